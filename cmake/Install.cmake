@@ -1,0 +1,36 @@
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Nonzero)
+
+install(TARGETS nonzero EXPORT NonzeroTargets)
+install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE PATTERN "*.in" EXCLUDE)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+if(TARGET nonzero-bench)
+  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(nonzero-bench PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
+  install(TARGETS nonzero-bench)
+endif()
+
+# CMake leaves folders inside the build tree, such as build/deps, out of an installed run path.
+if(NONZERO_LIBRARY_TYPE STREQUAL "SHARED" AND Kokkos_DIR)
+  get_target_property(kokkos_library Kokkos::kokkoscore LOCATION)
+  get_filename_component(kokkos_libraries ${kokkos_library} DIRECTORY)
+  foreach(target nonzero nonzero-bench)
+    if(TARGET ${target})
+      set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${kokkos_libraries})
+    endif()
+  endforeach()
+endif()
+
+install(EXPORT NonzeroTargets NAMESPACE Nonzero:: DESTINATION ${package_dir})
+configure_package_config_file(cmake/NonzeroConfig.cmake.in NonzeroConfig.cmake INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(NonzeroConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/NonzeroConfig.cmake ${PROJECT_BINARY_DIR}/NonzeroConfigVersion.cmake
+        DESTINATION ${package_dir})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_SOURCE_IGNORE_FILES "/\\\\.git/" "${PROJECT_SOURCE_DIR}/build[^/]*/")
+  include(CPack)
+endif()

@@ -1,0 +1,45 @@
+// The one exception that Nonzero throws.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace nonzero {
+
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+namespace detail {
+
+/// The shortest text that reads back as `value`, whatever the locale.
+std::string to_text(double value);
+
+/// Strings and numbers, joined.
+template <class... Parts>
+std::string join(const Parts&... parts) {
+  std::string text;
+  const auto append = [&text]<class Part>(const Part& part) {
+    if constexpr (std::is_integral_v<Part>) {
+      text += std::to_string(part);
+    } else if constexpr (std::is_floating_point_v<Part>) {
+      text += to_text(part);
+    } else {
+      text += part;
+    }
+  };
+  (append(parts), ...);
+  return text;
+}
+
+/// Throws "nonzero::function: parts".
+template <class... Parts>
+[[noreturn]] void fail(std::string_view function, const Parts&... parts) {
+  throw Error(join("nonzero::", function, ": ", parts...));
+}
+
+}  // namespace detail
+}  // namespace nonzero

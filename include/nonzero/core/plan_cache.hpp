@@ -1,0 +1,54 @@
+// What a matrix remembers between products: descriptors, partitions and scratch.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <nonzero/core/kokkos_bridge.hpp>
+#include <typeindex>
+#include <vector>
+
+namespace nonzero::detail {
+
+/// Kokkos::finalize empties every cache, so that a matrix over the user's own memory may outlive it.
+class PlanCache {
+ public:
+  PlanCache();
+  ~PlanCache();
+  PlanCache(const PlanCache&) = delete;
+  PlanCache& operator=(const PlanCache&) = delete;
+
+  /// Calls `run(plan)` with the plan of that type and variant for `exec`, from `make()` the first time. The
+  /// plan is locked meanwhile, so that two threads cannot interleave their kernels on its scratch.
+  template <class Exec, class Make, class Run>
+  void use(const Exec& exec, int variant, const Make& make, const Run& run) {
+    using Plan = decltype(make());
+    const std::shared_ptr<Slot> slot = find({typeid(Plan), typeid(Exec), instance_key(exec), variant});
+    const std::lock_guard lock(slot->mutex);
+    if (!slot->plan) slot->plan = std::make_shared<Plan>(make());
+    run(*static_cast<Plan*>(slot->plan.get()));
+  }
+
+  void clear();
+
+ private:
+  struct Key {
+    std::type_index plan, space;
+    std::uintptr_t instance;
+    int variant;
+    bool operator==(const Key&) const = default;
+  };
+  struct Slot {
+    explicit Slot(const Key& slot_key) : key(slot_key) {}
+    Key key;
+    std::mutex mutex;
+    std::shared_ptr<void> plan;
+  };
+
+  std::shared_ptr<Slot> find(const Key& key);
+
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<Slot>> slots_;  // the most recently used last
+};
+
+}  // namespace nonzero::detail

@@ -1,0 +1,88 @@
+// The four scalars, and arithmetic that is the same for the real and the complex ones.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <type_traits>
+
+namespace nonzero::detail {
+
+template <class T>
+struct RealPart {
+  using type = T;
+};
+template <class T>
+struct RealPart<Kokkos::complex<T>> {
+  using type = T;
+};
+template <class T>
+using real_t = typename RealPart<std::remove_const_t<T>>::type;
+
+template <class T>
+inline constexpr bool is_complex = !std::is_same_v<std::remove_const_t<T>, real_t<T>>;
+
+template <class T>
+inline constexpr bool is_scalar = std::is_same_v<real_t<T>, float> || std::is_same_v<real_t<T>, double>;
+
+template <class T>
+inline constexpr bool is_index = std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
+
+/// The narrowest scalar that holds every one of `T`.
+template <class... T>
+using widest_t = std::conditional_t<(is_complex<T> || ...), Kokkos::complex<std::common_type_t<real_t<T>...>>,
+                                    std::common_type_t<real_t<T>...>>;
+
+/// `value` in the precision of `Wide`. A real stays real, which halves the work of a product with it.
+template <class Wide, class T>
+KOKKOS_FORCEINLINE_FUNCTION auto widen(const T& value) {
+  return static_cast<widest_t<real_t<Wide>, T>>(value);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T conjugate(const T& value) {
+  if constexpr (is_complex<T>) {
+    return T(value.real(), -value.imag());
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION real_t<T> real_part(const T& value) {
+  if constexpr (is_complex<T>) {
+    return value.real();
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION real_t<T> imaginary_part([[maybe_unused]] const T& value) {
+  if constexpr (is_complex<T>) {
+    return value.imag();
+  } else {
+    return 0;
+  }
+}
+
+/// A real scalar drops `imaginary`.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T make_scalar(double real, [[maybe_unused]] double imaginary) {
+  if constexpr (is_complex<T>) {
+    return T(static_cast<real_t<T>>(real), static_cast<real_t<T>>(imaginary));
+  } else {
+    return static_cast<T>(real);
+  }
+}
+
+/// Complex numbers are added part by part, which needs no lock on any backend.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void add_atomically(T& target, const T& value) {
+  if constexpr (is_complex<T>) {
+    Kokkos::atomic_add(&target.real(), value.real());
+    Kokkos::atomic_add(&target.imag(), value.imag());
+  } else {
+    Kokkos::atomic_add(&target, value);
+  }
+}
+
+}  // namespace nonzero::detail

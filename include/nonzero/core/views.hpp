@@ -1,0 +1,140 @@
+// Allocating, copying and checking Kokkos Views.
+#pragma once
+
+#include <limits>
+#include <nonzero/core/error.hpp>
+#include <nonzero/core/kokkos_bridge.hpp>
+#include <nonzero/core/memory.hpp>
+#include <nonzero/core/parallel.hpp>
+#include <string>
+
+namespace nonzero::detail {
+
+template <class T>
+concept AnyView = Kokkos::is_view<T>::value;
+
+template <class View>
+using value_t = typename View::non_const_value_type;
+
+template <class Space>
+using device_t = Kokkos::Device<typename Space::execution_space, typename Space::memory_space>;
+
+template <class T, class Space>
+using Array = Kokkos::View<T*, device_t<Space>>;
+
+template <class Exec, class MemorySpace>
+inline constexpr bool can_reach = Kokkos::SpaceAccessibility<Exec, MemorySpace>::accessible;
+
+/// Stops the compilation unless kernels on `Exec` can read each View or matrix.
+template <class Exec, class... Holders>
+constexpr void require_reachable() {
+  static_assert((can_reach<Exec, typename Holders::memory_space> && ...),
+                "nonzero: the execution space cannot reach an argument's memory. Move a matrix with "
+                "nonzero::copy_to, and a View with Kokkos::deep_copy.");
+}
+
+template <class View>
+Index length(const View& view) {
+  return static_cast<Index>(view.extent(0));
+}
+
+template <class T>
+inline constexpr Index largest_index = sizeof(T) == 8 ? std::numeric_limits<Index>::max()
+                                                      : static_cast<Index>(std::numeric_limits<T>::max());
+
+/// Refuses a count that is negative or that `T` cannot hold.
+template <class T>
+void require_fits(const char* function, const char* what, Index count) {
+  if (count < 0) fail(function, what, " is negative (", count, ")");
+  if (count > largest_index<T>) {
+    fail(function, what, " is ", count, ", but its ", 8 * sizeof(T), "-bit index type holds at most ", largest_index<T>,
+         "; use std::int64_t");
+  }
+}
+
+/// `count` elements, not initialized.
+template <class T, class Space>
+Array<T, Space> allocate(const char* label, Index count) {
+  const auto refuse = [&](const char* cause) {
+    throw Error(
+        join("nonzero: out of memory for ", label, " (", count, " elements of ", sizeof(T), " bytes): ", cause));
+  };
+  if (count < 0 || count > largest_index<Index> / static_cast<Index>(sizeof(T))) refuse("beyond any address space");
+  Array<T, Space> array;
+  try {
+    array = Array<T, Space>(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), count);
+  } catch (const std::exception& cause) {
+    refuse(cause.what());
+  }
+  return array;
+}
+
+template <class Exec, class T>
+void fill(const Exec& exec, T* data, Index count, const std::type_identity_t<T>& value) {
+  for_each(
+      "Nonzero::fill", exec, count, KOKKOS_LAMBDA(Index i) { data[i] = value; });
+}
+
+template <class T, class Space, class Exec>
+Array<T, Space> filled(const Exec& exec, const char* label, Index count, const std::type_identity_t<T>& value = T()) {
+  const auto array = allocate<T, Space>(label, count);
+  fill(exec, array.data(), count, value);
+  return array;
+}
+
+/// A contiguous copy, converted to `T`, of a rank-1 View that `exec` can reach.
+template <class T, class Space, class Exec, class View>
+Array<T, Space> converted(const Exec& exec, const char* label, const View& source) {
+  const auto array = allocate<T, Space>(label, length(source));
+  T* const to = array.data();
+  const auto* const from = source.data();
+  const auto stride = static_cast<Index>(source.stride(0));
+  for_each(
+      "Nonzero::convert", exec, length(source), KOKKOS_LAMBDA(Index i) { to[i] = static_cast<T>(from[i * stride]); });
+  return array;
+}
+
+/// A copy in `Space` of a contiguous View from any space, enqueued on `exec`.
+template <class Space, class Exec, class View>
+Array<value_t<View>, Space> copied(const Exec& exec, const char* label, const View& source) {
+  const auto array = allocate<value_t<View>, Space>(label, length(source));
+  Kokkos::deep_copy(exec, array, source);
+  return array;
+}
+
+/// One element of a contiguous View, on the host. Waits for `exec`.
+template <class Exec, class View>
+value_t<View> element(const Exec& exec, const View& view, Index i) {
+  using T = value_t<View>;
+  T value{};
+  Kokkos::deep_copy(exec, Kokkos::View<T*, Kokkos::HostSpace>(&value, 1),
+                    Kokkos::View<const T*, typename View::memory_space>(view.data() + i, 1));
+  exec.fence();
+  return value;
+}
+
+/// The user's raw memory as a View.
+template <class Space, class T>
+Array<T, Space> wrap(const char* function, const char* name, T* pointer, Index count) {
+  constexpr bool host = on_host<typename Space::execution_space>;
+  if (count < 0) fail(function, "the length of ", name, " is negative (", count, ")");
+  if (count > 0 && pointer == nullptr) fail(function, name, " is null");
+  if (count > 0 && !pointer_is_reachable(pointer, host)) {
+    fail(function, name, " points to ", host ? "device" : "host", " memory, which ", Space::execution_space::name(),
+         " cannot reach");
+  }
+  return Array<T, Space>(pointer, count);
+}
+
+template <class View>
+Footprint footprint(const View& view) {
+  constexpr std::size_t size = sizeof(value_t<View>);
+  Footprint result{view.data(), size, view.extent(0), size * view.stride(0), 1, 0};
+  if constexpr (rank_of<View> == 2) {
+    result.columns = view.extent(1);
+    result.column_step = size * view.stride(1);
+  }
+  return result;
+}
+
+}  // namespace nonzero::detail

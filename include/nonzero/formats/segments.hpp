@@ -1,0 +1,136 @@
+// Parallel work on arrays that offsets cut into segments, as they cut a matrix's entries into rows. The
+// work is spread by entries, so a very long segment costs no more than many short ones.
+#pragma once
+
+#include <algorithm>
+#include <nonzero/core/views.hpp>
+
+namespace nonzero::detail {
+
+/// The segment that holds `entry`.
+template <class Offset>
+KOKKOS_FORCEINLINE_FUNCTION Index segment_of(const Offset* offsets, Index segments, Index entry) {
+  return bisect(0, segments, [&](Index s) { return static_cast<Index>(offsets[s + 1]) > entry; });
+}
+
+/// Calls `body(segment, entry)` for each of the `entries`.
+template <class Exec, class Offsets, class Body>
+void for_each_entry(const char* label, const Exec& exec, const Offsets& segment_offsets, Index entries,
+                    const Body& body) {
+  // A thread searches once and then walks. On a device, neighbouring threads take neighbouring entries.
+  constexpr Index lanes = on_host<Exec> ? 1 : 32, steps = on_host<Exec> ? 2048 : 8;
+  const auto* const offsets = segment_offsets.data();
+  const Index segments = length(segment_offsets) - 1;
+  for_each(
+      label, exec, divide_up(entries, lanes * steps) * lanes, KOKKOS_LAMBDA(Index thread) {
+        const Index first = thread / lanes * lanes * steps + thread % lanes;
+        const Index end = smaller(entries, first + lanes * steps);
+        Index segment = segment_of(offsets, segments, first);
+        for (Index entry = first; entry < end; entry += lanes) {
+          for (int walked = 0; static_cast<Index>(offsets[segment + 1]) <= entry; ++walked) {
+            segment = walked < 32 ? segment + 1 : segment_of(offsets, segments, entry);
+          }
+          body(segment, entry);
+        }
+      });
+}
+
+template <class Exec, class Offsets>
+Index longest_segment(const Exec& exec, const Offsets& segment_offsets) {
+  const auto* const offsets = segment_offsets.data();
+  return max_of(
+      "Nonzero::longest_segment", exec, larger<Index>(length(segment_offsets) - 1, 0),
+      KOKKOS_LAMBDA(Index s) { return static_cast<Index>(offsets[s + 1] - offsets[s]); });
+}
+
+/// A merge sort of every segment at once, in which each item finds its own next place.
+template <class Exec, class Offsets, class Items, class Less>
+void merge_sort_segments(const Exec& exec, const Offsets& segment_offsets, const Items& items, const Less& less) {
+  constexpr Index first_run = 64;  // runs this short are ranked by counting
+  const auto* const offsets = segment_offsets.data();
+  const Index longest = longest_segment(exec, segment_offsets);
+  const auto spare = allocate<value_t<Items>, typename Items::device_type>("Nonzero::sort::spare", length(items));
+  auto* from = items.data();
+  auto* to = spare.data();
+  for_each_entry(
+      "Nonzero::sort::rank", exec, segment_offsets, length(items), KOKKOS_LAMBDA(Index s, Index e) {
+        const Index begin = e - (e - static_cast<Index>(offsets[s])) % first_run;
+        const Index end = smaller(begin + first_run, offsets[s + 1]);
+        const auto item = from[e];
+        Index place = begin;
+        for (Index other = begin; other < e; ++other) place += less(item, from[other]) ? 0 : 1;
+        for (Index other = e + 1; other < end; ++other) place += less(from[other], item) ? 1 : 0;
+        to[place] = item;
+      });
+  for (Index run = first_run; run < longest; run *= 2) {
+    std::swap(from, to);
+    for_each_entry(
+        "Nonzero::sort::merge", exec, segment_offsets, length(items), KOKKOS_LAMBDA(Index s, Index e) {
+          const Index begin = e - ((e - static_cast<Index>(offsets[s])) & (2 * run - 1));
+          const Index middle = smaller(begin + run, offsets[s + 1]);
+          const Index end = smaller(middle + run, offsets[s + 1]);
+          const auto item = from[e];
+          const Index passed = e < middle ? bisect(middle, end, [&](Index o) { return !less(from[o], item); })
+                                          : bisect(begin, middle, [&](Index o) { return less(item, from[o]); });
+          to[e - middle + passed] = item;
+        });
+  }
+  if (to != items.data()) Kokkos::deep_copy(exec, items, spare);
+  exec.fence();
+}
+
+/// Sorts the items of each segment by `less`. Items that compare equal must be interchangeable.
+template <class Exec, class Offsets, class Items, class Less>
+void sort_segments(const Exec& exec, const Offsets& segment_offsets, const Items& items, const Less& less) {
+  if constexpr (on_host<Exec>) {
+    const auto* const offsets = segment_offsets.data();
+    auto* const data = items.data();
+    for_each("Nonzero::sort", exec, length(segment_offsets) - 1,
+             [=](Index s) { std::sort(data + offsets[s], data + offsets[s + 1], less); });
+  } else {
+    merge_sort_segments(exec, segment_offsets, items, less);
+  }
+}
+
+struct Ascending {
+  template <class T>
+  KOKKOS_FUNCTION bool operator()(const T& a, const T& b) const {
+    return a < b;
+  }
+};
+
+/// Group g is items[offsets[g]] to items[offsets[g + 1] - 1].
+template <class Item, class Space>
+struct Groups {
+  Array<Item, Space> offsets, items;
+};
+
+/// Groups the items 0 to count - 1 by `group_of(item)`, leaving out those for which it is negative. Each
+/// group is sorted by `less`, which must order any two items, so the result is the same on every run.
+template <class Item, class Space, class Exec, class GroupOf, class Less = Ascending>
+Groups<Item, Space> group_by(const Exec& exec, Index count, Index groups, const GroupOf& group_of,
+                             const Less& less = {}) {
+  const auto offsets = filled<Item, Space>(exec, "Nonzero::group::offsets", groups + 1);
+  Item* const sizes = offsets.data();
+  for_each(
+      "Nonzero::group::count", exec, count, KOKKOS_LAMBDA(Index item) {
+        if (const Index group = group_of(item); group >= 0) Kokkos::atomic_add(sizes + group, Item(1));
+      });
+  const auto items = allocate<Item, Space>("Nonzero::group::items", counts_to_offsets(exec, offsets));
+  {
+    const auto cursors = converted<Item, Space>(exec, "Nonzero::group::cursors", offsets);
+    Item* const next = cursors.data();
+    Item* const placed = items.data();
+    for_each(
+        "Nonzero::group::place", exec, count, KOKKOS_LAMBDA(Index item) {
+          if (const Index group = group_of(item); group >= 0) {
+            placed[Kokkos::atomic_fetch_add(next + group, Item(1))] = static_cast<Item>(item);
+          }
+        });
+    exec.fence();
+  }
+  sort_segments(exec, offsets, items, less);
+  return {offsets, items};
+}
+
+}  // namespace nonzero::detail

@@ -1,0 +1,217 @@
+// The portable CRS product. Rows and entries together are cut into parts of equal size. A cut moves to
+// the start of a short row, but splits a long one, whose pieces are added afterwards in a fixed order.
+#pragma once
+
+#include <nonzero/formats/crs_matrix.hpp>
+#include <nonzero/formats/segments.hpp>
+#include <nonzero/multiply/product.hpp>
+
+namespace nonzero::detail {
+
+/// `Values` is a pointer, or anything else that an entry can index.
+template <class Offset, class Ordinal, class Values>
+struct CrsArrays {
+  Index rows, cols, entries;
+  const Offset* offsets;
+  const Ordinal* columns;
+  Values values;
+};
+
+template <class Scalar, class Space, class Ordinal, class Offset>
+CrsArrays<Offset, Ordinal, const Scalar*> arrays_of(const CrsMatrix<Scalar, Space, Ordinal, Offset>& A) {
+  const auto a = A.view();
+  return {Index(a.rows), Index(a.cols), Index(A.nnz()), a.row_offsets, a.columns, a.values};
+}
+
+struct Cut {
+  Index row, entry;
+};
+
+inline constexpr Index longest_unsplit_row = 256;
+/// Rows plus entries of one team of `team_threads`, whose terms wait in its scratch memory.
+inline constexpr Index team_share = 1536;
+inline constexpr int team_threads = 256;
+
+template <class Sum, class Exec>
+struct CrsPlan {
+  Array<Cut, Exec> cuts;     // part p runs from cuts[p] to cuts[p + 1]
+  Array<Sum, Exec> carries;  // what part p holds of the row that cuts[p + 1] splits
+  bool splits_rows;
+
+  Index parts() const { return length(carries); }
+};
+
+template <class Sum, class Exec, class Offset>
+CrsPlan<Sum, Exec> plan_crs(const Exec& exec, const Offset* offsets, Index rows, Index entries, Index share) {
+  const Index parts = divide_up(rows + entries, share);
+  const auto cuts = allocate<Cut, Exec>("Nonzero::multiply::cuts", parts + 1);
+  Cut* const cut = cuts.data();
+  const Index splits = sum_of(
+      "Nonzero::multiply::plan", exec, parts + 1, KOKKOS_LAMBDA(Index p) {
+        const Index work = smaller(p * share, rows + entries);
+        const Index row = bisect(0, rows, [&](Index r) { return r + 1 + static_cast<Index>(offsets[r + 1]) > work; });
+        const auto begin = static_cast<Index>(offsets[row]);
+        const bool is_long = row<rows&& static_cast<Index>(offsets[row + 1]) - begin> longest_unsplit_row;
+        cut[p] = {row, is_long ? work - row : begin};
+        return cut[p].entry > begin ? 1 : 0;
+      });
+  return {cuts, allocate<Sum, Exec>("Nonzero::multiply::carries", parts), splits > 0};
+}
+
+/// Asks a CPU for the cache line `bytes` past `pointer`, which need not exist.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* pointer, [[maybe_unused]] std::uintptr_t bytes) {
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic past the array would be undefined
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(pointer) + bytes));
+#endif
+}
+
+/// A CPU's own prefetcher stops at each page. Asking this many entries ahead keeps the loads flowing.
+inline constexpr std::uintptr_t prefetched_entries = 256;
+
+template <class Arrays, class Column>
+inline typename Column::sum_type sum_entries(const Arrays& A, const Column& product, Index entry, Index end) {
+  typename Column::sum_type even = 0, odd = 0;
+  const auto term = [&](Index e) { return product.term(A.values[e], A.columns[e]); };
+  const auto look_ahead = [&] {
+    prefetch(A.columns + entry, prefetched_entries * sizeof(*A.columns));
+    if constexpr (std::is_pointer_v<decltype(A.values)>)
+      prefetch(A.values + entry, prefetched_entries * sizeof(*A.values));
+  };
+  look_ahead();
+  for (; entry + 4 <= end; entry += 4) {
+    look_ahead();
+    even += term(entry) + term(entry + 2);
+    odd += term(entry + 1) + term(entry + 3);
+  }
+  for (; entry < end; ++entry) odd += term(entry);
+  return even + odd;
+}
+
+/// For CPUs: a thread walks its part.
+template <class Exec, class Arrays, class Column, class Plan>
+void multiply_parts_by_thread(const Exec& exec, const Arrays& arrays, const Column& column, const Plan& plan) {
+  const Cut* const cuts = plan.cuts.data();
+  auto* const carries = plan.carries.data();
+  for_each("Nonzero::multiply::crs", exec, plan.parts(), [=](Index p) {
+    // Local copies, which the stores to y cannot alias.
+    const Arrays A = arrays;
+    const Column product = column;
+    const Cut last = cuts[p + 1];
+    Index entry = cuts[p].entry;
+    for (Index row = cuts[p].row; row < last.row; ++row) {
+      const auto end = static_cast<Index>(A.offsets[row + 1]);
+      product.store(row, sum_entries(A, product, entry, end));
+      entry = end;
+    }
+    carries[p] = sum_entries(A, product, entry, last.entry);
+  });
+}
+
+/// For GPUs: a team reads its part's entries side by side, then adds up each row in scratch memory.
+template <class Exec, class Arrays, class Column, class Plan>
+void multiply_parts_by_team(const Exec& exec, const Arrays& A, const Column& product, const Plan& plan) {
+  using Sum = typename Column::sum_type;
+  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<team_threads>>;
+  constexpr std::size_t scratch = (team_share + longest_unsplit_row) * sizeof(Sum);
+  int lanes = 1;  // as many to a row as keep the team busy
+  while (!on_host<Exec> && lanes < 32 && 2 * lanes * team_share <= team_threads * (A.entries / A.rows + 1)) lanes *= 2;
+  Policy policy(exec, static_cast<int>(plan.parts()), on_host<Exec> ? 1 : team_threads / lanes, lanes);
+  const Cut* const cuts = plan.cuts.data();
+  Sum* const carries = plan.carries.data();
+  Kokkos::parallel_for(
+      "Nonzero::multiply::crs", policy.set_scratch_size(0, Kokkos::PerTeam(scratch + alignof(Sum))),
+      KOKKOS_LAMBDA(const typename Policy::member_type& team) {
+        const Cut first = cuts[team.league_rank()], last = cuts[team.league_rank() + 1];
+        auto* const terms = static_cast<Sum*>(team.team_shmem().get_shmem_aligned(scratch, alignof(Sum)));
+        const auto count = static_cast<int>(last.entry - first.entry);
+        const auto rows = static_cast<int>(last.row - first.row);
+        Kokkos::parallel_for(Kokkos::TeamVectorRange(team, divide_up(count, 4 * team_threads) * team_threads),
+                             [&](int t) {
+                               const int base = t / team_threads * 4 * team_threads + t % team_threads;
+                               Sum loaded[4];  // four loads in flight before the first store
+                               for (int u = 0; u < 4; ++u) {
+                                 const Index e = first.entry + smaller(base + u * team_threads, count - 1);
+                                 loaded[u] = product.term(A.values[e], A.columns[e]);
+                               }
+                               for (int u = 0; u < 4; ++u) {
+                                 if (base + u * team_threads < count) terms[base + u * team_threads] = loaded[u];
+                               }
+                             });
+        team.team_barrier();
+        Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows + 1), [&](int r) {
+          const Index row = first.row + r;
+          const int begin = r == 0 ? 0 : static_cast<int>(static_cast<Index>(A.offsets[row]) - first.entry);
+          const int end = r == rows ? count : static_cast<int>(static_cast<Index>(A.offsets[row + 1]) - first.entry);
+          Sum sum = 0;
+          Kokkos::parallel_reduce(
+              Kokkos::ThreadVectorRange(team, end - begin), [&](int k, Sum& part) { part += terms[begin + k]; }, sum);
+          Kokkos::single(Kokkos::PerThread(team), [&] {
+            if (r == rows) {
+              carries[team.league_rank()] = sum;
+            } else {
+              product.store(row, sum);
+            }
+          });
+        });
+      });
+}
+
+template <class Exec, class Arrays, class Column, class Plan>
+void add_carries(const Exec& exec, const Arrays& A, const Column& product, const Plan& plan) {
+  const Cut* const cuts = plan.cuts.data();
+  const auto* const carries = plan.carries.data();
+  for_each(
+      "Nonzero::multiply::carries", exec, plan.splits_rows ? plan.parts() : 0, KOKKOS_LAMBDA(Index p) {
+        const Index row = cuts[p + 1].row;
+        // The first part that ends inside a row adds that row's pieces.
+        if (row == A.rows || (p > 0 && cuts[p].row == row)) return;
+        auto sum = carries[p];
+        for (Index q = p + 1; cuts[q + 1].row == row; ++q) sum += carries[q];
+        product.add(row, sum);
+      });
+}
+
+/// y = alpha A x + beta y, for at least one row. `product` needs `term`, `store` and `add`.
+template <class Exec, bool ByTeam = !on_host<Exec>, class Arrays, class Column>
+void multiply_crs(const Exec& exec, const Arrays& A, const Column& product, PlanCache& plans) {
+  const Index share = ByTeam ? team_share : divide_up(A.rows + A.entries, exec.concurrency());
+  plans.use(
+      exec, ByTeam, [&] { return plan_crs<typename Column::sum_type>(exec, A.offsets, A.rows, A.entries, share); },
+      [&](const auto& plan) {
+        if constexpr (ByTeam) {
+          multiply_parts_by_team(exec, A, product, plan);
+        } else {
+          multiply_parts_by_thread(exec, A, product, plan);
+        }
+        add_carries(exec, A, product, plan);
+      });
+}
+
+template <class Exec, class Arrays, class Column>
+void multiply_crs_transposed(const Exec& exec, const Arrays& A, const Column& product, Op op) {
+  using Offsets = Array<std::remove_pointer_t<decltype(A.offsets)>, Exec>;
+  scale_y(exec, product, A.cols);
+  for_each_entry(
+      "Nonzero::multiply::crs_transposed", exec, Offsets(A.offsets, A.rows + 1), A.entries,
+      KOKKOS_LAMBDA(Index row, Index e) { product.add_transposed(op, row, A.columns[e], A.values[e]); });
+}
+
+struct CrsKernel {
+  template <class Exec, class Offset, class Ordinal, class Values, class Column>
+  static void run(const Exec& exec, const CrsArrays<Offset, Ordinal, Values>& A, const Column& product, Op op,
+                  PlanCache& plans) {
+    if (op == Op::none) {
+      multiply_crs(exec, A, product, plans);
+    } else {
+      multiply_crs_transposed(exec, A, product, op);
+    }
+  }
+
+  template <class Exec, class Scalar, class Space, class Ordinal, class Offset, class Column>
+  static void run(const Exec& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& A, const Column& product, Op op) {
+    run(exec, arrays_of(A), product, op, plans_of(A));
+  }
+};
+
+}  // namespace nonzero::detail

@@ -1,0 +1,93 @@
+// y = alpha op(A) x + beta y for every matrix type, and the trait that picks its backend.
+#pragma once
+
+#include <nonzero/multiply/crs_kernels.hpp>
+#include <nonzero/multiply/cusparse.hpp>
+
+namespace nonzero {
+
+/// The backend trait. A specialization has
+///   static void apply(exec, alpha, A, x, beta, y, op);
+/// and gets checked arguments, the caller's own Views, and an alpha that is not zero. A matrix type of the
+/// user's needs `scalar_type`, `execution_space`, `rows()` and `cols()`.
+template <class Matrix, class ExecutionSpace>
+struct Multiply : detail::ByColumn<detail::CrsKernel> {};
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <class Scalar, class Space, class Ordinal, class Offset>
+struct Multiply<CrsMatrix<Scalar, Space, Ordinal, Offset>, Kokkos::Cuda> : detail::ByColumn<detail::CusparseKernel> {};
+#endif
+
+namespace detail {
+
+template <class Matrix>
+concept AnyMatrix = requires(const Matrix& A) {
+  typename Matrix::scalar_type;
+  typename Matrix::execution_space;
+  A.rows();
+  A.cols();
+};
+
+template <class Matrix, class X, class Y>
+using sum_t = widest_t<typename Matrix::scalar_type, value_t<X>, value_t<Y>>;
+
+template <class Exec, class Matrix, class X, class Y>
+void check_product(const char* function, const Matrix& A, const X& x, const Y& y, Op op) {
+  static_assert(rank_of<X> == rank_of<Y> && (rank_of<X> == 1 || rank_of<X> == 2),
+                "nonzero: x and y must both have rank 1, or both rank 2");
+  static_assert(!std::is_const_v<typename Y::value_type>, "nonzero: the result cannot be a View of const");
+  static_assert(is_scalar<value_t<X>> && is_scalar<value_t<Y>>,
+                "nonzero: vectors must hold float, double, or Kokkos::complex of one of them");
+  static_assert(is_complex<value_t<Y>> == is_complex<sum_t<Matrix, X, Y>>,
+                "nonzero: a complex product needs a complex result");
+  require_reachable<Exec, X, Y>();
+  if constexpr (requires { typename Matrix::memory_space; }) require_reachable<Exec, Matrix>();
+
+  if (op != Op::none && op != Op::transpose && op != Op::conjugate_transpose) {
+    fail(function, "op is ", static_cast<int>(op), ", which is no Op");
+  }
+  const auto rows = static_cast<Index>(op == Op::none ? A.rows() : A.cols());
+  const auto cols = static_cast<Index>(op == Op::none ? A.cols() : A.rows());
+  const char* const matrix = op == Op::none ? "A" : "the transpose of A";
+  if (length(x) != cols) fail(function, "x has length ", length(x), ", but ", matrix, " has ", cols, " columns");
+  if (length(y) != rows) fail(function, "y has length ", length(y), ", but ", matrix, " has ", rows, " rows");
+  const Footprint input = footprint(x), output = footprint(y);
+  if (input.columns != output.columns) fail(function, "x has ", input.columns, " columns, but y has ", output.columns);
+  if (overlap(input, output)) fail(function, "x and y overlap in memory");
+}
+
+}  // namespace detail
+
+/// y = alpha op(A) x + beta y, enqueued on `exec`. beta == 0 never reads y; alpha == 0 never reads x or A.
+template <detail::ExecutionSpace Exec, detail::AnyMatrix Matrix, detail::AnyView X, detail::AnyView Y>
+void multiply(const Exec& exec, const detail::sum_t<Matrix, X, Y>& alpha, const Matrix& A, const X& x,
+              const detail::sum_t<Matrix, X, Y>& beta, const Y& y, Op op = Op::none) {
+  detail::check_product<Exec>("multiply", A, x, y, op);
+  const detail::Region region("Nonzero::multiply");
+  if (alpha == detail::sum_t<Matrix, X, Y>(0)) {
+    detail::for_each_column(alpha, x, beta, y,
+                            [&](const auto& product) { detail::scale_y(exec, product, detail::length(y)); });
+  } else {
+    Multiply<Matrix, Exec>::apply(exec, alpha, A, x, beta, y, op);
+  }
+}
+
+template <detail::AnyMatrix Matrix, detail::AnyView X, detail::AnyView Y>
+void multiply(const detail::sum_t<Matrix, X, Y>& alpha, const Matrix& A, const X& x,
+              const detail::sum_t<Matrix, X, Y>& beta, const Y& y, Op op = Op::none) {
+  multiply(typename Matrix::execution_space(), alpha, A, x, beta, y, op);
+}
+
+/// y = op(A) x.
+template <detail::ExecutionSpace Exec, detail::AnyMatrix Matrix, detail::AnyView X, detail::AnyView Y>
+void multiply(const Exec& exec, const Matrix& A, const X& x, const Y& y, Op op = Op::none) {
+  using Sum = detail::sum_t<Matrix, X, Y>;
+  multiply(exec, Sum(1), A, x, Sum(0), y, op);
+}
+
+template <detail::AnyMatrix Matrix, detail::AnyView X, detail::AnyView Y>
+void multiply(const Matrix& A, const X& x, const Y& y, Op op = Op::none) {
+  multiply(typename Matrix::execution_space(), A, x, y, op);
+}
+
+}  // namespace nonzero

@@ -1,0 +1,111 @@
+// The banner and the size line of a Matrix Market file.
+#include <algorithm>
+#include <nonzero/io/matrix_market_stream.hpp>
+
+#include "io/words.hpp"
+
+namespace nonzero {
+namespace detail {
+namespace {
+
+using Format = MatrixMarketOptions::Format;
+using Field = MatrixMarketOptions::Field;
+using Symmetry = MatrixMarketOptions::Symmetry;
+
+std::string lower_case(std::string_view word) {
+  std::string result(word);
+  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return result;
+}
+
+template <std::size_t N>
+int take_keyword(const LineReader& lines, std::string_view& line, const char* what,
+                 const std::array<std::string_view, N>& words) {
+  const std::string_view word = take_word(line);
+  const auto found = std::find(words.begin(), words.end(), lower_case(word));
+  if (found != words.end()) return static_cast<int>(found - words.begin());
+  std::string expected;
+  for (const std::string_view known : words) expected += join(expected.empty() ? "" : ", ", known);
+  lines.fail("the banner's ", what, " is ", word.empty() ? "missing" : quote(word), "; expected one of: ", expected);
+}
+
+/// The rest of the banner's line, after any blank and comment lines.
+std::string_view find_banner(LineReader& lines) {
+  std::int64_t first_line = 0;
+  std::string first_text;
+  for (std::string_view line; lines.next(line);) {
+    skip_blanks(line);
+    if (line.empty()) continue;
+    if (first_line == 0) {
+      first_line = lines.line_number();
+      first_text = quote(line);
+    }
+    if (line.front() != '%') break;
+    const bool doubled = line.starts_with("%%");
+    line.remove_prefix(doubled ? 2 : 1);
+    if (!doubled && (line.empty() || is_blank(line.front()))) continue;
+    if (lower_case(take_word(line)) == "matrixmarket") return line;
+  }
+  if (first_line == 0) lines.fail("the file is empty");
+  lines.fail_at(first_line, "expected a banner such as '%%MatrixMarket matrix coordinate real general', found ",
+                first_text);
+}
+
+std::int64_t take_size(const LineReader& lines, std::string_view& line, const char* what) {
+  if (at_end(line)) lines.fail("the size line lacks the number of ", what);
+  std::int64_t size = 0;
+  if (!take_number(line, size)) {
+    const std::string_view word = take_word(line);
+    const bool digits = word.find_first_not_of("0123456789") == std::string_view::npos;
+    lines.fail("the number of ", what, ", ", quote(word),
+               digits ? ", is more than any index type holds" : ", is not a whole number");
+  }
+  if (size < 0) lines.fail("the number of ", what, " is negative (", size, ")");
+  return size;
+}
+
+std::int64_t array_entries(const LineReader& lines, const MatrixMarketHeader& header) {
+  if (header.cols > 0 && header.rows > INT64_MAX / 2 / header.cols) {
+    lines.fail("an array of ", header.rows, " x ", header.cols, " is more than any index type holds");
+  }
+  const std::int64_t all = header.rows * header.cols;
+  if (header.symmetry == Symmetry::general) return all;
+  return (header.symmetry == Symmetry::skew_symmetric ? all - header.rows : all + header.rows) / 2;
+}
+
+}  // namespace
+
+MatrixMarketHeader read_header(LineReader& lines, bool& is_vector) {
+  MatrixMarketHeader header;
+  std::string_view line = find_banner(lines);
+  is_vector = take_keyword(lines, line, "object", std::array<std::string_view, 2>{"matrix", "vector"}) == 1;
+  header.format = static_cast<Format>(take_keyword(lines, line, "format", format_words));
+  header.field = static_cast<Field>(take_keyword(lines, line, "field", field_words));
+  if (header.field == Field::of_scalar) header.field = Field::real;
+  if (!is_vector || !at_end(line)) {
+    header.symmetry = static_cast<Symmetry>(take_keyword(lines, line, "symmetry", symmetry_words));
+  }
+  if (!at_end(line)) lines.fail("unexpected ", quote(line), " at the end of the banner");
+  if (header.field == Field::pattern && header.format == Format::array) lines.fail("an array cannot be a pattern");
+
+  if (!next_data_line(lines, line)) lines.fail("the file ends before its size line");
+  header.rows = take_size(lines, line, "rows");
+  header.cols = is_vector ? 1 : take_size(lines, line, "columns");
+  if (header.symmetry != Symmetry::general && header.rows != header.cols) {
+    lines.fail("a ", symmetry_words[static_cast<int>(header.symmetry)], " matrix must be square, but this is ",
+               header.rows, " x ", header.cols);
+  }
+  header.entries = header.format == Format::array ? array_entries(lines, header) : take_size(lines, line, "entries");
+  if (!at_end(line)) lines.fail("unexpected ", quote(line), " at the end of the size line");
+  return header;
+}
+
+}  // namespace detail
+
+MatrixMarketHeader read_matrix_market_header(const std::filesystem::path& path) {
+  detail::LineReader lines("read_matrix_market", path);
+  bool is_vector = false;
+  return detail::read_header(lines, is_vector);
+}
+
+}  // namespace nonzero

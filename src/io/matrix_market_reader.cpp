@@ -1,0 +1,162 @@
+// The entries of a Matrix Market file.
+#include <algorithm>
+#include <cmath>
+#include <nonzero/core/memory.hpp>
+#include <nonzero/io/matrix_market_stream.hpp>
+
+#include "io/words.hpp"
+
+namespace nonzero::detail {
+namespace {
+
+using Format = MatrixMarketOptions::Format;
+using Field = MatrixMarketOptions::Field;
+using Symmetry = MatrixMarketOptions::Symmetry;
+
+/// Fortran writes 1.0D+00, and drops the letter from an exponent of three digits: 1.0-100.
+std::string with_c_exponent(std::string_view word) {
+  std::string text(word);
+  const std::size_t at = text.find_first_not_of("0123456789.", 1);
+  if (at == std::string::npos) return text;
+  if (text[at] == 'd' || text[at] == 'D') text[at] = 'e';
+  if ((text[at] == '+' || text[at] == '-') && text.size() == at + 4 && text.find('.') < at) text.insert(at, 1, 'e');
+  return text;
+}
+
+/// A float is parsed as one: through double it could be rounded twice.
+template <class Real>
+double take_real(const LineReader& lines, std::string_view& line) {
+  Real value = 0;
+  if (take_number(line, value)) return value;
+
+  const std::string_view word = take_word(line);
+  const std::string text = with_c_exponent(word);
+  std::string_view rest = text;
+  if (take_number(rest, value)) return value;
+  if (long double wide = 0; take_number(rest, wide)) {
+    if (std::abs(wide) < 1) return static_cast<Real>(wide);
+    lines.fail(quote(word), " is too large for ", sizeof(Real) == 4 ? "float" : "double");
+  }
+  if (word.find(',') != std::string_view::npos) {
+    lines.fail(quote(word), " has a decimal comma or a comma as a separator; write numbers as 1234.5");
+  }
+  lines.fail(quote(word), " is not a number");
+}
+
+}  // namespace
+
+MatrixMarketReader::MatrixMarketReader(const std::filesystem::path& path, ScalarKind scalar)
+    : lines_("read_matrix_market", path), scalar_(scalar) {
+  header_ = read_header(lines_, one_index_);
+  size_line_ = lines_.line_number();
+  if (header_.field == Field::complex && !scalar_.complex) {
+    refuse_size("the file is complex, but is being read as real; read it as Kokkos::complex<double>");
+  }
+  if (header_.symmetry == Symmetry::skew_symmetric) array_row_ = 1;
+}
+
+void MatrixMarketReader::require_memory(double host_bytes, double device_bytes) const {
+  for (const bool host : {true, false}) {
+    const double bytes = host ? host_bytes : device_bytes;
+    if (bytes == 0 || bytes <= memory_capacity(host)) continue;
+    refuse_size(header_.rows, " x ", header_.cols, " with ", header_.entries, " entries needs ",
+                std::ceil(bytes / 1e8) / 10, " GB of ", host ? "host" : "device", " memory, but there are ",
+                std::floor(memory_capacity(host) / 1e8) / 10, " GB");
+  }
+}
+
+std::int64_t MatrixMarketReader::read_index(std::string_view& line, const char* name, std::int64_t size) const {
+  std::int64_t index = 0;
+  if (!take_number(line, index)) {
+    if (at_end(line)) lines_.fail("the line ends before the entry's ", name);
+    // Programs that keep the indices in a floating-point array write 3.0 or 3e+00.
+    const std::string_view word = take_word(line);
+    std::string_view rest = word;
+    double real = 0;
+    if (!take_number(rest, real) || real != std::floor(real)) {
+      lines_.fail("the ", name, " ", quote(word), " is not a whole number",
+                  word.find_first_of(",;") == std::string_view::npos
+                      ? ""
+                      : "; separate the fields with blanks, not commas or semicolons");
+    }
+    if (std::abs(real) >= 0x1p53) lines_.fail("the ", name, " ", quote(word), " is outside the range 1 to ", size);
+    index = static_cast<std::int64_t>(real);
+  }
+  if (index == 0) lines_.fail("the ", name, " is 0: the file looks 0-based, but Matrix Market counts from 1");
+  if (index < 0 || index > size) lines_.fail("the ", name, " ", index, " is outside the range 1 to ", size);
+  return index - 1;
+}
+
+double MatrixMarketReader::read_value(std::string_view& line) const {
+  if (at_end(line)) {
+    lines_.fail(header_.field == Field::complex ? "the line ends before the entry's real and imaginary value"
+                                                : "the line ends before the entry's value");
+  }
+  const double value = scalar_.single ? take_real<float>(lines_, line) : take_real<double>(lines_, line);
+  if (header_.field == Field::integer && value != std::floor(value)) {
+    lines_.fail("the value ", value, " is not a whole number, but the banner says integer");
+  }
+  return value;
+}
+
+void MatrixMarketReader::check_symmetry(const FileEntry& entry) {
+  if (entry.row != entry.column) {
+    const int triangle = entry.row > entry.column ? 1 : -1;
+    if (first_triangle_ == 0) first_triangle_ = triangle;
+    if (triangle != first_triangle_) strays_.push_back({entry.row, entry.column, lines_.line_number()});
+  } else if (header_.symmetry == Symmetry::skew_symmetric && (entry.real != 0 || entry.imaginary != 0)) {
+    lines_.fail("the diagonal of a skew-symmetric matrix must be zero");
+  } else if (header_.symmetry == Symmetry::hermitian && entry.imaginary != 0) {
+    lines_.fail("the diagonal of a hermitian matrix must be real");
+  }
+}
+
+void MatrixMarketReader::check_unpaired(std::int64_t row, std::int64_t column) const {
+  const auto found = std::lower_bound(strays_.begin(), strays_.end(), Stray{column, row, 0});
+  if (found == strays_.end() || found->row != column || found->column != row) return;
+  lines_.fail_at(found->line, "both (", column + 1, ", ", row + 1, ") and (", row + 1, ", ", column + 1,
+                 ") are listed, but the banner says ", symmetry_words[static_cast<int>(header_.symmetry)],
+                 "; list one triangle, or say general");
+}
+
+/// An array runs down its columns: all of each, or the part that its symmetry leaves.
+void MatrixMarketReader::advance_in_array() {
+  if (++array_row_ < header_.rows) return;
+  ++array_column_;
+  if (header_.symmetry == Symmetry::general) {
+    array_row_ = 0;
+  } else {
+    array_row_ = array_column_ + (header_.symmetry == Symmetry::skew_symmetric ? 1 : 0);
+  }
+}
+
+bool MatrixMarketReader::next(FileEntry& entry) {
+  std::string_view line;
+  const bool more = next_data_line(lines_, line);
+  if (entries_read_ == header_.entries) {
+    if (more) lines_.fail("there are more entries than the ", header_.entries, " that the size line declares");
+    std::sort(strays_.begin(), strays_.end());
+    return false;
+  }
+  if (!more) lines_.fail("the file ends after ", entries_read_, " of its ", header_.entries, " entries");
+
+  if (header_.format == Format::array) {
+    entry.row = array_row_;
+    entry.column = array_column_;
+    advance_in_array();
+  } else {
+    entry.row = read_index(line, "row", header_.rows);
+    entry.column = one_index_ ? 0 : read_index(line, "column", header_.cols);
+  }
+  entry.real = header_.field == Field::pattern ? 1 : read_value(line);
+  entry.imaginary = header_.field == Field::complex ? read_value(line) : 0;
+  if (!at_end(line)) {
+    lines_.fail("unexpected ", quote(line), " after the entry; the banner says ",
+                field_words[static_cast<int>(header_.field)]);
+  }
+  if (header_.symmetry != Symmetry::general) check_symmetry(entry);
+  ++entries_read_;
+  return true;
+}
+
+}  // namespace nonzero::detail

@@ -1,0 +1,56 @@
+if(NOT NONZERO_SCALARS)
+  message(FATAL_ERROR "NONZERO_SCALARS is empty")
+endif()
+foreach(scalar IN LISTS NONZERO_SCALARS)
+  if(NOT scalar MATCHES "^(complex_)?(float|double)$")
+    message(FATAL_ERROR "NONZERO_SCALARS has '${scalar}'; it takes float, double, complex_float and complex_double")
+  endif()
+  string(TOUPPER ${scalar} name)
+  set(NONZERO_HAS_${name} ON)
+endforeach()
+configure_file(../include/nonzero/core/config.hpp.in ${PROJECT_BINARY_DIR}/include/nonzero/core/config.hpp)
+
+add_library(nonzero ${NONZERO_LIBRARY_TYPE}
+  core/memory.cpp
+  core/plan_cache.cpp
+  tuning/entry_map.cpp
+  tuning/graph.cpp
+  tuning/slices.cpp
+  tuning/tuned_state.cpp)
+add_library(Nonzero::nonzero ALIAS nonzero)
+nonzero_own_target(nonzero)
+set_target_properties(nonzero PROPERTIES
+  POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_features(nonzero PUBLIC cxx_std_20)
+target_include_directories(nonzero
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE .)
+target_link_libraries(nonzero PUBLIC Kokkos::kokkos PRIVATE ZLIB::ZLIB)
+
+nonzero_add_host_sources(nonzero nonzero_host
+  core/error.cpp
+  io/matrix_market_header.cpp
+  io/matrix_market_reader.cpp
+  io/matrix_market_writer.cpp
+  io/text_file.cpp
+  tuning/host_dispatch.cpp)
+target_link_libraries(nonzero_host PRIVATE ZLIB::ZLIB)
+
+if(NONZERO_CUDA)
+  target_sources(nonzero_host PRIVATE multiply/cusparse_plan.cpp)
+  target_link_libraries(nonzero_host PRIVATE CUDA::cusparse)
+  target_link_libraries(nonzero PRIVATE CUDA::cusparse)
+endif()
+
+function(nonzero_add_host_kernels set)
+  nonzero_add_host_sources(nonzero nonzero_${set} tuning/host/kernels.cpp)
+  target_compile_definitions(nonzero_${set} PRIVATE NONZERO_INSTRUCTION_SET=${set})
+  target_compile_options(nonzero_${set} PRIVATE ${ARGN})
+endfunction()
+nonzero_add_host_kernels(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  nonzero_add_host_kernels(avx2 -mavx2 -mfma)
+  nonzero_add_host_kernels(avx512 -mavx512f -mavx512vl -mavx512dq -mfma)
+  target_compile_definitions(nonzero_host PRIVATE NONZERO_X86_KERNELS)
+endif()

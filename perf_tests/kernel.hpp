@@ -1,0 +1,55 @@
+// What the benchmark knows of a kernel, ours or a peer's.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bench {
+
+/// In the order of the report: ours, then the peers.
+inline constexpr std::array<std::string_view, 7> kernel_names = {
+    "crs", "crs-portable", "tuned", "cusparse-csr", "cusparse-sell", "kokkos-kernels", "mkl"};
+
+inline bool is_peer(std::string_view kernel) {
+  return std::find(std::find(kernel_names.begin(), kernel_names.end(), "cusparse-csr"), kernel_names.end(), kernel) !=
+         kernel_names.end();
+}
+
+/// A matrix and its vectors as bare arrays, in the default execution space's memory.
+struct RawProduct {
+  int rows, cols, entries;
+  const int *offsets, *columns;
+  const void *values, *x;
+  void* y;
+  bool single, complex, symmetric;
+  void* stream;  // on CUDA
+
+  std::size_t scalar_size() const { return std::size_t{single ? 4U : 8U} * (complex ? 2 : 1); }
+  double crs_bytes() const { return static_cast<double>(scalar_size() + 4) * entries + 4.0 * rows; }
+};
+
+struct Kernel {
+  std::function<void()> run;  // enqueues y = A x
+  double matrix_bytes = 0;    // of values and indices, that one product reads
+  std::string note = {};
+};
+
+struct Unsuited : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The ways to set one kernel up, of which the fastest is kept. None: this build lacks the kernel. A way that
+/// does not suit the matrix throws Unsuited.
+using Setups = std::vector<std::function<Kernel()>>;
+
+Setups cusparse_csr(const RawProduct& product);
+Setups cusparse_sell(const RawProduct& product);
+Setups kokkos_kernels(const RawProduct& product);
+Setups mkl(const RawProduct& product);
+
+}  // namespace bench

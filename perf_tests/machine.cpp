@@ -1,0 +1,73 @@
+#include "machine.hpp"
+
+#include <fstream>
+#include <nonzero/core/config.hpp>
+#include <nonzero/multiply/crs_kernels.hpp>
+
+namespace bench {
+namespace {
+
+using namespace nonzero::detail;
+using Exec = Kokkos::DefaultExecutionSpace;
+
+std::string device_name() {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (cudaDeviceProp card{}; cudaGetDeviceProperties(&card, Exec().cuda_device()) == cudaSuccess) return card.name;
+#endif
+  std::ifstream processors("/proc/cpuinfo");
+  for (std::string line; on_host<Exec> && std::getline(processors, line);) {
+    if (line.starts_with("model name") && line.find(": ") != std::string::npos) return line.substr(line.find(": ") + 2);
+  }
+  return Exec::name();
+}
+
+/// The best of several passes over an array that no cache holds.
+double read_bandwidth() {
+  // A GPU's threads read side by side. A CPU thread reads whole cache lines, and needs several streams of them.
+  constexpr Index lanes = on_host<Exec> ? 1 : 256, width = on_host<Exec> ? 8 : 1, steps = on_host<Exec> ? 4096 : 2;
+  constexpr Index streams = 4, block = lanes * width * steps;
+  const double bytes = std::min(on_host<Exec> ? 1e9 : 2e9, memory_capacity(on_host<Exec>) / 4);
+  const Index blocks = static_cast<Index>(bytes / 8) / (block * streams);
+  const Exec exec;
+  const auto array = allocate<std::uint64_t, Exec>("bench::bandwidth", blocks * block * streams);
+  std::uint64_t* const data = array.data();
+  for_each(
+      "bench::bandwidth::fill", exec, length(array),
+      KOKKOS_LAMBDA(Index i) { data[i] = std::uint64_t(i) * 0x9e3779b97f4a7c15 | 1; });
+  double best = 0;
+  for (int pass = 0; pass < 5; ++pass) {
+    constexpr int repeats = on_host<Exec> ? 1 : 10;
+    exec.fence();
+    const Kokkos::Timer timer;
+    for (int i = 0; i < repeats; ++i) {
+      for_each(
+          "bench::bandwidth::read", exec, blocks * lanes, KOKKOS_LAMBDA(Index thread) {
+            const std::uint64_t* at = data + thread / lanes * block + thread % lanes;
+            std::uint64_t all = 0;
+            for (Index step = 0; step < steps; ++step, at += lanes * width) {
+              for (Index s = 0; s < streams; ++s) {
+                prefetch(at + s * blocks * block, 1024);
+                for (Index k = 0; k < width; ++k) all |= at[s * blocks * block + k];
+              }
+            }
+            if (all == 0) data[0] = 1;  // never, but the compiler must load to know
+          });
+    }
+    exec.fence();
+    best = std::max(best, 8.0 * repeats * static_cast<double>(array.size()) / timer.seconds());
+  }
+  return best;
+}
+
+}  // namespace
+
+Machine describe_machine() {
+  return {.device = device_name(),
+          .backend = Exec::name(),
+          .kokkos_version = join(KOKKOS_VERSION / 10000, ".", KOKKOS_VERSION / 100 % 100, ".", KOKKOS_VERSION % 100),
+          .nonzero_version = NONZERO_VERSION,
+          .concurrency = static_cast<int>(Exec().concurrency()),
+          .read_bandwidth = read_bandwidth()};
+}
+
+}  // namespace bench

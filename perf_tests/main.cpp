@@ -1,0 +1,100 @@
+// nonzero-bench: checks and times Nonzero beside other libraries.
+#include <iostream>
+#include <nonzero/core/compiled.hpp>
+#include <nonzero/io/text_file.hpp>
+
+#include "machine.hpp"
+#include "report/report.hpp"
+#include "spmv.hpp"
+
+namespace bench {
+namespace {
+
+template <class Scalar>
+ProblemResults run_as(const Problem& problem, const Options& options) {
+  if constexpr (nonzero::detail::is_compiled<Scalar>) {
+    return run_spmv<Scalar>(problem, options);
+  } else {
+    throw nonzero::Error(nonzero::detail::join(problem.name, " needs ", problem.complex ? "complex_" : "",
+                                               options.single_precision ? "float" : "double",
+                                               ", which this build's NONZERO_SCALARS leaves out"));
+  }
+}
+
+ProblemResults run_problem(const Problem& problem, const Options& options) {
+  if (options.single_precision) {
+    return problem.complex ? run_as<Kokkos::complex<float>>(problem, options) : run_as<float>(problem, options);
+  }
+  return problem.complex ? run_as<Kokkos::complex<double>>(problem, options) : run_as<double>(problem, options);
+}
+
+ExitStatus complain(const std::exception& error) {
+  clear_progress();
+  std::cerr << "nonzero-bench: " << error.what() << '\n';
+  return bad_input;
+}
+
+/// Refuses an output that cannot be written or that would replace other work, before any is done.
+void check_output(const std::string& path, const Options& options) {
+  if (path.empty()) return;
+  std::error_code absent;
+  for (const std::string& problem : options.problems) {
+    if (std::filesystem::equivalent(path, problem, absent))
+      throw nonzero::Error(path + " is both a problem and an output");
+  }
+  if (options.json == options.plot) throw nonzero::Error(path + " is given to both --json and --plot");
+  const nonzero::detail::OutputFile trial("bench", path);
+}
+
+void write_output(const std::string& path, const std::string& text) {
+  if (path.empty()) return;
+  nonzero::detail::OutputFile file("bench", path);
+  file.write(text);
+  file.commit();
+}
+
+ExitStatus run_all(Options options, char* program) {
+  std::vector<Problem> problems;
+  for (const std::string& name : options.problems) problems.push_back(parse_problem(name, options.values));
+  check_output(options.json, options);
+  check_output(options.plot, options);
+
+  std::vector<char*> arguments = {program};
+  for (std::string& argument : options.kokkos_arguments) arguments.push_back(argument.data());
+  int count = static_cast<int>(arguments.size());
+  arguments.push_back(nullptr);
+  const Kokkos::ScopeGuard kokkos(count, arguments.data());
+
+  show_progress("measuring the read bandwidth");
+  Run run{describe_machine(), {}};
+  print_machine(run.machine);
+  ExitStatus status = all_ok;
+  for (const Problem& problem : problems) {
+    try {
+      print_problem(run.machine, run.problems.emplace_back(run_problem(problem, options)));
+      for (const Result& result : run.problems.back().results)
+        status = std::max(status, result.verdict.ok ? all_ok : check_failed);
+    } catch (const std::exception& error) {
+      status = complain(error);  // the other problems' results are kept
+    }
+  }
+  if (run.problems.empty()) return status;
+  print_means(run);
+  std::fflush(stdout);
+  write_output(options.json, to_json(run));
+  write_output(options.plot, to_svg(run));
+  return status;
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  try {
+    bench::Options options;
+    if (const auto status = bench::parse_options(argc, argv, options)) return *status;
+    return bench::run_all(options, argv[0]);
+  } catch (const std::exception& error) {
+    return bench::complain(error);
+  }
+}

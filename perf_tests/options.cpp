@@ -1,0 +1,74 @@
+#include "options.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "kernel.hpp"
+
+namespace bench {
+namespace {
+
+constexpr std::array<const char*, 3> value_names = {"physical", "symmetric", "general"};
+
+/// LAPLACE2D N is another way to write laplace2d:N.
+std::vector<std::string> with_pairs_joined(const std::vector<std::string>& words) {
+  std::vector<std::string> problems;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (words[i] == "LAPLACE2D") {
+      problems.push_back("laplace2d:" + (++i < words.size() ? words[i] : std::string()));
+    } else {
+      problems.push_back(words[i]);
+    }
+  }
+  return problems;
+}
+
+}  // namespace
+
+const char* name_of(Values values) { return value_names.at(static_cast<int>(values)); }
+
+std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options) {
+  CLI::App app("Checks and times Nonzero beside other libraries.", "nonzero-bench");
+  app.require_subcommand(1);
+  app.footer("Exit status: 0 all ok, 1 a check failed, 2 bad input. Options that start with --kokkos- go to Kokkos.");
+  std::string values = "physical", precision = "double";
+
+  CLI::App& spmv = *app.add_subcommand("spmv", "The product y = A x");
+  spmv.add_option("PROBLEM", options.problems,
+                  "A .mtx or .mtx.gz file, or laplace2d:N, poisson7:N, hex27:N, elasticity-hex:N, cloud:N,\n"
+                  "cloud-shuffled:N, elasticity-cloud:N or power-law:N")
+      ->required();
+  spmv.add_option("--only", options.only, "The kernels to run, separated by commas")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(std::vector<std::string>(kernel_names.begin(), kernel_names.end())));
+  spmv.add_option("--values", values, "The values of generated problems")
+      ->check(CLI::IsMember(std::vector<std::string>(value_names.begin(), value_names.end())))
+      ->capture_default_str();
+  spmv.add_option("--precision", precision, "A complex file runs in complex arithmetic of this precision")
+      ->check(CLI::IsMember({"double", "single", "float"}))
+      ->capture_default_str();
+  spmv.add_option("--rounds", options.rounds, "Timings of each kernel")
+      ->check(CLI::Range(1, 100000))
+      ->capture_default_str();
+  spmv.add_option("--json", options.json, "Write the results to this file");
+  spmv.add_option("--plot", options.plot, "Draw the results in this SVG file");
+
+  std::vector<std::string> arguments;
+  for (int i = argc - 1; i > 0; --i) {  // CLI11 takes them last first
+    (std::string_view(argv[i]).starts_with("--kokkos-") ? options.kokkos_arguments : arguments).emplace_back(argv[i]);
+  }
+  try {
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? all_ok : bad_input;
+  }
+  options.problems = with_pairs_joined(options.problems);
+  options.values = static_cast<Values>(std::find(value_names.begin(), value_names.end(), values) - value_names.begin());
+  options.single_precision = precision != "double";
+  return std::nullopt;
+}
+
+}  // namespace bench

@@ -1,0 +1,167 @@
+// cuSPARSE, called directly.
+#include "kernel.hpp"
+
+#ifdef BENCH_HAS_CUSPARSE
+
+#include <cuda_runtime_api.h>
+#include <cusparse.h>
+
+#include <cstring>
+#include <memory>
+
+namespace bench {
+namespace {
+
+void check(cudaError_t status) {
+  if (status != cudaSuccess) throw std::runtime_error(std::string("CUDA: ") + cudaGetErrorString(status));
+}
+
+void check(cusparseStatus_t status) {
+  if (status != CUSPARSE_STATUS_SUCCESS) throw Unsuited(std::string("cuSPARSE: ") + cusparseGetErrorString(status));
+}
+
+template <class T>
+std::vector<T> download(const void* device, std::size_t count) {
+  std::vector<T> host(count);
+  check(cudaMemcpy(host.data(), device, count * sizeof(T), cudaMemcpyDeviceToHost));
+  return host;
+}
+
+/// A handle, descriptors and device arrays. The caller creates `matrix`.
+class Session {
+ public:
+  explicit Session(const RawProduct& p)
+      : type(p.complex ? (p.single ? CUDA_C_32F : CUDA_C_64F) : (p.single ? CUDA_R_32F : CUDA_R_64F)),
+        one_(p.single ? static_cast<const void*>(single_one.data()) : double_one.data()) {
+    if (p.entries == 0) throw Unsuited("the matrix has no entries");
+    check(cusparseCreate(&handle_));
+    check(cusparseSetStream(handle_, static_cast<cudaStream_t>(p.stream)));
+    check(cusparseCreateDnVec(&x_, p.cols, const_cast<void*>(p.x), type));
+    check(cusparseCreateDnVec(&y_, p.rows, p.y, type));
+  }
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() {
+    for (void* array : arrays_) cudaFree(array);
+    if (matrix != nullptr) cusparseDestroySpMat(matrix);
+    cusparseDestroyDnVec(x_);
+    cusparseDestroyDnVec(y_);
+    cusparseDestroy(handle_);
+  }
+
+  void* allocate(std::size_t bytes) {
+    check(cudaMalloc(&arrays_.emplace_back(), bytes + 1));
+    return arrays_.back();
+  }
+
+  template <class T>
+  void* upload(const std::vector<T>& host) {
+    void* const device = allocate(host.size() * sizeof(T));
+    check(cudaMemcpy(device, host.data(), host.size() * sizeof(T), cudaMemcpyHostToDevice));
+    check(cudaDeviceSynchronize());
+    return device;
+  }
+
+  void prepare(cusparseSpMVAlg_t algorithm) {
+    algorithm_ = algorithm;
+    std::size_t bytes = 0;
+    call(cusparseSpMV_bufferSize, &bytes);
+    buffer_ = allocate(bytes);
+#if CUSPARSE_VERSION >= 12300
+    if (algorithm == CUSPARSE_SPMV_CSR_ALG1 || algorithm == CUSPARSE_SPMV_CSR_ALG2)
+      call(cusparseSpMV_preprocess, buffer_);
+#endif
+  }
+
+  void multiply() const { call(cusparseSpMV, buffer_); }
+
+  cudaDataType type;
+  cusparseSpMatDescr_t matrix = nullptr;
+
+ private:
+  template <class Function, class Last>
+  void call(Function function, Last last) const {
+    check(
+        function(handle_, CUSPARSE_OPERATION_NON_TRANSPOSE, one_, matrix, x_, zero.data(), y_, type, algorithm_, last));
+  }
+
+  alignas(16) static constexpr std::array<float, 2> single_one = {1, 0};
+  alignas(16) static constexpr std::array<double, 2> double_one = {1, 0};
+  alignas(16) static constexpr std::array<double, 2> zero = {0, 0};
+
+  const void* one_;
+  cusparseHandle_t handle_ = nullptr;
+  cusparseDnVecDescr_t x_ = nullptr, y_ = nullptr;
+  cusparseSpMVAlg_t algorithm_{};
+  void* buffer_ = nullptr;
+  std::vector<void*> arrays_;
+};
+
+Kernel set_up_csr(const RawProduct& p, cusparseSpMVAlg_t algorithm, const char* note) {
+  const auto session = std::make_shared<Session>(p);
+  check(cusparseCreateCsr(&session->matrix, p.rows, p.cols, p.entries, const_cast<int*>(p.offsets),
+                          const_cast<int*>(p.columns), const_cast<void*>(p.values), CUSPARSE_INDEX_32I,
+                          CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, session->type));
+  session->prepare(algorithm);
+  return {[session] { session->multiply(); }, p.crs_bytes(), note};
+}
+
+#if CUSPARSE_VERSION >= 12100
+Kernel set_up_sell(const RawProduct& p) {
+  constexpr int height = 32;
+  const auto session = std::make_shared<Session>(p);
+  const auto offsets = download<int>(p.offsets, p.rows + std::size_t{1});
+  std::vector<int> starts = {0};
+  for (int first = 0; first < p.rows; first += height) {
+    std::int64_t width = 0;
+    for (int i = first; i < std::min(first + height, p.rows); ++i)
+      width = std::max<std::int64_t>(width, offsets[i + 1] - offsets[i]);
+    const std::int64_t end = starts.back() + width * height;
+    if (end > INT32_MAX || end > std::int64_t{10} * p.entries + (1 << 20))
+      throw Unsuited("padding would grow the matrix over tenfold");
+    starts.push_back(static_cast<int>(end));
+  }
+  const std::size_t size = p.scalar_size(), slots = starts.back();
+  const auto columns = download<int>(p.columns, p.entries);
+  const auto values = download<char>(p.values, p.entries * size);
+  std::vector<int> padded_columns(slots, -1);
+  std::vector<char> padded_values(slots * size);
+  for (int i = 0; i < p.rows; ++i) {
+    std::size_t slot = starts[i / height] + i % height;
+    for (int e = offsets[i]; e < offsets[i + 1]; ++e, slot += height) {
+      padded_columns[slot] = columns[e];
+      std::memcpy(&padded_values[slot * size], &values[e * size], size);
+    }
+  }
+  check(cusparseCreateSlicedEll(&session->matrix, p.rows, p.cols, p.entries, starts.back(), height,
+                                session->upload(starts), session->upload(padded_columns),
+                                session->upload(padded_values), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+                                CUSPARSE_INDEX_BASE_ZERO, session->type));
+  session->prepare(CUSPARSE_SPMV_SELL_ALG1);
+  return {[session] { session->multiply(); }, static_cast<double>(slots * (size + 4))};
+}
+#endif
+
+}  // namespace
+
+Setups cusparse_csr(const RawProduct& product) {
+  return {[product] { return set_up_csr(product, CUSPARSE_SPMV_CSR_ALG1, "ALG1"); },
+          [product] { return set_up_csr(product, CUSPARSE_SPMV_CSR_ALG2, "ALG2"); }};
+}
+
+Setups cusparse_sell([[maybe_unused]] const RawProduct& product) {
+#if CUSPARSE_VERSION >= 12100
+  return {[product] { return set_up_sell(product); }};
+#else
+  return {};
+#endif
+}
+
+}  // namespace bench
+
+#else
+
+bench::Setups bench::cusparse_csr(const RawProduct& /*product*/) { return {}; }
+bench::Setups bench::cusparse_sell(const RawProduct& /*product*/) { return {}; }
+
+#endif

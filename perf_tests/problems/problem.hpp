@@ -1,0 +1,31 @@
+// The matrices that the benchmark runs on.
+#pragma once
+
+#include <nonzero/formats/crs_matrix.hpp>
+#include <string>
+
+#include "options.hpp"
+
+namespace bench {
+
+using Host = Kokkos::DefaultHostExecutionSpace;
+
+template <class Scalar>
+using HostMatrix = nonzero::CrsMatrix<Scalar, Host>;
+
+/// A PROBLEM of the command line, checked as far as is quick.
+struct Problem {
+  std::string name;
+  std::string family;  // empty for a file
+  int size = 0;
+  int block = 1;  // unknowns a node
+  bool complex = false, symmetric = false;
+  std::string values = "its own";
+};
+
+/// Throws nonzero::Error for a problem that cannot be made.
+Problem parse_problem(const std::string& name, Values values);
+
+HostMatrix<double> generate(const Problem& problem, Values values);
+
+}  // namespace bench

@@ -1,0 +1,49 @@
+// Users store this file: add members, but never rename or remove one.
+#include <nlohmann/json.hpp>
+
+#include "report/report.hpp"
+
+namespace bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
+
+}  // namespace
+
+std::string valid_utf8(const std::string& text) { return Json::parse(dump(text)); }
+
+std::string to_json(const Run& run) {
+  Json results = Json::array(), missing = Json::array();
+  for (const ProblemResults& problem : run.problems) {
+    for (const Result& r : problem.results) {
+      results.push_back({{"problem", problem.name},
+                         {"rows", problem.rows},
+                         {"cols", problem.cols},
+                         {"nnz", problem.entries},
+                         {"scalar", problem.scalar},
+                         {"values", problem.values},
+                         {"kernel", r.kernel},
+                         {"note", r.note},
+                         {"seconds", r.seconds},
+                         {"spread", r.spread},
+                         {"setup_seconds", r.setup_seconds},
+                         {"gflops", problem.gflops(r)},
+                         {"gbs", r.bytes / r.seconds / 1e9},
+                         {"error", r.verdict.error},
+                         {"ok", r.verdict.ok},
+                         {"norm2_y", r.verdict.norm2_y}});
+    }
+    for (const Missing& m : problem.missing) {
+      missing.push_back({{"problem", problem.name}, {"kernel", m.kernel}, {"reason", m.reason}});
+    }
+  }
+  const Machine& m = run.machine;
+  const Json machine = {{"device", m.device},           {"backend", m.backend},
+                        {"concurrency", m.concurrency}, {"kokkos", m.kokkos_version},
+                        {"nonzero", m.nonzero_version}, {"read_gbs", m.read_bandwidth / 1e9}};
+  return dump({{"version", 1}, {"machine", machine}, {"results", results}, {"missing", missing}}) + "\n";
+}
+
+}  // namespace bench

@@ -1,0 +1,25 @@
+// Showing a run: on the terminal, as JSON and as SVG.
+#pragma once
+
+#include <string>
+
+#include "report/results.hpp"
+
+namespace bench {
+
+/// On standard error: one line that is rewritten on a terminal, or a line every few seconds in a log.
+void show_progress(const std::string& text);
+void clear_progress();
+
+void print_machine(const Machine& machine);
+void print_problem(const Machine& machine, const ProblemResults& problem);
+/// For several problems: the geometric mean of each kernel's speed over each peer's.
+void print_means(const Run& run);
+
+std::string to_json(const Run& run);
+std::string to_svg(const Run& run);
+
+/// With each byte that is not UTF-8 replaced.
+std::string valid_utf8(const std::string& text);
+
+}  // namespace bench

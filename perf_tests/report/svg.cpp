@@ -1,0 +1,72 @@
+// A bar for each kernel on each problem.
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "report/report.hpp"
+
+namespace bench {
+namespace {
+
+std::string escaped(const std::string& text) {
+  std::string valid = valid_utf8(text), result;
+  for (const std::string_view forbidden : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {  // valid UTF-8, but not XML
+    for (auto at = valid.find(forbidden); at != std::string::npos; at = valid.find(forbidden)) valid[at + 2] = '\xBD';
+  }
+  for (const char c : valid) {
+    if (c == '&' || c == '<' || c == '>') {
+      result += c == '&' ? "&amp;" : c == '<' ? "&lt;" : "&gt;";
+    } else {
+      result += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+    }
+  }
+  return result;
+}
+
+const char* colour(const Result& result) {
+  if (!result.verdict.ok) return "#c62828";
+  if (is_peer(result.kernel)) return "#9e9e9e";
+  return result.kernel == "tuned" ? "#0d47a1" : "#64a0e0";
+}
+
+}  // namespace
+
+std::string to_svg(const Run& run) {
+  constexpr int width = 760, left = 130, longest_bar = 460, line = 19;
+  double fastest = 1e-9;
+  for (const ProblemResults& problem : run.problems) {
+    for (const Result& result : problem.results) fastest = std::max(fastest, problem.gflops(result));
+  }
+
+  std::ostringstream body;
+  body << std::fixed;
+  int y = 26;
+  const auto text = [&](double x, const char* attributes) -> std::ostream& {
+    return body << std::setprecision(1) << "<text x='" << x << "' y='" << y << "'" << attributes << ">";
+  };
+  text(12, " font-size='15' font-weight='bold'") << "y = A x on " << escaped(run.machine.device) << "</text>\n";
+  y += line;
+  text(12, "") << "GFLOP/s, and speed relative to the fastest peer (grey). Longer is faster.</text>\n";
+  for (const ProblemResults& problem : run.problems) {
+    y += line * 3 / 2;
+    text(12, " font-weight='bold'") << escaped(problem.name) << " (" << problem.scalar << ", " << problem.values
+                                    << " values)</text>\n";
+    for (const Result& result : problem.results) {
+      y += line;
+      const double length = longest_bar * problem.gflops(result) / fastest, peer = problem.best_peer_seconds();
+      text(left - 8, " text-anchor='end'") << result.kernel << "</text>\n";
+      body << "<rect x='" << left << "' y='" << y - 12 << "' width='" << length << "' height='15' fill='"
+           << colour(result) << "'/>\n";
+      text(left + length + 6, "") << problem.gflops(result);
+      if (peer > 0) body << " (" << std::setprecision(2) << peer / result.seconds << "x)";
+      body << (result.verdict.ok ? "" : " failed") << "</text>\n";
+    }
+  }
+  std::ostringstream svg;
+  svg << "<svg xmlns='http://www.w3.org/2000/svg' width='" << width << "' height='" << y + line
+      << "' font-family='sans-serif' font-size='12'>\n<rect width='100%' height='100%' fill='white'/>\n"
+      << body.str() << "</svg>\n";
+  return svg.str();
+}
+
+}  // namespace bench

@@ -1,0 +1,100 @@
+#include <unistd.h>
+
+#include <chrono>
+#include <cinttypes>
+#include <cmath>
+#include <cstdio>
+
+#include "report/report.hpp"
+
+namespace bench {
+namespace {
+
+std::string duration(double seconds) {
+  std::array<char, 32> text{};
+  const int scale = seconds < 1e-3 ? 0 : seconds < 1 ? 1 : 2;
+  const double value = seconds * std::array{1e6, 1e3, 1.0}.at(scale);
+  std::snprintf(text.data(), text.size(), "%.*f %s", value < 10 ? 2 : 1, value, std::array{"us", "ms", "s"}.at(scale));
+  return text.data();
+}
+
+const Result* find_result(const ProblemResults& problem, std::string_view kernel) {
+  for (const Result& result : problem.results) {
+    if (result.kernel == kernel && result.verdict.ok) return &result;
+  }
+  return nullptr;
+}
+
+/// 0 unless both ran every problem.
+double mean_speedup(const Run& run, std::string_view kernel, std::string_view peer) {
+  double logarithms = 0;
+  for (const ProblemResults& problem : run.problems) {
+    const Result *const ours = find_result(problem, kernel), *const theirs = find_result(problem, peer);
+    if (ours == nullptr || theirs == nullptr) return 0;
+    logarithms += std::log(theirs->seconds / ours->seconds);
+  }
+  return std::exp(logarithms / static_cast<double>(run.problems.size()));
+}
+
+}  // namespace
+
+void show_progress(const std::string& text) {
+  using Clock = std::chrono::steady_clock;
+  static Clock::time_point last = Clock::now();
+  if (isatty(STDERR_FILENO) != 0) {
+    std::fprintf(stderr, "\r\033[K%.78s", text.c_str());
+  } else if (Clock::now() - last > std::chrono::seconds(5)) {
+    last = Clock::now();
+    std::fprintf(stderr, "%s\n", text.c_str());
+  }
+}
+
+void clear_progress() {
+  if (isatty(STDERR_FILENO) != 0) std::fputs("\r\033[K", stderr);
+}
+
+void print_machine(const Machine& machine) {
+  clear_progress();
+  std::printf("%s; Kokkos %s, %s, %d threads; read bandwidth %.1f GB/s\n", machine.device.c_str(),
+              machine.kokkos_version.c_str(), machine.backend.c_str(), machine.concurrency,
+              machine.read_bandwidth / 1e9);
+  std::fflush(stdout);
+}
+
+void print_problem(const Machine& machine, const ProblemResults& problem) {
+  clear_progress();
+  std::printf("\n%s: %" PRId64 " x %" PRId64 ", %" PRId64 " entries, %s, %s values\n", problem.name.c_str(),
+              problem.rows, problem.cols, problem.entries, problem.scalar.c_str(), problem.values.c_str());
+  std::printf("  %-15s %10s %7s %8s %9s %10s %12s  %s\n", "kernel", "median", "spread", "GFLOP/s", "bandwidth",
+              "set-up", "vs best peer", "check");
+  const double peer = problem.best_peer_seconds();
+  for (const Result& r : problem.results) {
+    std::printf("  %-15s %10s %6.1f%% %8.1f %8.0f%% %10s ", r.kernel.c_str(), duration(r.seconds).c_str(),
+                100 * r.spread, problem.gflops(r), 100 * r.bytes / r.seconds / machine.read_bandwidth,
+                duration(r.setup_seconds).c_str());
+    peer > 0 ? std::printf("%11.2fx", peer / r.seconds) : std::printf("%12s", "-");
+    r.verdict.ok ? std::printf("  ok") : std::printf("  failed (error %.1e)", r.verdict.error);
+    std::printf("%s%s\n", r.note.empty() ? "" : "     ", r.note.c_str());
+  }
+  for (const Missing& m : problem.missing) std::printf("  %-15s %s\n", m.kernel.c_str(), m.reason.c_str());
+  std::fflush(stdout);
+}
+
+void print_means(const Run& run) {
+  std::string heading = "\nGeometric means over " + std::to_string(run.problems.size()) + " problems\n";
+  for (const std::string_view kernel : kernel_names) {
+    bool started = false;
+    for (const std::string_view peer : kernel_names) {
+      const double mean =
+          run.problems.size() > 1 && !is_peer(kernel) && is_peer(peer) ? mean_speedup(run, kernel, peer) : 0;
+      if (mean == 0) continue;
+      if (!started) std::printf("%s  %-15s", heading.c_str(), std::string(kernel).c_str());
+      std::printf("%s %.2fx %s", started ? "," : "", mean, std::string(peer).c_str());
+      heading.clear();
+      started = true;
+    }
+    if (started) std::printf("\n");
+  }
+}
+
+}  // namespace bench

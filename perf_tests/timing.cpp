@@ -1,0 +1,99 @@
+#include "timing.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <optional>
+
+#include "report/report.hpp"
+
+namespace bench {
+namespace {
+
+/// A batch this long makes the wait at its end, about 10 microseconds on a GPU, vanish in the noise.
+constexpr double batch_seconds = 4e-3;
+
+struct Runner {
+  std::string name;
+  Kernel kernel;
+  double setup_seconds = 0, estimate = 0;
+  std::vector<double> times = {};
+
+  int batch() const { return static_cast<int>(std::clamp(batch_seconds / estimate, 1.0, 1000.0)); }
+};
+
+/// Set-up includes the first product, in which libraries build their plans.
+Runner set_up(const Rig& rig, const std::string& name, const std::function<Kernel()>& setup) {
+  Runner runner{name, {}};
+  runner.setup_seconds = seconds_per_call(rig, 1, [&] {
+    runner.kernel = setup();
+    runner.kernel.run();
+  });
+  runner.estimate = seconds_per_call(rig, 1, runner.kernel.run);
+  for (int i = 0; i < 3; ++i) {
+    runner.estimate = std::min(runner.estimate, seconds_per_call(rig, runner.batch(), runner.kernel.run));
+  }
+  return runner;
+}
+
+std::optional<Runner> fastest_setup(const Rig& rig, const Entrant& entrant, ProblemResults& problem) {
+  std::optional<Runner> best;
+  std::string reason = "absent from this build";
+  for (const auto& setup : entrant.setups) {
+    try {
+      Runner runner = set_up(rig, entrant.name, setup);
+      if (!best || runner.estimate < best->estimate) best = std::move(runner);
+    } catch (const Unsuited& refusal) {
+      reason = std::string("skipped: ") + refusal.what();
+    }
+  }
+  if (!best) problem.missing.push_back({entrant.name, reason});
+  return best;
+}
+
+double quantile(const std::vector<double>& sorted, double share) {
+  const double at = share * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(at);
+  const double above = sorted[std::min(below + 1, sorted.size() - 1)];
+  return sorted[below] + (at - static_cast<double>(below)) * (above - sorted[below]);
+}
+
+}  // namespace
+
+double seconds_per_call(const Rig& rig, int count, const std::function<void()>& work) {
+  rig.fence();
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < count; ++i) work();
+  rig.fence();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / count;
+}
+
+void race(const Rig& rig, const std::vector<Entrant>& entrants, int rounds, ProblemResults& problem) {
+  std::vector<Runner> runners;
+  for (const Entrant& entrant : entrants) {
+    show_progress(problem.name + ": setting up " + entrant.name);
+    if (auto runner = fastest_setup(rig, entrant, problem)) runners.push_back(std::move(*runner));
+  }
+  for (int round = 1; round <= rounds; ++round) {
+    show_progress(problem.name + ": round " + std::to_string(round) + " of " + std::to_string(rounds));
+    for (Runner& runner : runners) {
+      if (runner.batch() > 1) runner.kernel.run();  // a small matrix returns to the cache
+      runner.times.push_back(seconds_per_call(rig, runner.batch(), runner.kernel.run));
+    }
+  }
+  for (Runner& runner : runners) {
+    show_progress(problem.name + ": checking " + runner.name);
+    rig.poison_y();
+    seconds_per_call(rig, 1, runner.kernel.run);
+    std::sort(runner.times.begin(), runner.times.end());
+    const double median = quantile(runner.times, 0.5);
+    problem.results.push_back({.kernel = runner.name,
+                               .note = runner.kernel.note,
+                               .seconds = median,
+                               .spread = (quantile(runner.times, 0.75) - quantile(runner.times, 0.25)) / median,
+                               .setup_seconds = runner.setup_seconds,
+                               .bytes = runner.kernel.matrix_bytes + problem.vector_bytes,
+                               .verdict = rig.check_y()});
+  }
+}
+
+}  // namespace bench

@@ -1,0 +1,47 @@
+// The benchmark's check must be able to fail.
+#include <gtest/gtest.h>
+
+#include <array>
+#include <cmath>
+
+#include "timing.hpp"
+
+namespace {
+
+// Row 0 is 10^12 times as large as row 1, and x is (1, 1.125).
+constexpr std::array offsets = {0, 2, 3, 3};
+constexpr std::array columns = {0, 1, 1};
+constexpr std::array values = {1e12, -8e12, 8.0};
+using Vector = std::array<double, 3>;
+constexpr Vector right = {-8e12, 9, 0};
+
+bench::Verdict check(const Vector& y) {
+  return bench::Reference(3, offsets.data(), columns.data(), values.data(), false).check(y.data());
+}
+
+TEST(BenchCheck, PassesTheRightAnswerToRounding) {
+  EXPECT_EQ(check(right).error, 0);
+  EXPECT_TRUE(check({-8e12, std::nextafter(9.0, 10.0), 0}).ok);
+}
+
+TEST(BenchCheck, FailsOneWrongRowHoweverSmall) {
+  EXPECT_FALSE(check({-8e12, 9 + 1e-12, 0}).ok);
+  EXPECT_FALSE(check({-8e12, 9, 1e-300}).ok);
+  EXPECT_FALSE(check({NAN, 9, 0}).ok);
+  EXPECT_NEAR(check({-8e12, 9.9, 0}).error, 0.1, 1e-12);
+}
+
+TEST(BenchCheck, FailsAKernelThatLeavesTheLastOnesAnswerInY) {
+  Vector y{};
+  const bench::Rig rig{[] {}, [&] { y.fill(NAN); }, [&] { return check(y); }};
+  bench::ProblemResults problem{};
+  bench::race(
+      rig,
+      {{"crs", {[&] { return bench::Kernel{[&] { y = right; }}; }}}, {"mkl", {[] { return bench::Kernel{[] {}}; }}}}, 1,
+      problem);
+  EXPECT_TRUE(problem.results.at(0).verdict.ok);
+  EXPECT_FALSE(problem.results.at(1).verdict.ok);
+  EXPECT_EQ(problem.best_peer_seconds(), 0);
+}
+
+}  // namespace

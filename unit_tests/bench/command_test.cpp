@@ -1,0 +1,94 @@
+// nonzero-bench as its users run it.
+#include <sys/wait.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "support/expect.hpp"
+#include "support/files.hpp"
+
+namespace test {
+namespace {
+
+class Bench : public testing::Test {
+ protected:
+  int run(const std::string& arguments) {
+    const std::string command = "cd '" + scratch.path("") + "' && '" NONZERO_BENCH "' " + arguments + " >output 2>&1";
+    const int status = std::system(command.c_str());
+    output = read_file(scratch.path("output"));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+  nlohmann::json json() const { return nlohmann::json::parse(read_file(scratch.path("out.json"))); }
+
+  Scratch scratch;
+  std::string output;
+};
+
+TEST_F(Bench, RunsOrListsEveryKernelOnEveryFamily) {
+  ASSERT_EQ(
+      run("spmv --rounds 1 --json out.json LAPLACE2D 2 poisson7:4 hex27:4 elasticity-hex:3 cloud:6 cloud-shuffled:6 "
+          "elasticity-cloud:4 power-law:500"),
+      0)
+      << output;
+  EXPECT_TRUE(contains(
+      output, {"read bandwidth", "crs-portable", "tuned", "cusparse-sell", "kokkos-kernels", "mkl", "absent"}));
+  const auto all = json();
+  EXPECT_EQ(all["version"], 1);
+  EXPECT_GT(all["machine"]["read_gbs"], 0);
+  for (const auto& result : all["results"]) EXPECT_EQ(result["ok"], true) << result;
+  const auto first = all["results"][0];
+  EXPECT_EQ(first["problem"], "laplace2d:2");
+  EXPECT_EQ(first["kernel"], "crs");
+  EXPECT_EQ(std::vector<int>({first["rows"], first["cols"], first["nnz"]}), std::vector({4, 4, 12}));
+  EXPECT_NEAR(first["norm2_y"], std::hypot(std::hypot(1.625, 2.125), std::hypot(2.625, 3.125)), 1e-14);
+  EXPECT_NEAR(first["gflops"].get<double>() * first["seconds"].get<double>(), 24e-9, 1e-18);
+  for (const char* key : {"setup_seconds", "gbs", "error"}) EXPECT_TRUE(first[key].is_number()) << key;
+}
+
+TEST_F(Bench, RunsAComplexFileInComplexArithmetic) {
+  if (!contains(NONZERO_SCALARS, {"complex_float"})) GTEST_SKIP() << "complex_float is not compiled";
+  scratch.write("z.mtx", "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 3 4\n");
+  ASSERT_EQ(run("spmv --rounds 1 --precision single --json out.json z.mtx"), 0) << output;
+  EXPECT_EQ(json()["results"][0]["scalar"], "complex float");
+  EXPECT_EQ(json()["results"][0]["norm2_y"], 5);
+}
+
+TEST_F(Bench, ExitsWith1WhenACheckFails) {
+  scratch.write("overflows.mtx", "%%MatrixMarket matrix coordinate real general\n1 2 2\n1 1 1e308\n1 2 1e308\n");
+  EXPECT_EQ(run("spmv --rounds 1 --only crs --json out.json overflows.mtx"), 1);
+  EXPECT_TRUE(contains(output, {"failed"}));
+  EXPECT_EQ(json()["results"][0]["ok"], false);
+}
+
+TEST_F(Bench, KeepsAFilesNameAsText) {
+  const std::string name = "<a>&\"\x01\xff.mtx";
+  scratch.write(name, "%%MatrixMarket matrix coordinate real general\n2 3 0\n");
+  ASSERT_EQ(run("spmv --rounds 1 --json out.json --plot out.svg '" + name + "'"), 0) << output;
+  EXPECT_EQ(json()["results"][0]["problem"], "<a>&\"\x01\xEF\xBF\xBD.mtx");
+  EXPECT_TRUE(contains(read_file(scratch.path("out.svg")), {"&lt;a&gt;&amp;\" \xEF\xBF\xBD.mtx", "<rect", "</svg>"}));
+}
+
+TEST_F(Bench, ExitsWith2OnBadInputAndKeepsOldOutput) {
+  scratch.write("out.json", "old");
+  scratch.write("bad.mtx", "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 1,5\n");
+  const std::vector<std::pair<std::string, std::string>> cases = {{"hex27:4 absent.mtx", "absent.mtx"},
+                                                                  {"bad.mtx", "bad.mtx:3"},
+                                                                  {"hex27:0", "from 1"},
+                                                                  {"hex27:4x", "whole number"},
+                                                                  {"hex27:5000", "32-bit"},
+                                                                  {"hex28:4", "neither a file"},
+                                                                  {"LAPLACE2D", "laplace2d:N"},
+                                                                  {"", "PROBLEM"},
+                                                                  {"--only crs,origami hex27:4", "origami"},
+                                                                  {"--values odd hex27:4", "odd"},
+                                                                  {"--plot absent/a.svg hex27:4", "absent/a.svg"},
+                                                                  {"--plot bad.mtx bad.mtx", "both"}};
+  for (const auto& [arguments, cause] : cases) {
+    EXPECT_EQ(run("spmv --json out.json " + arguments), 2) << arguments;
+    EXPECT_TRUE(contains(output, {cause}));
+  }
+  EXPECT_EQ(read_file(scratch.path("out.json")), "old");
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,18 @@
+# An application outside Nonzero's tree, which takes it in one of three ways.
+cmake_minimum_required(VERSION 3.21)
+project(Consumer CXX)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+if(HOW STREQUAL "find_package")
+  find_package(Nonzero REQUIRED)
+elseif(HOW STREQUAL "add_subdirectory")
+  find_package(Kokkos REQUIRED)
+  add_subdirectory(${FROM} nonzero)
+else()
+  include(FetchContent)
+  FetchContent_Declare(Nonzero GIT_REPOSITORY file://${FROM} GIT_TAG main)
+  FetchContent_MakeAvailable(Nonzero)
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE Nonzero::nonzero)

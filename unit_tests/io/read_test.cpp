@@ -1,0 +1,188 @@
+#include <clocale>
+#include <cmath>
+#include <nonzero/io/matrix_market.hpp>
+#include <nonzero/multiply/multiply.hpp>
+
+#include "support/expect.hpp"
+#include "support/files.hpp"
+#include "support/views.hpp"
+
+namespace test {
+namespace {
+
+using Complex = Kokkos::complex<double>;
+
+const std::string real_general = "%%MatrixMarket matrix coordinate real general\n";
+
+template <class Scalar = double>
+Model read(const std::string& text) {
+  return to_model(nonzero::read_matrix_market<Scalar>(Scratch().write("a.mtx", text)));
+}
+
+template <class Scalar = double>
+testing::AssertionResult is_refused(const std::string& text, const std::vector<std::string>& parts) {
+  return refuses([&] { read<Scalar>(text); }, parts);
+}
+
+Number read_value(const std::string& word) {
+  return read(real_general + "1 1 1\n1 1 " + word + "\n").entries.at(0).value;
+}
+
+TEST(Read, SortsRowsSumsRepeatsAndKeepsZeros) {
+  EXPECT_EQ(read(real_general + "2 3 5\n2 3 1\n1 2 0\n2 1 4\n2 3 2\n1 1 7\n"),
+            (Model{2, 3, {{0, 0, 7}, {0, 1, 0}, {1, 0, 4}, {1, 2, 3}}}));
+}
+
+TEST(Read, ExpandsEverySymmetry) {
+  const auto file = [](const std::string& kind, const std::string& body) {
+    return read<Complex>("%%MatrixMarket matrix " + kind + "\n" + body);
+  };
+  EXPECT_EQ(file("coordinate integer symmetric", "2 2 2\n1 1 3\n2 1 5\n"), dense({{3, 5}, {5, 0}}));
+  EXPECT_EQ(file("coordinate real skew-symmetric", "2 2 1\n1 2 5\n"), dense({{0, 5}, {-5, 0}}));
+  EXPECT_EQ(file("coordinate complex hermitian", "2 2 1\n2 1 1 2\n"), dense({{0, {1, -2}}, {{1, 2}, 0}}));
+  EXPECT_EQ(file("coordinate complex symmetric", "2 2 1\n2 1 1 2\n"), dense({{0, {1, 2}}, {{1, 2}, 0}}));
+  EXPECT_EQ(file("coordinate pattern symmetric", "3 3 2\n2 1\n2 3\n"), dense({{0, 1, 0}, {1, 0, 1}, {0, 1, 0}}));
+  EXPECT_EQ(file("array real general", "2 2\n1\n2\n3\n4\n"), dense({{1, 3}, {2, 4}}));
+  EXPECT_EQ(file("array real symmetric", "2 2\n1\n2\n3\n"), dense({{1, 2}, {2, 3}}));
+  EXPECT_EQ(file("array real skew-symmetric", "3 3\n1\n2\n3\n"), dense({{0, -1, -2}, {1, 0, -3}, {2, 3, 0}}));
+}
+
+TEST(Read, TakesFilesAsPeopleSaveThem) {
+  for (const char* text : {
+           "%%MatrixMarket matrix coordinate real general\r\n2 2 2\r\n1 1 0.5\r\n2 2 1\r\n",
+           "%%MatrixMarket matrix coordinate real general\r2 2 2\r1 1 0.5\r2 2 1\r",
+           "\xEF\xBB\xBF%%matrixmarket MATRIX Coordinate REAL General\n2 2 2\n1 1 0.5\n2 2 1",
+           "\n% saved by hand\n  %%MatrixMarket\tmatrix coordinate real general \n\n%\n2\t2\t2\n\n% one\n\t1 1 .5 % "
+           "half\n\n+2 +2 +1\n% end\n\n",
+           "%%MatrixMarket matrix coordinate double general\n2 2 2\n1.0 1e0 5.0D-01\n2 2 1.0d+00\n",
+       }) {
+    EXPECT_EQ(read(text), dense({{0.5, 0}, {0, 1}})) << text;
+  }
+}
+
+TEST(Read, TakesNumbersAtTheEdgesOfTheRange) {
+  EXPECT_EQ(read_value("1.5-100"), 1.5e-100);
+  EXPECT_EQ(read_value("4.9e-324"), std::numeric_limits<double>::denorm_min());
+  EXPECT_EQ(read_value("1e-400"), 0.0);
+  EXPECT_EQ(read_value("-Inf"), -infinity);
+  EXPECT_TRUE(std::isnan(read_value("NaN").real()));
+  // Through double, this one would be rounded twice, to the next float.
+  EXPECT_EQ(read<float>(real_general + "1 1 1\n1 1 7.038531e-26\n").entries[0].value.real(), 7.038531e-26F);
+}
+
+TEST(Read, IgnoresTheLocale) {
+  if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr) GTEST_SKIP() << "the locale de_DE.UTF-8 is not installed";
+  const std::locale old = std::locale::global(std::locale("de_DE.UTF-8"));
+  const Scratch scratch;
+  nonzero::write_matrix_market(scratch.path("a.mtx"), to_matrix({1, 2000, {{0, 1999, 1234.5}}}));
+  const Number plain = read_value("1234.5"), fortran = read_value("1.5D0");
+  std::locale::global(old);
+  EXPECT_EQ(read_file(scratch.path("a.mtx")), real_general + "1 2000 1\n1 2000 1234.5\n");
+  EXPECT_EQ(plain, 1234.5);
+  EXPECT_EQ(fortran, 1.5);
+}
+
+TEST(Read, NamesTheFileTheLineAndTheCause) {
+  const std::string head = real_general + "% comment\n2 2 2\n1 1 1\n";
+  EXPECT_TRUE(is_refused(head + "2 2 1,5\n", {"a.mtx:5:", "'1,5'", "decimal comma"}));
+  EXPECT_TRUE(is_refused(head + "0 1 1\n", {":5:", "0-based"}));
+  EXPECT_TRUE(is_refused(head + "2 3 1\n", {":5:", "column 3", "1 to 2"}));
+  EXPECT_TRUE(is_refused(head + "2 1.5 1\n", {":5:", "'1.5'", "whole number"}));
+  EXPECT_TRUE(is_refused(head + "2,2,1\n", {":5:", "blanks"}));
+  EXPECT_TRUE(is_refused(head + "2 2\n", {":5:", "value"}));
+  EXPECT_TRUE(is_refused(head + "2 2 1 3\n", {":5:", "unexpected '3'"}));
+  EXPECT_TRUE(is_refused(head + "2 2 1x\n", {":5:", "'1x' is not a number"}));
+  EXPECT_TRUE(is_refused(head + "2 2 1e999\n", {":5:", "too large for double"}));
+  EXPECT_TRUE(is_refused<float>(head + "2 2 1e39\n", {":5:", "too large for float"}));
+  EXPECT_TRUE(is_refused(head, {"ends after 1 of its 2 entries"}));
+  EXPECT_TRUE(is_refused(head + "2 2 1\n1 2 1\n", {":6:", "more entries"}));
+}
+
+TEST(Read, RefusesABadHeader) {
+  const std::string banner = "%%MatrixMarket matrix coordinate ";
+  EXPECT_TRUE(is_refused("", {"empty"}));
+  EXPECT_TRUE(is_refused("1 1 1\n1 1 1\n", {":1:", "banner"}));
+  EXPECT_TRUE(is_refused(std::string("\xFF\xFE%\0%\0", 6), {"UTF-16"}));
+  EXPECT_TRUE(is_refused(banner + "rational general\n", {":1:", "'rational'"}));
+  EXPECT_TRUE(is_refused(banner + "complex general\n1 1 1\n1 1 1 0\n", {"complex", "read as real"}));
+  EXPECT_TRUE(is_refused(banner + "real symmetric\n2 3 0\n", {":2:", "square"}));
+  EXPECT_TRUE(is_refused(real_general, {"size line"}));
+  EXPECT_TRUE(is_refused(real_general + "2 -2 0\n", {":2:", "negative"}));
+  EXPECT_TRUE(refuses([] { nonzero::read_matrix_market<double>("absent.mtx"); }, {"absent.mtx", "No such file"}));
+}
+
+TEST(Read, RefusesEntriesThatContradictTheBanner) {
+  const std::string banner = "%%MatrixMarket matrix coordinate ";
+  EXPECT_TRUE(is_refused(banner + "real symmetric\n2 2 2\n2 1 1\n1 2 1\n", {":4:", "both (1, 2) and (2, 1)"}));
+  EXPECT_TRUE(is_refused(banner + "real skew-symmetric\n2 2 1\n1 1 1\n", {":3:", "diagonal"}));
+  EXPECT_TRUE(is_refused<Complex>(banner + "complex hermitian\n2 2 1\n1 1 1 1\n", {":3:", "must be real"}));
+  EXPECT_TRUE(is_refused(banner + "integer general\n1 1 1\n1 1 1.5\n", {":3:", "integer"}));
+}
+
+TEST(Read, RefusesAHeaderBeyondTheIndexTypeOrTheMemory) {
+  EXPECT_TRUE(is_refused(real_general + "3000000000 1 0\n", {":2:", "rows", "32-bit"}));
+  EXPECT_TRUE(is_refused(real_general + "9 9 3000000000\n", {":2:", "entries", "32-bit"}));
+  EXPECT_TRUE(is_refused(real_general + "9 9 99999999999999999999\n", {":2:", "any index type"}));
+  EXPECT_TRUE(is_refused("%%MatrixMarket matrix array real general\n5000000000 5000000000\n", {"any index type"}));
+  const Scratch scratch;
+  const std::string path = scratch.write("a.mtx", real_general + "9 9 1000000000000000\n");
+  EXPECT_TRUE(
+      refuses([&] { nonzero::read_matrix_market<double, Device, std::int64_t>(path); }, {":2:", "GB of host memory"}));
+}
+
+TEST(Read, RefusesGzipThatIsCutShort) {
+  const Scratch scratch;
+  const std::string path = scratch.path("a.mtx.gz");
+  nonzero::write_matrix_market(path, to_matrix(tridiagonal()));
+  std::filesystem::resize_file(path, std::filesystem::file_size(path) - 4);
+  EXPECT_TRUE(refuses([&] { nonzero::read_matrix_market<double>(path); }, {"a.mtx.gz", "cut short"}));
+}
+
+TEST(Read, TakesVectorsInEveryForm) {
+  const auto vector = [](const std::string& text) {
+    return to_numbers(nonzero::read_matrix_market_vector<double>(Scratch().write("v.mtx", "%%MatrixMarket " + text)));
+  };
+  EXPECT_EQ(vector("vector array real general\n3\n1\n0\n2\n"), Numbers({1, 0, 2}));
+  EXPECT_EQ(vector("vector coordinate real\n3 3\n3 1\n1 1\n3 1\n"), Numbers({1, 0, 2}));
+  EXPECT_EQ(vector("matrix array real general\n1 3\n1\n0\n2\n"), Numbers({1, 0, 2}));
+  EXPECT_TRUE(refuses([&] { vector("matrix coordinate real general\n2 2 0\n"); }, {"one column", "2 x 2"}));
+}
+
+template <class Scalar>
+void expect_reference_values(std::map<std::string, std::string> row) {
+  const auto A = nonzero::read_matrix_market<Scalar>(public_data() / row["file"]);
+  EXPECT_EQ(A.rows(), std::stoi(row["rows"]));
+  EXPECT_EQ(A.cols(), std::stoi(row["cols"]));
+  EXPECT_EQ(A.nnz(), std::stoi(row["entries"]));
+  Numbers x(A.cols());
+  for (int j = 0; j < A.cols(); ++j) x[j] = 1 + j % 7 / 8.0;
+  const Kokkos::View<Scalar*> y("y", A.rows());
+  nonzero::multiply(A, to_scalars<Scalar>(x), y);
+  double sum = 0, squares = 0;
+  for (const Number& element : to_numbers(y)) {
+    sum += element.real();
+    squares += std::norm(element);
+  }
+  const double tolerance = 1e-13 * std::stod(row["sum_absA_x"]);
+  EXPECT_NEAR(sum, std::stod(row["sum_Ax"]), tolerance);
+  EXPECT_NEAR(std::sqrt(squares), std::stod(row["norm2_Ax"]), tolerance);
+}
+
+TEST(PublicData, GivesItsReferenceValues) {
+  if (public_data().empty()) GTEST_SKIP() << no_public_data;
+  ASSERT_FALSE(reference_rows().empty());
+  for (const auto& row : reference_rows()) {
+    SCOPED_TRACE(row.at("file"));
+    row.at("field") == "complex" ? expect_reference_values<Complex>(row) : expect_reference_values<double>(row);
+  }
+}
+
+TEST(PublicData, InvalidFilesAreRefusedByName) {
+  if (public_data().empty()) GTEST_SKIP() << no_public_data;
+  for (const auto& file : std::filesystem::directory_iterator(public_data() / "format" / "invalid")) {
+    EXPECT_TRUE(refuses([&] { nonzero::read_matrix_market<double>(file.path()); }, {file.path().string() + ":"}));
+  }
+}
+
+}  // namespace
+}  // namespace test

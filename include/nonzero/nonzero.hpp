@@ -1,7 +1,12 @@
-// All of Nonzero.
+// All of Nonzero but interop/.
 #pragma once
 
-#include <nonzero/formats/crs_matrix.hpp>
+#include <nonzero/assembly/accumulator.hpp>
+#include <nonzero/assembly/assembler.hpp>
+#include <nonzero/assembly/dirichlet.hpp>
+#include <nonzero/assembly/triplet_assembler.hpp>
+#include <nonzero/formats/convert.hpp>
+#include <nonzero/formats/operations.hpp>
 #include <nonzero/gallery/gallery.hpp>
 #include <nonzero/io/matrix_market.hpp>
 #include <nonzero/multiply/multiply.hpp>

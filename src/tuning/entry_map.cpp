@@ -15,7 +15,7 @@ Array<int, Exec> find_slots(const Exec& exec, const Pattern<Exec>& pattern, cons
   const int* const columns = pattern.columns.data();
   for_each_entry(
       "Nonzero::tune::find_slots", exec, pattern.offsets, pattern.entries(),
-      KOKKOS_LAMBDA(Index row, Index e) { slots(e) = places(g.find(row, columns[e])); });
+      NONZERO_LAMBDA(Index row, Index e) { slots(e) = places(g.find(row, columns[e])); });
   exec.fence();
   return slots;
 }
@@ -25,11 +25,11 @@ template <class Exec>
 void leave_repeats_over(const Exec& exec, const Array<int, Exec>& slots, Index layout_slots) {
   const auto owners = filled<int, Exec>(exec, "Nonzero::tune::owners", layout_slots, int(largest_index<int>));
   for_each(
-      "Nonzero::tune::claim", exec, length(slots), KOKKOS_LAMBDA(Index e) {
+      "Nonzero::tune::claim", exec, length(slots), NONZERO_LAMBDA(Index e) {
         if (slots(e) >= 0) Kokkos::atomic_fetch_min(&owners(slots(e)), static_cast<int>(e));
       });
   for_each(
-      "Nonzero::tune::yield", exec, length(slots), KOKKOS_LAMBDA(Index e) {
+      "Nonzero::tune::yield", exec, length(slots), NONZERO_LAMBDA(Index e) {
         if (slots(e) >= 0 && owners(slots(e)) != e) slots(e) = left_over;
       });
   exec.fence();
@@ -45,24 +45,25 @@ Remainder<Exec> gather_remainder(const Exec& exec, const Pattern<Exec>& pattern,
   const auto rows_before = allocate<int, Exec>("Nonzero::tune::ranks", rows + 1);
   for_each(
       "Nonzero::tune::mark_entries", exec, length(slots),
-      KOKKOS_LAMBDA(Index e) { entries_before(e) = slots(e) == left_over ? 1 : 0; });
+      NONZERO_LAMBDA(Index e) { entries_before(e) = slots(e) == left_over ? 1 : 0; });
   const Index entries = counts_to_offsets(exec, entries_before);
   for_each(
-      "Nonzero::tune::mark_rows", exec, rows,
-      KOKKOS_LAMBDA(Index i) { rows_before(i) = entries_before(offsets[i + 1]) > entries_before(offsets[i]) ? 1 : 0; });
+      "Nonzero::tune::mark_rows", exec, rows, NONZERO_LAMBDA(Index i) {
+        rows_before(i) = entries_before(offsets[i + 1]) > entries_before(offsets[i]) ? 1 : 0;
+      });
   const Index listed = counts_to_offsets(exec, rows_before);
 
   const Remainder<Exec> result{allocate<int, Exec>("Nonzero::remainder::rows", listed),
                                allocate<int, Exec>("Nonzero::remainder::offsets", listed + 1),
                                allocate<int, Exec>("Nonzero::remainder::columns", entries)};
   for_each(
-      "Nonzero::remainder::rows", exec, rows + 1, KOKKOS_LAMBDA(Index i) {
+      "Nonzero::remainder::rows", exec, rows + 1, NONZERO_LAMBDA(Index i) {
         if (i < rows && rows_before(i + 1) == rows_before(i)) return;
         result.offsets(rows_before(i)) = entries_before(offsets[i]);
         if (i < rows) result.rows(rows_before(i)) = static_cast<int>(i);
       });
   for_each(
-      "Nonzero::remainder::entries", exec, length(slots), KOKKOS_LAMBDA(Index e) {
+      "Nonzero::remainder::entries", exec, length(slots), NONZERO_LAMBDA(Index e) {
         if (slots(e) != left_over) return;
         result.columns(entries_before(e)) = columns[e];
         slots(e) = static_cast<int>(first_slot + entries_before(e));

@@ -11,36 +11,11 @@ bool is_strictly_sorted(const Exec& exec, const Graph<Exec>& graph) {
   const auto flag = filled<int, Exec>(exec, "Nonzero::tune::flag", 1);
   int* const unsorted = flag.data();
   for_each_entry(
-      "Nonzero::tune::is_sorted", exec, graph.offsets, graph.edges(), KOKKOS_LAMBDA(Index row, Index e) {
+      "Nonzero::tune::is_sorted", exec, graph.offsets, graph.edges(), NONZERO_LAMBDA(Index row, Index e) {
         if (e > g.offsets[row] && g.columns[e] <= g.columns[e - 1] && *unsorted == 0)
           Kokkos::atomic_exchange(unsorted, 1);
       });
   return element(exec, flag, 0) == 0;
-}
-
-/// The graph of a pattern whose rows are sorted.
-template <class Exec>
-Graph<Exec> without_repeats(const Exec& exec, const Graph<Exec>& graph) {
-  const GraphView g = graph.view();
-  const auto offsets = allocate<int, Exec>("Nonzero::tune::graph", Index(g.rows) + 1);
-  for_each(
-      "Nonzero::tune::count_distinct", exec, g.rows, KOKKOS_LAMBDA(Index row) {
-        int count = 0;
-        for (int e = g.offsets[row]; e < g.offsets[row + 1]; ++e) {
-          count += e == g.offsets[row] || g.columns[e] != g.columns[e - 1] ? 1 : 0;
-        }
-        offsets(row) = count;
-      });
-  const auto columns = allocate<int, Exec>("Nonzero::tune::graph", counts_to_offsets(exec, offsets));
-  for_each(
-      "Nonzero::tune::keep_distinct", exec, g.rows, KOKKOS_LAMBDA(Index row) {
-        int kept = offsets(row);
-        for (int e = g.offsets[row]; e < g.offsets[row + 1]; ++e) {
-          if (e == g.offsets[row] || g.columns[e] != g.columns[e - 1]) columns(kept++) = g.columns[e];
-        }
-      });
-  exec.fence();
-  return {g.rows, g.cols, offsets, columns, true};
 }
 
 }  // namespace
@@ -53,7 +28,9 @@ Graph<Exec> sorted_graph(const Exec& exec, const Pattern<Exec>& pattern) {
   const auto columns = converted<int, Exec>(exec, "Nonzero::tune::graph", pattern.columns);
   sort_segments(exec, graph.offsets, columns, Ascending());
   graph.columns = columns;
-  return is_strictly_sorted(exec, graph) ? graph : without_repeats(exec, graph);
+  graph.had_repeats = !is_strictly_sorted(exec, graph);
+  if (graph.had_repeats) std::tie(graph.offsets, graph.columns) = without_repeats<Exec>(exec, graph.offsets, columns);
+  return graph;
 }
 
 #define NONZERO_INSTANTIATE(Exec) template Graph<Exec> sorted_graph(const Exec&, const Pattern<Exec>&);

@@ -70,7 +70,7 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
     const GraphView g = graph.view();
     const SlicesView s = view();
     for_each(
-        "Nonzero::slices::places", exec, rows_, KOKKOS_LAMBDA(Index position) {
+        "Nonzero::slices::places", exec, rows_, NONZERO_LAMBDA(Index position) {
           const Slice slice = s.slices[position / slice_height];
           const auto lane = static_cast<int>(position % slice_height);
           const bool diagonal = coding_of(slice) == Coding::diagonals;
@@ -88,14 +88,14 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
   /// Gives a window diagonals where their padding costs fewer bytes than 16-bit codes would.
   void choose_windows(const Exec& exec, const GraphView& g, int* steps, Coding* codings) const {
     for_each(
-        "Nonzero::slices::count_diagonals", exec, count_, KOKKOS_LAMBDA(Index slice) {
+        "Nonzero::slices::count_diagonals", exec, count_, NONZERO_LAMBDA(Index slice) {
           int longest = 0;
           for (int l = 0; l < slice_height; ++l) longest = larger(longest, g.degree(slice * slice_height + l));
           steps[slice] =
               longest > 1024 ? too_many_steps : visit_diagonals(g, slice, 2 * longest, [](int, std::uint32_t) {});
         });
     for_each(
-        "Nonzero::slices::choose", exec, count_ / window_slices, KOKKOS_LAMBDA(Index window) {
+        "Nonzero::slices::choose", exec, count_ / window_slices, NONZERO_LAMBDA(Index window) {
           const Index first = window * window_height;
           const Index edges = g.offsets[smaller<Index>(first + window_height, g.rows)] - g.offsets[first];
           Index total = 0;
@@ -114,7 +114,7 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
     lanes_ = allocate<Lane, Exec>("Nonzero::slices::lanes", count_ * slice_height);
     Lane* const lanes = lanes_.data();
     size_.edges = sum_of(
-        "Nonzero::slices::lengths", exec, count_ * slice_height, KOKKOS_LAMBDA(Index row) {
+        "Nonzero::slices::lengths", exec, count_ * slice_height, NONZERO_LAMBDA(Index row) {
           if (codings[row / slice_height] == Coding::diagonals) return g.degree(row);
           const Index first = row - row % window_height, end = smaller<Index>(first + window_height, g.rows);
           const Index limit = smaller<Index>(255, 16 + 3 * Index(g.offsets[end] - g.offsets[first]) / (end - first));
@@ -122,7 +122,7 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
           return int(lengths[row]);
         });
     for_each(
-        "Nonzero::slices::sort", exec, count_ * slice_height, KOKKOS_LAMBDA(Index row) {
+        "Nonzero::slices::sort", exec, count_ * slice_height, NONZERO_LAMBDA(Index row) {
           if (codings[row / slice_height] == Coding::diagonals) return;
           const auto own = static_cast<int>(row % window_height);
           const std::uint8_t* const window = lengths + (row - own);
@@ -146,7 +146,7 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
     std::uint32_t* const masks = masks_.data();
     const SlicesView s = view();
     size_.index_bytes = sum_of(
-        "Nonzero::slices::bases", exec, count_, KOKKOS_LAMBDA(Index slice) {
+        "Nonzero::slices::bases", exec, count_, NONZERO_LAMBDA(Index slice) {
           const int width = steps[slice + 1] - steps[slice];
           int step = steps[slice];
           if (codings[slice] == Coding::diagonals) {
@@ -179,11 +179,11 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
     std::uint32_t* const words = words_.data();
     const Index count = count_;
     for_each(
-        "Nonzero::slices::headers", exec, count + 1, KOKKOS_LAMBDA(Index slice) {
+        "Nonzero::slices::headers", exec, count + 1, NONZERO_LAMBDA(Index slice) {
           slices[slice] = {steps[slice], 4U * word_rows(slice) + (slice < count ? std::uint32_t(codings[slice]) : 0)};
         });
     for_each(
-        "Nonzero::slices::codes", exec, rows_, KOKKOS_LAMBDA(Index position) {
+        "Nonzero::slices::codes", exec, rows_, NONZERO_LAMBDA(Index position) {
           const Slice slice = slices[position / slice_height];
           if (coding_of(slice) == Coding::diagonals) return;
           const bool narrow = coding_of(slice) == Coding::bits16;

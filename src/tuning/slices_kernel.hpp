@@ -1,10 +1,11 @@
 // The product of the layout in slices_format.hpp: a thread to a row, or on a CPU a vector lane to a row.
 #pragma once
 
+#include <nonzero/multiply/loads.hpp>
 #include <nonzero/multiply/product.hpp>
 
 #include "tuning/host_kernels.hpp"
-#include "tuning/loads.hpp"
+
 #include "tuning/slices_format.hpp"
 
 namespace nonzero::detail {
@@ -84,7 +85,7 @@ void multiply_slices(const Exec& exec, const SlicesView& s, const Scalar* values
   }
   using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Kokkos::LaunchBounds<256, 8>>;
   Kokkos::parallel_for(
-      "Nonzero::tuned::slices", Policy(exec, 0, s.rows), KOKKOS_LAMBDA(unsigned position) {
+      "Nonzero::tuned::slices", Policy(exec, 0, s.rows), NONZERO_LAMBDA(unsigned position) {
         const Slice slice = s.slices[position / slice_height];
         const int end = s.slices[position / slice_height + 1].first_step;
         const unsigned lane = position % slice_height;

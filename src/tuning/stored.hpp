@@ -76,7 +76,7 @@ void set_values(const Exec& exec, const Stored<Scalar, Exec>& stored, const Scal
   const int* const slots = stored.slots.data();
   for_each(
       "Nonzero::tuned::set_values", exec, entries,
-      KOKKOS_LAMBDA(Index e) { to[slots == nullptr ? e : slots[e]] = from[e]; });
+      NONZERO_LAMBDA(Index e) { to[slots == nullptr ? e : slots[e]] = from[e]; });
 }
 
 template <class Scalar, class Exec>

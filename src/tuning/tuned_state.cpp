@@ -31,7 +31,7 @@ double seconds_per_product(const Exec& exec, const Pattern<Exec>& pattern, const
 template <class Scalar, class Exec>
 void copy_vector(const Exec& exec, Index count, const Scalar* from, Index from_stride, Scalar* to, Index to_stride) {
   for_each(
-      "Nonzero::tuned::pack", exec, count, KOKKOS_LAMBDA(Index i) { to[i * to_stride] = from[i * from_stride]; });
+      "Nonzero::tuned::pack", exec, count, NONZERO_LAMBDA(Index i) { to[i * to_stride] = from[i * from_stride]; });
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <nonzero/core/lambda.hpp>
 
 namespace nonzero::detail {
 
@@ -68,7 +69,7 @@ template <class T = Index, class Exec, class Term>
 T sum_of(const char* label, const Exec& exec, Index count, const Term& term) {
   T total = 0;
   Kokkos::parallel_reduce(
-      label, Range<Exec>(exec, 0, count), KOKKOS_LAMBDA(Index i, T & sum) { sum += term(i); }, total);
+      label, Range<Exec>(exec, 0, count), NONZERO_LAMBDA(Index i, T & sum) { sum += term(i); }, total);
   return total;
 }
 
@@ -77,7 +78,7 @@ template <class Exec, class Term>
 Index max_of(const char* label, const Exec& exec, Index count, const Term& term) {
   Index result = 0;
   Kokkos::parallel_reduce(
-      label, Range<Exec>(exec, 0, count), KOKKOS_LAMBDA(Index i, Index & most) { most = larger(most, term(i)); },
+      label, Range<Exec>(exec, 0, count), NONZERO_LAMBDA(Index i, Index & most) { most = larger(most, term(i)); },
       Kokkos::Max<Index>(result));
   return larger(result, 0);
 }
@@ -85,7 +86,7 @@ Index max_of(const char* label, const Exec& exec, Index count, const Term& term)
 /// The first i for which `holds(i)`, or `count`.
 template <class Exec, class Predicate>
 Index first_where(const char* label, const Exec& exec, Index count, const Predicate& holds) {
-  const auto distance_from_end = KOKKOS_LAMBDA(Index i) { return holds(i) ? count - i : 0; };
+  const auto distance_from_end = NONZERO_LAMBDA(Index i) { return holds(i) ? count - i : 0; };
   return count - max_of(label, exec, count, distance_from_end);
 }
 
@@ -98,7 +99,7 @@ Index counts_to_offsets(const Exec& exec, const View& counts) {
   Index total = 0;
   Kokkos::parallel_scan(
       "Nonzero::counts_to_offsets", Range<Exec>(exec, 0, last + 1),
-      KOKKOS_LAMBDA(Index i, Index & sum, bool final) {
+      NONZERO_LAMBDA(Index i, Index & sum, bool final) {
         const Index count = i < last ? static_cast<Index>(data[i]) : 0;
         if (final) data[i] = static_cast<typename View::value_type>(sum);
         sum += count;

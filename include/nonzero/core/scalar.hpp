@@ -64,6 +64,13 @@ KOKKOS_FORCEINLINE_FUNCTION real_t<T> imaginary_part([[maybe_unused]] const T& v
   }
 }
 
+/// |real| + |imaginary|, which serves to compare sizes and cannot overflow as squares can.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION real_t<T> magnitude(const T& value) {
+  const real_t<T> real = real_part(value), imaginary = imaginary_part(value);
+  return (real < 0 ? -real : real) + (imaginary < 0 ? -imaginary : imaginary);
+}
+
 /// A real scalar drops `imaginary`.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T make_scalar(double real, [[maybe_unused]] double imaginary) {

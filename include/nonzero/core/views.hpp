@@ -72,7 +72,7 @@ Array<T, Space> allocate(const char* label, Index count) {
 template <class Exec, class T>
 void fill(const Exec& exec, T* data, Index count, const std::type_identity_t<T>& value) {
   for_each(
-      "Nonzero::fill", exec, count, KOKKOS_LAMBDA(Index i) { data[i] = value; });
+      "Nonzero::fill", exec, count, NONZERO_LAMBDA(Index i) { data[i] = value; });
 }
 
 template <class T, class Space, class Exec>
@@ -90,7 +90,7 @@ Array<T, Space> converted(const Exec& exec, const char* label, const View& sourc
   const auto* const from = source.data();
   const auto stride = static_cast<Index>(source.stride(0));
   for_each(
-      "Nonzero::convert", exec, length(source), KOKKOS_LAMBDA(Index i) { to[i] = static_cast<T>(from[i * stride]); });
+      "Nonzero::convert", exec, length(source), NONZERO_LAMBDA(Index i) { to[i] = static_cast<T>(from[i * stride]); });
   return array;
 }
 
@@ -100,6 +100,23 @@ Array<value_t<View>, Space> copied(const Exec& exec, const char* label, const Vi
   const auto array = allocate<value_t<View>, Space>(label, length(source));
   Kokkos::deep_copy(exec, array, source);
   return array;
+}
+
+/// Copies a rank-1 View of any space and stride to `to`, which is in `Memory`. Waits for `exec`.
+template <class Exec, class T, class Memory, class View>
+void copy_across(const Exec& exec, T* to, Memory /*space*/, const View& source) {
+  static_assert(rank_of<View> == 1 && std::is_same_v<value_t<View>, T>,
+                "nonzero: a View is not of rank 1, or its element type differs from the matrix's Scalar or Ordinal");
+  using From = typename View::device_type;
+  Array<const T, From> packed(source.data(), source.extent(0));
+  if (source.extent(0) > 1 && source.stride(0) != 1) {
+    const typename From::execution_space near_source;
+    exec.fence();
+    packed = converted<T, From>(near_source, "Nonzero::packed", source);
+    near_source.fence();
+  }
+  Kokkos::deep_copy(exec, Kokkos::View<T*, Memory>(to, source.extent(0)), packed);
+  exec.fence();
 }
 
 /// One element of a contiguous View, on the host. Waits for `exec`.
@@ -124,6 +141,16 @@ Array<T, Space> wrap(const char* function, const char* name, T* pointer, Index c
          " cannot reach");
   }
   return Array<T, Space>(pointer, count);
+}
+
+/// A View of rank 1 is its own column 0.
+template <class View>
+auto column_of(const View& view, [[maybe_unused]] std::size_t k) {
+  if constexpr (rank_of<View> == 1) {
+    return view;
+  } else {
+    return Kokkos::subview(view, Kokkos::ALL(), k);
+  }
 }
 
 template <class View>

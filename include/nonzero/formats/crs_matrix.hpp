@@ -30,6 +30,13 @@ struct CrsView {
   KOKKOS_FUNCTION Row row(Ordinal i) const {
     return {columns + row_offsets[i], values + row_offsets[i], row_offsets[i + 1] - row_offsets[i]};
   }
+
+  /// Calls `visit(column, value)` for each entry of row i, as the views of the other formats do.
+  template <class Visit>
+  KOKKOS_FUNCTION void visit_row(detail::Index i, const Visit& visit) const {
+    for (Offset e = row_offsets[i]; e < row_offsets[i + 1]; ++e)
+      visit(static_cast<detail::Index>(columns[e]), values[e]);
+  }
 };
 
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace, class Ordinal = int, class Offset = Ordinal>
@@ -60,15 +67,14 @@ class CrsMatrix : public detail::MatrixBase<Scalar, Space, Ordinal, Offset> {
   CrsMatrix(const Exec& exec, Unchecked /*tag*/, Index rows, Index cols, const O& row_offsets, const C& columns,
             const V& values)
       : Base(name, rows, cols) {
-    const Index entries = detail::length(columns);
-    if (rows > 0 || entries > 0 || row_offsets.size() > 0) {
-      detail::require_length(name, "row_offsets", detail::length(row_offsets), rows + 1, "rows + 1");
-    }
-    detail::require_length(name, "values", detail::length(values), entries, "as many as columns");
-    detail::require_fits<Offset>(name, "the number of entries", entries);
+    detail::require_offsets(name, "row_offsets", row_offsets, rows, columns, "rows + 1");
+    detail::require_length(name, "values", detail::length(values), detail::length(columns), "as many as columns");
     row_offsets_ = this->template adopt<const Offset>(exec, row_offsets);
     columns_ = this->template adopt<const Ordinal>(exec, columns);
     values_ = this->template adopt<Scalar>(exec, values);
+    if constexpr (detail::can_share<Ordinal, Space, C>) {
+      if (columns.data() == columns_.data()) writable_columns_ = columns;
+    }
   }
   template <detail::AnyView O, detail::AnyView C, detail::AnyView V>
   CrsMatrix(Unchecked tag, Index rows, Index cols, const O& row_offsets, const C& columns, const V& values)
@@ -98,12 +104,19 @@ class CrsMatrix : public detail::MatrixBase<Scalar, Space, Ordinal, Offset> {
     return {unchecked, Index(this->rows()), Index(this->cols()), move(row_offsets_), move(columns_), move(values_)};
   }
 
+  /// For libraries that take no const columns. It shares their ownership unless they were given as const.
+  friend detail::Array<Ordinal, Space> writable_columns_of(const CrsMatrix& A) {
+    if (A.writable_columns_.data() != nullptr) return A.writable_columns_;
+    return detail::Array<Ordinal, Space>(const_cast<Ordinal*>(A.columns_.data()), A.columns_.size());
+  }
+
  private:
   static constexpr const char* name = "CrsMatrix";
 
   row_offsets_type row_offsets_;
   columns_type columns_;
   values_type values_;
+  detail::Array<Ordinal, Space> writable_columns_;
 };
 
 template <detail::AnyView O, detail::AnyView C, detail::AnyView V>

@@ -17,6 +17,12 @@ inline constexpr Unchecked unchecked{};
 
 namespace detail {
 
+/// Whether an Array<T, Space> can be assigned from the View, and so share its reference count.
+template <class T, class Space, class View>
+inline constexpr bool can_share = std::is_same_v<typename View::memory_space, typename Space::memory_space> &&
+                                  !std::is_same_v<typename View::array_layout, Kokkos::LayoutStride> &&
+                                  std::is_convertible_v<typename View::value_type*, T*>;
+
 template <class Scalar, class Space, class Ordinal, class Offset>
 class MatrixBase {
   static_assert(is_scalar<Scalar> && !std::is_const_v<Scalar>,
@@ -55,14 +61,20 @@ class MatrixBase {
     if (view.extent(0) > 1 && view.stride(0) != 1) {
       return converted<value_t<View>, Space>(exec, "Nonzero::matrix::packed", view);
     }
-    if constexpr (std::is_same_v<typename View::memory_space, memory_space> &&
-                  !std::is_same_v<typename View::array_layout, Kokkos::LayoutStride> &&
-                  std::is_convertible_v<typename View::value_type*, T*>) {
+    if constexpr (can_share<T, Space, View>) {
       return view;
     } else {
       shared_->owners.push_back(std::make_shared<View>(view));
       return Array<T, Space>(const_cast<T*>(view.data()), view.extent(0));
     }
+  }
+
+  /// `count()` the first time, for a number of entries that takes a scan to find.
+  template <class Count>
+  Offset counted_once(const Count& count) const {
+    Index result = 0;
+    if (shared_) shared_->plans.use(execution_space(), 0, count, [&](Index counted) { result = counted; });
+    return static_cast<Offset>(result);
   }
 
  private:
@@ -85,6 +97,32 @@ inline void require_length(const char* function, const char* name, Index actual,
   if (actual != expected) fail(function, name, " has ", actual, " elements, but needs ", expected, " (", why, ")");
 }
 
+/// For a block size or the like.
+inline void require_positive(const char* function, const char* name, Index value) {
+  if (value < 1 || value > largest_index<int>)
+    fail(function, name, " is ", value, ", but must be from 1 to ", largest_index<int>);
+}
+
+/// One offset more than `segments`, of a type that can count `indexed`. An empty matrix may have none.
+template <class Offsets, class Indexed>
+void require_offsets(const char* format, const char* name, const Offsets& offsets, Index segments,
+                     const Indexed& indexed, const char* why) {
+  if (segments > 0 || indexed.size() > 0 || offsets.size() > 0)
+    require_length(format, name, length(offsets), segments + 1, why);
+  require_fits<value_t<Offsets>>(format, "the number of entries", length(indexed));
+}
+
+/// The entries of a matrix whose view has `visit_row`.
+template <class Exec, class RowView>
+Index count_entries(const Exec& exec, const RowView& a) {
+  return sum_of(
+      "Nonzero::count_entries", exec, static_cast<Index>(a.rows), NONZERO_LAMBDA(Index i) {
+        Index count = 0;
+        a.visit_row(i, [&](Index, const auto&) { ++count; });
+        return count;
+      });
+}
+
 /// Offsets must start at 0, never decrease, and end at `total`, the length of the array `indexed`.
 template <class Exec, class View>
 void check_offsets(const Exec& exec, const char* format, const char* name, const View& offsets, Index total,
@@ -92,7 +130,7 @@ void check_offsets(const Exec& exec, const char* format, const char* name, const
   const auto* const data = offsets.data();
   const Index last = length(offsets) - 1;
   const Index bad = first_where(
-      "Nonzero::check_offsets", exec, last + 1, KOKKOS_LAMBDA(Index i) {
+      "Nonzero::check_offsets", exec, last + 1, NONZERO_LAMBDA(Index i) {
         return (i == 0 ? data[i] != 0 : data[i] < data[i - 1]) || (i == last && static_cast<Index>(data[i]) != total);
       });
   if (bad > last) return;
@@ -109,7 +147,7 @@ void check_indices(const Exec& exec, const char* format, const char* name, const
                    bool padding = false) {
   const auto* const data = indices.data();
   const Index bad = first_where(
-      "Nonzero::check_indices", exec, length(indices), KOKKOS_LAMBDA(Index i) {
+      "Nonzero::check_indices", exec, length(indices), NONZERO_LAMBDA(Index i) {
         if (padding && data[i] == static_cast<value_t<View>>(-1)) return false;
         return static_cast<Index>(data[i]) < 0 || static_cast<Index>(data[i]) >= limit;
       });

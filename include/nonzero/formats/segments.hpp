@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nonzero/core/views.hpp>
+#include <utility>
 
 namespace nonzero::detail {
 
@@ -11,6 +12,13 @@ namespace nonzero::detail {
 template <class Offset>
 KOKKOS_FORCEINLINE_FUNCTION Index segment_of(const Offset* offsets, Index segments, Index entry) {
   return bisect(0, segments, [&](Index s) { return static_cast<Index>(offsets[s + 1]) > entry; });
+}
+
+/// The first segment of `part`, if the segments and their entries are shared equally among `parts`.
+template <class Offset>
+KOKKOS_FUNCTION Index start_of_share(const Offset* offsets, Index segments, Index part, Index parts) {
+  const Index work = (Index(offsets[segments]) + segments) * part / parts;
+  return bisect(0, segments, [&](Index s) { return Index(offsets[s]) + s >= work; });
 }
 
 /// Calls `body(segment, entry)` for each of the `entries`.
@@ -22,7 +30,7 @@ void for_each_entry(const char* label, const Exec& exec, const Offsets& segment_
   const auto* const offsets = segment_offsets.data();
   const Index segments = length(segment_offsets) - 1;
   for_each(
-      label, exec, divide_up(entries, lanes * steps) * lanes, KOKKOS_LAMBDA(Index thread) {
+      label, exec, divide_up(entries, lanes * steps) * lanes, NONZERO_LAMBDA(Index thread) {
         const Index first = thread / lanes * lanes * steps + thread % lanes;
         const Index end = smaller(entries, first + lanes * steps);
         Index segment = segment_of(offsets, segments, first);
@@ -40,7 +48,7 @@ Index longest_segment(const Exec& exec, const Offsets& segment_offsets) {
   const auto* const offsets = segment_offsets.data();
   return max_of(
       "Nonzero::longest_segment", exec, larger<Index>(length(segment_offsets) - 1, 0),
-      KOKKOS_LAMBDA(Index s) { return static_cast<Index>(offsets[s + 1] - offsets[s]); });
+      NONZERO_LAMBDA(Index s) { return static_cast<Index>(offsets[s + 1] - offsets[s]); });
 }
 
 /// A merge sort of every segment at once, in which each item finds its own next place.
@@ -53,7 +61,7 @@ void merge_sort_segments(const Exec& exec, const Offsets& segment_offsets, const
   auto* from = items.data();
   auto* to = spare.data();
   for_each_entry(
-      "Nonzero::sort::rank", exec, segment_offsets, length(items), KOKKOS_LAMBDA(Index s, Index e) {
+      "Nonzero::sort::rank", exec, segment_offsets, length(items), NONZERO_LAMBDA(Index s, Index e) {
         const Index begin = e - (e - static_cast<Index>(offsets[s])) % first_run;
         const Index end = smaller(begin + first_run, offsets[s + 1]);
         const auto item = from[e];
@@ -65,7 +73,7 @@ void merge_sort_segments(const Exec& exec, const Offsets& segment_offsets, const
   for (Index run = first_run; run < longest; run *= 2) {
     std::swap(from, to);
     for_each_entry(
-        "Nonzero::sort::merge", exec, segment_offsets, length(items), KOKKOS_LAMBDA(Index s, Index e) {
+        "Nonzero::sort::merge", exec, segment_offsets, length(items), NONZERO_LAMBDA(Index s, Index e) {
           const Index begin = e - ((e - static_cast<Index>(offsets[s])) & (2 * run - 1));
           const Index middle = smaller(begin + run, offsets[s + 1]);
           const Index end = smaller(middle + run, offsets[s + 1]);
@@ -99,11 +107,48 @@ struct Ascending {
   }
 };
 
+/// The segment of each entry.
+template <class T, class Space, class Exec, class Offsets>
+Array<T, Space> segment_numbers(const Exec& exec, const Offsets& offsets, Index entries) {
+  const auto numbers = allocate<T, Space>("Nonzero::row_indices", entries);
+  for_each_entry(
+      "Nonzero::segment_numbers", exec, offsets, entries,
+      NONZERO_LAMBDA(Index s, Index e) { numbers(e) = static_cast<T>(s); });
+  return numbers;
+}
+
 /// Group g is items[offsets[g]] to items[offsets[g + 1] - 1].
 template <class Item, class Space>
 struct Groups {
   Array<Item, Space> offsets, items;
 };
+
+/// Each of the sorted segments without its repeats.
+template <class Space, class Exec, class Offsets, class Items>
+std::pair<Array<value_t<Offsets>, Space>, Array<value_t<Items>, Space>> without_repeats(const Exec& exec,
+                                                                                        const Offsets& offsets,
+                                                                                        const Items& items) {
+  using Offset = value_t<Offsets>;
+  const Offset* const begins = offsets.data();
+  const auto* const item = items.data();
+  const auto kept_offsets = allocate<Offset, Space>("Nonzero::distinct::offsets", length(offsets));
+  for_each(
+      "Nonzero::distinct::count", exec, length(offsets) - 1, NONZERO_LAMBDA(Index s) {
+        Offset count = 0;
+        for (Offset e = begins[s]; e < begins[s + 1]; ++e) count += e == begins[s] || item[e] != item[e - 1] ? 1 : 0;
+        kept_offsets(s) = count;
+      });
+  const auto kept = allocate<value_t<Items>, Space>("Nonzero::distinct::items", counts_to_offsets(exec, kept_offsets));
+  for_each(
+      "Nonzero::distinct::keep", exec, length(offsets) - 1, NONZERO_LAMBDA(Index s) {
+        Offset next = kept_offsets(s);
+        for (Offset e = begins[s]; e < begins[s + 1]; ++e) {
+          if (e == begins[s] || item[e] != item[e - 1]) kept(next++) = item[e];
+        }
+      });
+  exec.fence();
+  return {kept_offsets, kept};
+}
 
 /// Groups the items 0 to count - 1 by `group_of(item)`, leaving out those for which it is negative. Each
 /// group is sorted by `less`, which must order any two items, so the result is the same on every run.
@@ -113,7 +158,7 @@ Groups<Item, Space> group_by(const Exec& exec, Index count, Index groups, const 
   const auto offsets = filled<Item, Space>(exec, "Nonzero::group::offsets", groups + 1);
   Item* const sizes = offsets.data();
   for_each(
-      "Nonzero::group::count", exec, count, KOKKOS_LAMBDA(Index item) {
+      "Nonzero::group::count", exec, count, NONZERO_LAMBDA(Index item) {
         if (const Index group = group_of(item); group >= 0) Kokkos::atomic_add(sizes + group, Item(1));
       });
   const auto items = allocate<Item, Space>("Nonzero::group::items", counts_to_offsets(exec, offsets));
@@ -122,7 +167,7 @@ Groups<Item, Space> group_by(const Exec& exec, Index count, Index groups, const 
     Item* const next = cursors.data();
     Item* const placed = items.data();
     for_each(
-        "Nonzero::group::place", exec, count, KOKKOS_LAMBDA(Index item) {
+        "Nonzero::group::place", exec, count, NONZERO_LAMBDA(Index item) {
           if (const Index group = group_of(item); group >= 0) {
             placed[Kokkos::atomic_fetch_add(next + group, Item(1))] = static_cast<Item>(item);
           }

@@ -38,14 +38,14 @@ Matrix grid_laplacian(const typename Matrix::execution_space& exec, const char* 
   const auto columns = allocate<Ordinal, Space>("Nonzero::gallery::columns", entries);
   const auto values = allocate<Scalar, Space>("Nonzero::gallery::values", entries);
   for_each(
-      "Nonzero::gallery::count", exec, rows, KOKKOS_LAMBDA(Index row) {
+      "Nonzero::gallery::count", exec, rows, NONZERO_LAMBDA(Index row) {
         Offset count = 0;
         visit_stencil(row, n, rows, dimensions, [&](Index) { ++count; });
         offsets(row) = count;
       });
   counts_to_offsets(exec, offsets);
   for_each(
-      "Nonzero::gallery::fill", exec, rows, KOKKOS_LAMBDA(Index row) {
+      "Nonzero::gallery::fill", exec, rows, NONZERO_LAMBDA(Index row) {
         Offset entry = offsets(row);
         visit_stencil(row, n, rows, dimensions, [&](Index column) {
           columns(entry) = static_cast<Ordinal>(column);

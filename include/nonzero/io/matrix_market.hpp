@@ -194,13 +194,7 @@ void write_matrix_market(const Exec& exec, const std::filesystem::path& path, co
   const detail::Index rows = detail::length(vector), cols = detail::Index(detail::footprint(vector).columns);
   detail::MatrixMarketWriter writer(path, rows, cols, rows * cols, detail::kind_of<Scalar>, options);
   for (detail::Index j = 0; j < cols; ++j) {
-    detail::Array<Scalar, Exec> packed;
-    if constexpr (detail::rank_of<View> == 1) {
-      packed = detail::converted<Scalar, Exec>(exec, "Nonzero::write::column", vector);
-    } else {
-      packed =
-          detail::converted<Scalar, Exec>(exec, "Nonzero::write::column", Kokkos::subview(vector, Kokkos::ALL(), j));
-    }
+    const auto packed = detail::converted<Scalar, Exec>(exec, "Nonzero::write::column", detail::column_of(vector, j));
     const auto host = detail::copied<detail::Host>(exec, "Nonzero::write::column", packed);
     exec.fence();
     for (detail::Index i = 0; i < rows; ++i) writer.add(detail::file_entry(i, j, host(i)));

@@ -4,6 +4,7 @@
 
 #include <nonzero/formats/crs_matrix.hpp>
 #include <nonzero/formats/segments.hpp>
+#include <nonzero/multiply/loads.hpp>
 #include <nonzero/multiply/product.hpp>
 
 namespace nonzero::detail {
@@ -47,7 +48,7 @@ CrsPlan<Sum, Exec> plan_crs(const Exec& exec, const Offset* offsets, Index rows,
   const auto cuts = allocate<Cut, Exec>("Nonzero::multiply::cuts", parts + 1);
   Cut* const cut = cuts.data();
   const Index splits = sum_of(
-      "Nonzero::multiply::plan", exec, parts + 1, KOKKOS_LAMBDA(Index p) {
+      "Nonzero::multiply::plan", exec, parts + 1, NONZERO_LAMBDA(Index p) {
         const Index work = smaller(p * share, rows + entries);
         const Index row = bisect(0, rows, [&](Index r) { return r + 1 + static_cast<Index>(offsets[r + 1]) > work; });
         const auto begin = static_cast<Index>(offsets[row]);
@@ -57,17 +58,6 @@ CrsPlan<Sum, Exec> plan_crs(const Exec& exec, const Offset* offsets, Index rows,
       });
   return {cuts, allocate<Sum, Exec>("Nonzero::multiply::carries", parts), splits > 0};
 }
-
-/// Asks a CPU for the cache line `bytes` past `pointer`, which need not exist.
-KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* pointer, [[maybe_unused]] std::uintptr_t bytes) {
-#if defined(__GNUC__) && !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic past the array would be undefined
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(pointer) + bytes));
-#endif
-}
-
-/// A CPU's own prefetcher stops at each page. Asking this many entries ahead keeps the loads flowing.
-inline constexpr std::uintptr_t prefetched_entries = 256;
 
 template <class Arrays, class Column>
 inline typename Column::sum_type sum_entries(const Arrays& A, const Column& product, Index entry, Index end) {
@@ -121,7 +111,7 @@ void multiply_parts_by_team(const Exec& exec, const Arrays& A, const Column& pro
   Sum* const carries = plan.carries.data();
   Kokkos::parallel_for(
       "Nonzero::multiply::crs", policy.set_scratch_size(0, Kokkos::PerTeam(scratch + alignof(Sum))),
-      KOKKOS_LAMBDA(const typename Policy::member_type& team) {
+      NONZERO_LAMBDA(const typename Policy::member_type& team) {
         const Cut first = cuts[team.league_rank()], last = cuts[team.league_rank() + 1];
         auto* const terms = static_cast<Sum*>(team.team_shmem().get_shmem_aligned(scratch, alignof(Sum)));
         const auto count = static_cast<int>(last.entry - first.entry);
@@ -162,7 +152,7 @@ void add_carries(const Exec& exec, const Arrays& A, const Column& product, const
   const Cut* const cuts = plan.cuts.data();
   const auto* const carries = plan.carries.data();
   for_each(
-      "Nonzero::multiply::carries", exec, plan.splits_rows ? plan.parts() : 0, KOKKOS_LAMBDA(Index p) {
+      "Nonzero::multiply::carries", exec, plan.splits_rows ? plan.parts() : 0, NONZERO_LAMBDA(Index p) {
         const Index row = cuts[p + 1].row;
         // The first part that ends inside a row adds that row's pieces.
         if (row == A.rows || (p > 0 && cuts[p].row == row)) return;
@@ -194,7 +184,7 @@ void multiply_crs_transposed(const Exec& exec, const Arrays& A, const Column& pr
   scale_y(exec, product, A.cols);
   for_each_entry(
       "Nonzero::multiply::crs_transposed", exec, Offsets(A.offsets, A.rows + 1), A.entries,
-      KOKKOS_LAMBDA(Index row, Index e) { product.add_transposed(op, row, A.columns[e], A.values[e]); });
+      NONZERO_LAMBDA(Index row, Index e) { product.add_transposed(op, row, A.columns[e], A.values[e]); });
 }
 
 struct CrsKernel {

@@ -1,8 +1,11 @@
 // y = alpha op(A) x + beta y for every matrix type, and the trait that picks its backend.
 #pragma once
 
+#include <nonzero/multiply/bsr_kernels.hpp>
+#include <nonzero/multiply/coo_kernels.hpp>
 #include <nonzero/multiply/crs_kernels.hpp>
 #include <nonzero/multiply/cusparse.hpp>
+#include <nonzero/multiply/padded_kernels.hpp>
 
 namespace nonzero {
 
@@ -18,6 +21,21 @@ template <class Scalar, class Space, class Ordinal, class Offset>
 struct Multiply<CrsMatrix<Scalar, Space, Ordinal, Offset>, Kokkos::Cuda> : detail::ByColumn<detail::CusparseKernel> {};
 #endif
 
+template <class Scalar, class Space, class Ordinal, class Offset, class Exec>
+struct Multiply<CooMatrix<Scalar, Space, Ordinal, Offset>, Exec> : detail::ByColumn<detail::CooKernel> {};
+
+template <class Scalar, class Space, class Ordinal, class Offset, class Exec>
+struct Multiply<EllMatrix<Scalar, Space, Ordinal, Offset>, Exec> : detail::ByColumn<detail::PaddedKernel> {};
+
+template <class Scalar, class Space, class Ordinal, class Offset, class Exec>
+struct Multiply<SellpMatrix<Scalar, Space, Ordinal, Offset>, Exec> : detail::ByColumn<detail::PaddedKernel> {};
+
+template <class Scalar, class Space, class Ordinal, class Offset, class Exec>
+struct Multiply<HybMatrix<Scalar, Space, Ordinal, Offset>, Exec> : detail::ByColumn<detail::HybKernel> {};
+
+template <class Scalar, class Space, class Ordinal, class Offset, class Exec>
+struct Multiply<BsrMatrix<Scalar, Space, Ordinal, Offset>, Exec> : detail::ByColumn<detail::BsrKernel> {};
+
 namespace detail {
 
 template <class Matrix>
@@ -32,7 +50,7 @@ template <class Matrix, class X, class Y>
 using sum_t = widest_t<typename Matrix::scalar_type, value_t<X>, value_t<Y>>;
 
 template <class Exec, class Matrix, class X, class Y>
-void check_product(const char* function, const Matrix& A, const X& x, const Y& y, Op op) {
+void check_product(const char* function, const Matrix& A, const X& x, const Y& y, Op op, const char* y_name = "y") {
   static_assert(rank_of<X> == rank_of<Y> && (rank_of<X> == 1 || rank_of<X> == 2),
                 "nonzero: x and y must both have rank 1, or both rank 2");
   static_assert(!std::is_const_v<typename Y::value_type>, "nonzero: the result cannot be a View of const");
@@ -50,10 +68,18 @@ void check_product(const char* function, const Matrix& A, const X& x, const Y& y
   const auto cols = static_cast<Index>(op == Op::none ? A.cols() : A.rows());
   const char* const matrix = op == Op::none ? "A" : "the transpose of A";
   if (length(x) != cols) fail(function, "x has length ", length(x), ", but ", matrix, " has ", cols, " columns");
-  if (length(y) != rows) fail(function, "y has length ", length(y), ", but ", matrix, " has ", rows, " rows");
+  if (length(y) != rows) fail(function, y_name, " has length ", length(y), ", but ", matrix, " has ", rows, " rows");
   const Footprint input = footprint(x), output = footprint(y);
-  if (input.columns != output.columns) fail(function, "x has ", input.columns, " columns, but y has ", output.columns);
-  if (overlap(input, output)) fail(function, "x and y overlap in memory");
+  if (input.columns != output.columns)
+    fail(function, "x has ", input.columns, " columns, but ", y_name, " has ", output.columns);
+  if (overlap(input, output)) fail(function, "x and ", y_name, " overlap in memory");
+}
+
+template <class Exec, class Column>
+void copy_column(const Exec& exec, const Column& column, Index count) {
+  using Y = std::remove_pointer_t<decltype(column.y)>;
+  for_each(
+      "Nonzero::multiply::copy", exec, count, NONZERO_LAMBDA(Index i) { column.y_at(i) = Y(column.x_at(i)); });
 }
 
 }  // namespace detail
@@ -88,6 +114,32 @@ void multiply(const Exec& exec, const Matrix& A, const X& x, const Y& y, Op op =
 template <detail::AnyMatrix Matrix, detail::AnyView X, detail::AnyView Y>
 void multiply(const Matrix& A, const X& x, const Y& y, Op op = Op::none) {
   multiply(typename Matrix::execution_space(), A, x, y, op);
+}
+
+/// b = A x + y. `b` may be `y` itself, and `y` may be `x`.
+template <detail::ExecutionSpace Exec, detail::AnyMatrix Matrix, detail::AnyView X, detail::AnyView Y,
+          detail::AnyView B>
+void multiply_add(const Exec& exec, const Matrix& A, const X& x, const Y& y, const B& b) {
+  using Sum = detail::sum_t<Matrix, X, B>;
+  static_assert(detail::rank_of<Y> == detail::rank_of<B> && std::is_same_v<detail::value_t<Y>, detail::value_t<B>>,
+                "nonzero: y and b must have the same rank and scalar");
+  detail::require_reachable<Exec, Y>();
+  detail::check_product<Exec>("multiply_add", A, x, b, Op::none, "b");
+  const detail::Footprint from = detail::footprint(y), to = detail::footprint(b);
+  if (from.rows != to.rows || from.columns != to.columns) {
+    detail::fail("multiply_add", "y is ", from.rows, " x ", from.columns, ", but b is ", to.rows, " x ", to.columns);
+  }
+  if (from.data != to.data || from.row_step != to.row_step || from.column_step != to.column_step) {
+    if (overlap(from, to)) detail::fail("multiply_add", "y and b overlap in memory, but are not the same vector");
+    detail::for_each_column(Sum(1), y, Sum(0), b,
+                            [&](const auto& column) { detail::copy_column(exec, column, detail::length(b)); });
+  }
+  multiply(exec, Sum(1), A, x, Sum(1), b);
+}
+
+template <detail::AnyMatrix Matrix, detail::AnyView X, detail::AnyView Y, detail::AnyView B>
+void multiply_add(const Matrix& A, const X& x, const Y& y, const B& b) {
+  multiply_add(typename Matrix::execution_space(), A, x, y, b);
 }
 
 }  // namespace nonzero

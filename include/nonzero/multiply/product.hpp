@@ -61,8 +61,18 @@ void scale_y(const Exec& exec, const Column& product, Index count) {
   using Y = std::remove_pointer_t<decltype(product.y)>;
   if (product.beta == Sum(1)) return;
   for_each(
-      "Nonzero::multiply::scale", exec, count, KOKKOS_LAMBDA(Index i) {
+      "Nonzero::multiply::scale", exec, count, NONZERO_LAMBDA(Index i) {
         product.y_at(i) = Y(product.beta == Sum(0) ? Sum(0) : product.beta * Sum(product.y_at(i)));
+      });
+}
+
+/// The transposed product of a matrix whose view has `visit_row`.
+template <class Exec, class RowView, class Column>
+void multiply_transposed_by_rows(const Exec& exec, const RowView& a, const Column& product, Op op) {
+  scale_y(exec, product, static_cast<Index>(a.cols));
+  for_each(
+      "Nonzero::multiply::transposed", exec, static_cast<Index>(a.rows), NONZERO_LAMBDA(Index i) {
+        a.visit_row(i, [&](Index j, const auto& value) { product.add_transposed(op, i, j, value); });
       });
 }
 

@@ -9,7 +9,7 @@ namespace nonzero {
 namespace detail {
 
 template <class Exec, class Matrix>
-Pattern<Exec> pattern_of(const Exec& exec, const Matrix& A) {
+Pattern<Exec> pattern_to_tune(const Exec& exec, const Matrix& A) {
   const auto rows = static_cast<Index>(A.rows()), cols = static_cast<Index>(A.cols());
   if (larger(rows, cols) > largest_index<int>) {
     fail("tune", "A is ", rows, " x ", cols, ", but a tuned matrix has at most ", largest_index<int>,
@@ -24,30 +24,6 @@ Pattern<Exec> pattern_of(const Exec& exec, const Matrix& A) {
     pattern.columns = converted<int, Exec>(exec, "Nonzero::tune::columns", A.columns());
   }
   return pattern;
-}
-
-/// Refuses a matrix whose offsets and columns are not exactly those of `pattern`.
-template <class Exec, class Matrix>
-void require_pattern(const Exec& exec, const Pattern<Exec>& pattern, const Matrix& A) {
-  constexpr const char* function = "TunedMatrix::update_values";
-  if (Index(A.rows()) != pattern.rows || Index(A.cols()) != pattern.cols || Index(A.nnz()) != pattern.entries()) {
-    fail(function, "A is ", A.rows(), " x ", A.cols(), " with ", A.nnz(), " entries, but the tuned pattern is ",
-         pattern.rows, " x ", pattern.cols, " with ", pattern.entries(), "; tune it anew");
-  }
-  const auto a = A.view();
-  const Index* const offsets = pattern.offsets.data();
-  const int* const columns = pattern.columns.data();
-  const Index row = first_where(
-      "Nonzero::tune::same_offsets", exec, pattern.rows,
-      KOKKOS_LAMBDA(Index i) { return static_cast<Index>(a.row_offsets[i + 1]) != offsets[i + 1]; });
-  if (row < pattern.rows) fail(function, "A has another pattern: row ", row, " has another length; tune it anew");
-  const Index entry = first_where(
-      "Nonzero::tune::same_columns", exec, pattern.entries(),
-      KOKKOS_LAMBDA(Index e) { return static_cast<Index>(a.columns[e]) != columns[e]; });
-  if (entry < pattern.entries()) {
-    fail(function, "A has another pattern: columns[", entry, "] is ", element(exec, A.columns(), entry), ", but was ",
-         element(exec, pattern.columns, entry), "; tune it anew");
-  }
 }
 
 }  // namespace detail
@@ -72,7 +48,7 @@ class TunedMatrix {
   template <class From, class Ordinal, class Offset>
   TunedMatrix(const execution_space& exec, const CrsMatrix<Scalar, From, Ordinal, Offset>& A,
               const TuneOptions& options)
-      : state_(std::make_shared<State>(exec, detail::pattern_of(exec, A), A.values().data(), options)) {
+      : state_(std::make_shared<State>(exec, detail::pattern_to_tune(exec, A), A.values().data(), options)) {
     detail::require_reachable<execution_space, From>();
   }
 
@@ -89,7 +65,7 @@ class TunedMatrix {
   void update_values(const execution_space& exec, const CrsMatrix<Scalar, From, Ordinal, Offset>& A) const {
     detail::require_reachable<execution_space, From>();
     if (!state_) detail::fail("TunedMatrix::update_values", "the matrix is default-constructed; call tune first");
-    detail::require_pattern(exec, state_->pattern, A);
+    detail::require_pattern(exec, "TunedMatrix::update_values", "A", detail::pattern_of(A), state_->pattern);
     state_->update_values(exec, A.values().data());
   }
   template <class From, class Ordinal, class Offset>

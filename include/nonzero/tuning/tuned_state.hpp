@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <nonzero/core/linear_map.hpp>
+#include <nonzero/formats/pattern.hpp>
 #include <nonzero/multiply/crs_kernels.hpp>
 #include <string>
 
@@ -17,13 +18,7 @@ namespace detail {
 
 /// The pattern of the caller's matrix, in the caller's order.
 template <class Exec>
-struct Pattern {
-  Index rows = 0, cols = 0;
-  Array<const Index, Exec> offsets;
-  Array<const int, Exec> columns;
-
-  Index entries() const { return length(columns); }
-};
+using Pattern = CrsPattern<Exec, int, Index>;
 
 /// The stored values, indexed by the caller's entries.
 template <class Scalar>

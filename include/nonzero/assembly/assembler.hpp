@@ -1,0 +1,224 @@
+// From elements' dofs to a pattern, once; from element matrices and vectors to global ones, at every step.
+#pragma once
+
+#include <nonzero/assembly/elements.hpp>
+#include <nonzero/formats/sum_map.hpp>
+#include <vector>
+
+namespace nonzero {
+
+struct AssemblerOptions {
+  /// Build only the first rows, over all columns. -1: all rows.
+  std::int64_t owned_rows = -1;
+};
+
+struct AssembleOptions {
+  bool add = false;  ///< to what is there, instead of overwriting all of it
+  int block = 0;     ///< which of the element blocks is given
+};
+
+namespace detail {
+
+template <class Space, class Ordinal, class Offset>
+struct AssemblyMaps {
+  static constexpr auto skipped = static_cast<Offset>(-1);
+
+  std::vector<ElementBlock> blocks;
+  SumMap<Space, Ordinal, Offset> matrix;
+  Groups<Offset, Space> vector;
+  Array<Offset, Space> entry_of_pair;  // or `skipped`
+};
+
+/// Copies a block's dofs into the list of all, and refuses one that is too large.
+template <class Exec, class Dofs, class Dof>
+void list_dofs(const Exec& exec, const Dofs& element_dofs, Index number, Index dof_count, Dof* list) {
+  const auto dof = element_vector_term<Index>(element_dofs);
+  const auto count = static_cast<Index>(element_dofs.size());
+  const Index bad = first_where(
+      "Nonzero::Assembler::dofs", exec, count, NONZERO_LAMBDA(Index k) {
+        const auto value = static_cast<Index>(dof(k));
+        list[k] = value < 0 ? -1 : static_cast<Dof>(value);
+        return value >= dof_count;
+      });
+  if (bad == count) return;
+  const Index e = bad / dof.dofs, i = bad % dof.dofs;
+  const Array<const value_t<Dofs>, typename Dofs::device_type> found(
+      dof.data + e * dof.element_stride + i * dof.i_stride, 1);
+  fail("Assembler", "element_dofs(", e, ", ", i, ") of block ", number, " is ", element(exec, found, 0),
+       ", but dof_count is ", dof_count);
+}
+
+template <class Space, class Ordinal, class Offset, class Exec, class Dofs>
+AssemblyMaps<Space, Ordinal, Offset> make_assembly_maps(const Exec& exec, const std::vector<Dofs>& element_dofs,
+                                                        Index dof_count, Index rows) {
+  using Dof = std::make_signed_t<Ordinal>;
+  static_assert(rank_of<Dofs> == 2 && is_index<value_t<Dofs>>,
+                "nonzero: element_dofs is a View of integers, element by local dof");
+  require_reachable<Exec, Dofs>();
+  require_fits<Dof>("Assembler", "dof_count", dof_count);
+  if (rows < 0 || rows > dof_count) fail("Assembler", "owned_rows is ", rows, ", but dof_count is ", dof_count);
+
+  AssemblyMaps<Space, Ordinal, Offset> maps;
+  Index pairs = 0, listed = 0;
+  for (const Dofs& view : element_dofs) {
+    const ElementBlock block{length(view), Index(view.extent(1)), pairs, listed};
+    if (block.dofs > most_element_dofs) {
+      fail("Assembler", "element_dofs has ", block.dofs, " dofs an element, more than ", most_element_dofs,
+           "; its first index must be the element");
+    }
+    maps.blocks.push_back(block);
+    pairs += block.pairs();
+    listed += block.elements * block.dofs;
+  }
+  require_fits<Offset>("Assembler", "the number of entries in all element matrices", pairs);
+
+  const auto dofs = allocate<Dof, Space>("Nonzero::Assembler::dofs", listed);
+  {
+    const auto row_of = allocate<Dof, Space>("Nonzero::Assembler::rows", pairs);
+    const auto column_of = allocate<Ordinal, Space>("Nonzero::Assembler::columns", pairs);
+    for (std::size_t b = 0; b < maps.blocks.size(); ++b) {
+      const ElementBlock block = maps.blocks[b];
+      list_dofs(exec, element_dofs[b], Index(b), dof_count, dofs.data() + block.first_dof);
+      for_each(
+          "Nonzero::Assembler::pairs", exec, block.pairs(), NONZERO_LAMBDA(Index k) {
+            const auto area = static_cast<Offset>(block.dofs * block.dofs);
+            const Dof* const own = &dofs(block.first_dof + Index(Offset(k) / area) * block.dofs);
+            const LocalPair pair = numbered_pair(static_cast<int>(Offset(k) % area));
+            row_of(block.first_pair + k) = own[pair.i] < rows && own[pair.j] >= 0 ? own[pair.i] : -1;
+            column_of(block.first_pair + k) = static_cast<Ordinal>(own[pair.j]);
+          });
+    }
+    maps.matrix = make_sum_map<Space, Offset>(exec, rows, dof_count, pairs, row_of.data(), column_of.data());
+  }
+  maps.vector = group_by<Offset, Space>(
+      exec, listed, rows, NONZERO_LAMBDA(Index k) { return dofs(k) < rows ? Index(dofs(k)) : Index(-1); });
+
+  maps.entry_of_pair = filled<Offset, Space>(exec, "Nonzero::Assembler::entries", pairs, maps.skipped);
+  Offset* const entry_of = maps.entry_of_pair.data();
+  const Offset* const sources = maps.matrix.sources.items.data();
+  for_each_entry(
+      "Nonzero::Assembler::entries", exec, maps.matrix.sources.offsets, length(maps.matrix.sources.items),
+      NONZERO_LAMBDA(Index entry, Index k) { entry_of[sources[k]] = static_cast<Offset>(entry); });
+  exec.fence();
+  return maps;
+}
+
+/// Refuses a result that cannot hold the terms, or that shares memory with them.
+template <class Exec, class Terms, class Result>
+void check_assembly(const char* function, const Terms& terms, const Result& result) {
+  static_assert(is_scalar<value_t<Terms>> && (is_complex<value_t<Result>> || !is_complex<value_t<Terms>>),
+                "nonzero: contributions must be scalars, and complex ones need a complex result");
+  require_reachable<Exec, Terms, Result>();
+  constexpr std::size_t size = sizeof(value_t<Terms>);
+  if (terms.span_is_contiguous() &&
+      overlap(Footprint{terms.data(), size, terms.size(), size, 1, 0}, footprint(result))) {
+    fail(function, "the contributions and the result overlap in memory");
+  }
+}
+
+}  // namespace detail
+
+/// Holds the pattern and the map from elements to its entries. Copies share them.
+template <class Space = Kokkos::DefaultExecutionSpace, class Ordinal = int, class Offset = Ordinal>
+class Assembler {
+  using Exec = typename Space::execution_space;
+  using Index = detail::Index;
+  using Maps = detail::AssemblyMaps<Space, Ordinal, Offset>;
+
+ public:
+  Assembler() = default;
+
+  /// Each View lists the dofs of one block of elements, element by local dof. A negative dof is skipped.
+  template <detail::AnyView Dofs>
+  Assembler(const Exec& exec, const std::vector<Dofs>& blocks, Index dof_count, const AssemblerOptions& options = {})
+      : maps_(std::make_shared<Maps>(detail::make_assembly_maps<Space, Ordinal, Offset>(
+            exec, blocks, dof_count, options.owned_rows == -1 ? dof_count : options.owned_rows))) {}
+  template <detail::AnyView Dofs>
+  Assembler(const std::vector<Dofs>& blocks, Index dof_count, const AssemblerOptions& options = {})
+      : Assembler(Exec(), blocks, dof_count, options) {}
+
+  template <detail::AnyView Dofs>
+  Assembler(const Exec& exec, const Dofs& element_dofs, Index dof_count, const AssemblerOptions& options = {})
+      : Assembler(exec, std::vector<Dofs>(1, element_dofs), dof_count, options) {}
+  template <detail::AnyView Dofs>
+  Assembler(const Dofs& element_dofs, Index dof_count, const AssemblerOptions& options = {})
+      : Assembler(Exec(), element_dofs, dof_count, options) {}
+
+  /// The pattern, sorted, with zero values. All matrices of one assembler share it.
+  template <class Scalar>
+  CrsMatrix<Scalar, Space, Ordinal, Offset> matrix(const Exec& exec = Exec()) const {
+    return maps("Assembler::matrix").matrix.template matrix<Scalar>(exec);
+  }
+
+  /// `element_matrices(e, i, j)` goes to the row of e's dof i and the column of its dof j.
+  template <detail::AnyView Matrices, class Scalar>
+  void assemble(const Exec& exec, const Matrices& element_matrices, const CrsMatrix<Scalar, Space, Ordinal, Offset>& K,
+                const AssembleOptions& options = {}) const {
+    static_assert(detail::rank_of<Matrices> == 3, "nonzero: element matrices are a View of rank 3");
+    const detail::ElementBlock& block = checked_block(element_matrices, "element_matrices", options.block);
+    detail::check_assembly<Exec>(function, element_matrices, K.values());
+    detail::require_pattern(exec, function, "K", detail::pattern_of(K), maps_->matrix.pattern());
+    const detail::ElementMatrixTerm<detail::value_t<Matrices>, Offset> term{
+        element_matrices.data(), Offset(block.dofs * block.dofs), Index(element_matrices.stride(0)),
+        Index(element_matrices.stride(1)), Index(element_matrices.stride(2))};
+    detail::sum_groups(exec, maps_->matrix.sources, block.first_pair, block.first_pair + block.pairs(), term,
+                       K.values().data(), 1, options.add);
+  }
+
+  /// `element_vectors(e, i)` goes to e's dof i. `f` has an element for each row of the matrix.
+  template <detail::AnyView Vectors, detail::AnyView Vector>
+  void assemble(const Exec& exec, const Vectors& element_vectors, const Vector& f,
+                const AssembleOptions& options = {}) const {
+    static_assert(detail::rank_of<Vectors> == 2 && detail::rank_of<Vector> == 1,
+                  "nonzero: element vectors are a View of rank 2, and their sum is one of rank 1");
+    const detail::ElementBlock& block = checked_block(element_vectors, "element_vectors", options.block);
+    detail::check_assembly<Exec>(function, element_vectors, f);
+    detail::require_length(function, "f", detail::length(f), maps_->matrix.rows, "one for each row");
+    detail::sum_groups(exec, maps_->vector, block.first_dof, block.first_dof + block.elements * block.dofs,
+                       detail::element_vector_term<Offset>(element_vectors), f.data(), Index(f.stride(0)), options.add);
+  }
+
+  template <detail::AnyView Elements, class Result>
+  void assemble(const Elements& elements, const Result& result, const AssembleOptions& options = {}) const {
+    assemble(Exec(), elements, result, options);
+  }
+
+  /// For Accumulator.
+  friend const std::shared_ptr<const Maps>& maps_of(const Assembler& assembler) { return assembler.maps_; }
+
+ private:
+  static constexpr const char* function = "Assembler::assemble";
+
+  const Maps& maps(const char* caller) const {
+    if (!maps_) detail::fail(caller, "the assembler is default-constructed");
+    return *maps_;
+  }
+
+  template <class View>
+  const detail::ElementBlock& checked_block(const View& view, const char* name, int number) const {
+    const auto& blocks = maps(function).blocks;
+    if (number < 0 || number >= std::ssize(blocks))
+      detail::fail(function, "block is ", number, ", but there are ", blocks.size());
+    for (int d = 0; d < detail::rank_of<View>; ++d) {
+      if (Index(view.extent(d)) == (d == 0 ? blocks[number].elements : blocks[number].dofs)) continue;
+      detail::fail(function, name, ".extent(", d, ") is ", view.extent(d), ", but block ", number, " has ",
+                   blocks[number].elements, " elements of ", blocks[number].dofs, " dofs");
+    }
+    return blocks[number];
+  }
+
+  std::shared_ptr<const Maps> maps_;
+};
+
+template <detail::AnyView Dofs>
+Assembler(Dofs, detail::Index, AssemblerOptions = {})
+    -> Assembler<typename Dofs::execution_space, detail::value_t<Dofs>>;
+template <detail::AnyView Dofs>
+Assembler(std::vector<Dofs>, detail::Index, AssemblerOptions = {})
+    -> Assembler<typename Dofs::execution_space, detail::value_t<Dofs>>;
+template <detail::ExecutionSpace Exec, detail::AnyView Dofs>
+Assembler(Exec, Dofs, detail::Index, AssemblerOptions = {}) -> Assembler<Exec, detail::value_t<Dofs>>;
+template <detail::ExecutionSpace Exec, detail::AnyView Dofs>
+Assembler(Exec, std::vector<Dofs>, detail::Index, AssemblerOptions = {}) -> Assembler<Exec, detail::value_t<Dofs>>;
+
+}  // namespace nonzero

@@ -1,0 +1,112 @@
+// The product of BSR matrices.
+#pragma once
+
+#include <nonzero/formats/bsr_matrix.hpp>
+#include <nonzero/formats/segments.hpp>
+#include <nonzero/multiply/loads.hpp>
+#include <nonzero/multiply/product.hpp>
+
+namespace nonzero::detail {
+
+/// For any block size: a thread to a row.
+template <class Exec, class View, class Column>
+void multiply_bsr_by_row(const Exec& exec, const View& a, const Column& product) {
+  for_each(
+      "Nonzero::multiply::bsr", exec, a.rows, NONZERO_LAMBDA(Index i) {
+        typename Column::sum_type sum = 0;
+        a.visit_row(i, [&](Index j, const auto& value) { sum += product.term(value, j); });
+        product.store(i, sum);
+      });
+}
+
+inline constexpr int bsr_team_threads = 256;
+
+/// For GPUs: a thread to each place in a block, so that neighbouring threads read neighbouring values. A
+/// block must have no more places than a team has threads.
+template <class Exec, class Scalar, class Ordinal, class Offset, class Column>
+void multiply_bsr_by_team(const Exec& exec, const BsrView<Scalar, Ordinal, Offset>& a, const Column& product) {
+  using Sum = typename Column::sum_type;
+  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<bsr_team_threads>>;
+  constexpr int in_flight = 4;
+  constexpr std::size_t scratch = bsr_team_threads * sizeof(Sum);
+  const int block = static_cast<int>(a.block), area = block * block, rows_a_team = bsr_team_threads / area;
+  const Index block_rows = divide_up(a.rows, block);
+  Policy policy(exec, static_cast<int>(divide_up(block_rows, rows_a_team)), on_host<Exec> ? 1 : bsr_team_threads);
+  Kokkos::parallel_for(
+      "Nonzero::multiply::bsr", policy.set_scratch_size(0, Kokkos::PerTeam(scratch + alignof(Sum))),
+      NONZERO_LAMBDA(const typename Policy::member_type& team) {
+        auto* const sums = static_cast<Sum*>(team.team_shmem().get_shmem_aligned(scratch, alignof(Sum)));
+        const Index first = Index(team.league_rank()) * rows_a_team;
+        const auto count = static_cast<int>(smaller<Index>(rows_a_team, block_rows - first));
+        Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count * area), [&](int t) {
+          const int place = t % area, c = place % block;
+          const auto begin = Index(a.offsets[first + t / area]), end = Index(a.offsets[first + t / area + 1]);
+          Sum sum = 0;
+          for (Index b = begin; b < end; b += in_flight) {
+            Index column[in_flight];
+            Scalar value[in_flight];
+            Sum x[in_flight];
+            for (int u = 0; u < in_flight; ++u) {
+              column[u] = b + u < end ? Index(load_shared(a.columns + b + u)) * block + c : a.cols;
+              value[u] = b + u < end ? load_shared(a.values + (b + u) * area + place) : Scalar(0);
+            }
+            for (int u = 0; u < in_flight; ++u) x[u] = column[u] < a.cols ? product.x_at(column[u]) : Sum(0);
+            for (int u = 0; u < in_flight; ++u) sum += widen<Sum>(column[u] < a.cols ? value[u] : Scalar(0)) * x[u];
+          }
+          sums[t] = sum;
+        });
+        team.team_barrier();
+        const auto rows = static_cast<int>(smaller<Index>(Index(count) * block, a.rows - first * block));
+        Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows), [&](int r) {
+          Sum sum = 0;
+          for (int c = 0; c < block; ++c) sum += sums[r * block + c];
+          product.store(first * block + r, sum);
+        });
+      });
+}
+
+/// For CPUs, unrolled, where the block size divides the shape. Each thread gets an equal share of the blocks.
+template <int Block, class Exec, class Scalar, class Ordinal, class Offset, class Column>
+void multiply_bsr_unrolled(const Exec& exec, const BsrView<Scalar, Ordinal, Offset>& view, const Column& column) {
+  const Index block_rows = view.rows / Block, parts = exec.concurrency();
+  for_each("Nonzero::multiply::bsr", exec, parts, [=](Index part) {
+    const auto a = view;  // copies, which the stores to y cannot alias
+    const Column product = column;
+    const Index end = start_of_share(a.offsets, block_rows, part + 1, parts);
+    for (Index i = start_of_share(a.offsets, block_rows, part, parts); i < end; ++i) {
+      typename Column::sum_type sums[Block] = {};
+      for (auto b = Index(a.offsets[i]); b < Index(a.offsets[i + 1]); ++b) {
+        const Scalar* const values = a.values + b * Block * Block;
+        for (std::size_t byte = 0; byte < sizeof(Scalar) * Block * Block; byte += 64) {
+          prefetch(values, prefetched_entries * sizeof(Scalar) + byte);
+        }
+        for (int r = 0; r < Block; ++r) {
+          typename Column::sum_type row = product.term(values[r * Block], Index(a.columns[b]) * Block);
+          for (int c = 1; c < Block; ++c) row += product.term(values[r * Block + c], Index(a.columns[b]) * Block + c);
+          sums[r] += row;
+        }
+      }
+      for (int r = 0; r < Block; ++r) product.store(i * Block + r, sums[r]);
+    }
+  });
+}
+
+struct BsrKernel {
+  template <class Exec, class Matrix, class Column>
+  static void run(const Exec& exec, const Matrix& A, const Column& product, Op op) {
+    const auto a = A.view();
+    if (op != Op::none) return multiply_transposed_by_rows(exec, a, product, op);
+    if constexpr (!on_host<Exec>) {
+      if (a.block * a.block <= bsr_team_threads) return multiply_bsr_by_team(exec, a, product);
+    } else if (a.rows % a.block == 0 && a.cols % a.block == 0) {
+      if (a.block == 2) return multiply_bsr_unrolled<2>(exec, a, product);
+      if (a.block == 3) return multiply_bsr_unrolled<3>(exec, a, product);
+      if (a.block == 4) return multiply_bsr_unrolled<4>(exec, a, product);
+      if (a.block == 5) return multiply_bsr_unrolled<5>(exec, a, product);
+      if (a.block == 6) return multiply_bsr_unrolled<6>(exec, a, product);
+    }
+    multiply_bsr_by_row(exec, a, product);
+  }
+};
+
+}  // namespace nonzero::detail

@@ -2,10 +2,11 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # Everything but main, so that the tests can reach it.
-add_library(bench STATIC machine.cpp peers/kokkos_kernels.cpp problems/problem.cpp spmv.cpp)
+add_library(bench STATIC formats.cpp machine.cpp peers/kokkos_kernels.cpp problems/mesh_problem.cpp problems/problem.cpp
+  spmv.cpp)
 nonzero_own_target(bench)
 target_include_directories(bench PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(bench PUBLIC Nonzero::nonzero)
+target_link_libraries(bench PUBLIC Nonzero::nonzero mesh)
 
 nonzero_add_host_sources(bench bench_host
   check.cpp options.cpp peers/cusparse.cpp peers/mkl.cpp report/json.cpp report/svg.cpp report/terminal.cpp timing.cpp)
@@ -14,6 +15,10 @@ target_link_libraries(bench_host PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_js
 add_executable(nonzero-bench main.cpp)
 nonzero_own_target(nonzero-bench)
 target_link_libraries(nonzero-bench PRIVATE bench)
+
+add_executable(assembly-bench assembly.cpp)
+nonzero_own_target(assembly-bench)
+target_link_libraries(assembly-bench PRIVATE mesh)
 
 if(TARGET Kokkos::kokkoskernels)
   target_compile_definitions(bench PRIVATE BENCH_HAS_KOKKOS_KERNELS)

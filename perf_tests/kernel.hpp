@@ -12,8 +12,9 @@
 namespace bench {
 
 /// In the order of the report: ours, then the peers.
-inline constexpr std::array<std::string_view, 7> kernel_names = {
-    "crs", "crs-portable", "tuned", "cusparse-csr", "cusparse-sell", "kokkos-kernels", "mkl"};
+inline constexpr std::array<std::string_view, 13> kernel_names = {
+    "crs",   "crs-portable", "coo",           "ell",          "sellp",          "hyb", "bsr",
+    "tuned", "cusparse-csr", "cusparse-sell", "cusparse-bsr", "kokkos-kernels", "mkl"};
 
 inline bool is_peer(std::string_view kernel) {
   return std::find(std::find(kernel_names.begin(), kernel_names.end(), "cusparse-csr"), kernel_names.end(), kernel) !=
@@ -22,7 +23,7 @@ inline bool is_peer(std::string_view kernel) {
 
 /// A matrix and its vectors as bare arrays, in the default execution space's memory.
 struct RawProduct {
-  int rows, cols, entries;
+  int rows, cols, entries, block;
   const int *offsets, *columns;
   const void *values, *x;
   void* y;
@@ -49,6 +50,7 @@ using Setups = std::vector<std::function<Kernel()>>;
 
 Setups cusparse_csr(const RawProduct& product);
 Setups cusparse_sell(const RawProduct& product);
+Setups cusparse_bsr(const RawProduct& product);
 Setups kokkos_kernels(const RawProduct& product);
 Setups mkl(const RawProduct& product);
 

@@ -2,7 +2,8 @@
 
 #include <fstream>
 #include <nonzero/core/config.hpp>
-#include <nonzero/multiply/crs_kernels.hpp>
+#include <nonzero/core/views.hpp>
+#include <nonzero/multiply/loads.hpp>
 
 namespace bench {
 namespace {

@@ -38,7 +38,7 @@ std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options)
   CLI::App& spmv = *app.add_subcommand("spmv", "The product y = A x");
   spmv.add_option("PROBLEM", options.problems,
                   "A .mtx or .mtx.gz file, or laplace2d:N, poisson7:N, hex27:N, elasticity-hex:N, cloud:N,\n"
-                  "cloud-shuffled:N, elasticity-cloud:N or power-law:N")
+                  "cloud-shuffled:N, elasticity-cloud:N, power-law:N or mesh:FILE:REFINEMENTS")
       ->required();
   spmv.add_option("--only", options.only, "The kernels to run, separated by commas")
       ->delimiter(',')
@@ -50,9 +50,14 @@ std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options)
   spmv.add_option("--precision", precision, "A complex file runs in complex arithmetic of this precision")
       ->check(CLI::IsMember({"double", "single", "float"}))
       ->capture_default_str();
-  spmv.add_option("--rounds", options.rounds, "Timings of each kernel")
-      ->check(CLI::Range(1, 100000))
+  const CLI::Range positive(1, 100000);
+  spmv.add_option("--blocksize", options.blocksize, "Of bsr and cusparse-bsr; by default the problem's dofs a node")
+      ->check(positive);
+  spmv.add_option("--slice-height", options.slice_height, "Of sellp")->check(positive)->capture_default_str();
+  spmv.add_option("--alignment", options.alignment, "The width of each slice of sellp is a multiple of it")
+      ->check(positive)
       ->capture_default_str();
+  spmv.add_option("--rounds", options.rounds, "Timings of each kernel")->check(positive)->capture_default_str();
   spmv.add_option("--json", options.json, "Write the results to this file");
   spmv.add_option("--plot", options.plot, "Draw the results in this SVG file");
 

@@ -17,6 +17,8 @@ struct Options {
   Values values = Values::physical;
   bool single_precision = false;
   int rounds = 21;
+  int blocksize = 0;  // 0: the problem's own
+  int slice_height = 32, alignment = 1;
 };
 
 /// Fills `options`, or prints help or an error and returns the status to exit with.

@@ -1,9 +1,10 @@
 #include "spmv.hpp"
 
 #include <limits>
-#include <nonzero/nonzero.hpp>
+#include <nonzero/tuning/tuned_matrix.hpp>
 
 #include "core/instantiate.hpp"
+#include "operands.hpp"
 #include "problems/load.hpp"
 #include "report/report.hpp"
 #include "timing.hpp"
@@ -23,18 +24,7 @@ void* default_stream() {
 }
 
 template <class Scalar>
-struct Operands {
-  nonzero::CrsMatrix<Scalar> A;
-  Array<Scalar, Exec> x, y;
-
-  template <class Matrix>
-  Kernel kernel(const Matrix& matrix, double bytes, const std::string& note = {}) const {
-    return {[matrix, this] { nonzero::multiply(matrix, x, y); }, bytes, note};
-  }
-};
-
-template <class Scalar>
-Setups setups_of(std::string_view name, const Operands<Scalar>& o, const RawProduct& raw) {
+Setups setups_of(std::string_view name, const Operands<Scalar>& o, const RawProduct& raw, const Options& options) {
   if (name == "crs") return {[&] { return o.kernel(o.A, raw.crs_bytes()); }};
   if (name == "crs-portable") {
     const auto run = [&] {
@@ -48,6 +38,8 @@ Setups setups_of(std::string_view name, const Operands<Scalar>& o, const RawProd
       return o.kernel(T, static_cast<double>(state_of(T).stored.bytes), T.choice());
     }};
   }
+  if (!is_peer(name)) return {[&, name] { return in_format(name, o, options, raw.block); }};
+  if (name == "cusparse-bsr") return cusparse_bsr(raw);
   if (name == "cusparse-csr") return cusparse_csr(raw);
   if (name == "cusparse-sell") return cusparse_sell(raw);
   return name == "mkl" ? mkl(raw) : kokkos_kernels(raw);
@@ -70,14 +62,24 @@ ProblemResults run_spmv(const Problem& problem, const Options& options) {
   const Operands<Scalar> o{nonzero::copy_to<Exec>(host), copied<Exec>(Exec(), "bench::x", x),
                            filled<Scalar, Exec>(Exec(), "bench::y", h.rows)};
   const auto a = o.A.view();
-  const RawProduct raw{
-      a.rows,     a.cols,     o.A.nnz(),         a.row_offsets,      a.columns,         a.values,
-      o.x.data(), o.y.data(), sizeof(Real) == 4, is_complex<Scalar>, problem.symmetric, default_stream()};
+  const RawProduct raw{a.rows,
+                       a.cols,
+                       o.A.nnz(),
+                       options.blocksize > 0 ? options.blocksize : problem.block,
+                       a.row_offsets,
+                       a.columns,
+                       a.values,
+                       o.x.data(),
+                       o.y.data(),
+                       sizeof(Real) == 4,
+                       is_complex<Scalar>,
+                       problem.symmetric,
+                       default_stream()};
 
   std::vector<Entrant> entrants;
   for (const std::string_view name : kernel_names) {
     if (options.only.empty() || std::count(options.only.begin(), options.only.end(), name) > 0) {
-      entrants.push_back({std::string(name), setups_of(name, o, raw)});
+      entrants.push_back({std::string(name), setups_of(name, o, raw, options)});
     }
   }
   const Rig rig{.fence = [] { Exec().fence(); },

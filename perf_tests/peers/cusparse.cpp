@@ -3,11 +3,13 @@
 
 #ifdef BENCH_HAS_CUSPARSE
 
+#define DISABLE_CUSPARSE_DEPRECATED  // bsrmv can still be its fastest BSR product
 #include <cuda_runtime_api.h>
 #include <cusparse.h>
 
 #include <cstring>
 #include <memory>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -25,6 +27,12 @@ std::vector<T> download(const void* device, std::size_t count) {
   std::vector<T> host(count);
   check(cudaMemcpy(host.data(), device, count * sizeof(T), cudaMemcpyDeviceToHost));
   return host;
+}
+
+void limit_padding(const RawProduct& p, std::int64_t slots) {
+  if (slots > std::min<std::int64_t>(INT32_MAX, std::int64_t{10} * p.entries + (1 << 20))) {
+    throw Unsuited("padding would grow the matrix over tenfold, or past 32-bit offsets");
+  }
 }
 
 /// A handle, descriptors and device arrays. The caller creates `matrix`.
@@ -73,6 +81,7 @@ class Session {
 #endif
   }
 
+  cusparseHandle_t handle() const { return handle_; }
   void multiply() const { call(cusparseSpMV, buffer_); }
 
   cudaDataType type;
@@ -117,8 +126,7 @@ Kernel set_up_sell(const RawProduct& p) {
     for (int i = first; i < std::min(first + height, p.rows); ++i)
       width = std::max<std::int64_t>(width, offsets[i + 1] - offsets[i]);
     const std::int64_t end = starts.back() + width * height;
-    if (end > INT32_MAX || end > std::int64_t{10} * p.entries + (1 << 20))
-      throw Unsuited("padding would grow the matrix over tenfold");
+    limit_padding(p, end);
     starts.push_back(static_cast<int>(end));
   }
   const std::size_t size = p.scalar_size(), slots = starts.back();
@@ -142,7 +150,96 @@ Kernel set_up_sell(const RawProduct& p) {
 }
 #endif
 
+/// The matrix as BSR on the device, with its blocks row by row or column by column.
+struct Blocks {
+  int rows, cols, count;
+  void *offsets, *columns, *values;
+  double bytes;
+};
+
+Blocks upload_blocks(Session& session, const RawProduct& p, bool by_rows) {
+  const int block = p.block;
+  if (block == 1) throw Unsuited("the block size is 1; see --blocksize");
+  if (p.rows % block != 0 || p.cols % block != 0) throw Unsuited("the block size does not divide the shape");
+  const std::size_t size = p.scalar_size(), area = std::size_t{1} * block * block;
+  const auto offsets = download<int>(p.offsets, p.rows + std::size_t{1});
+  const auto columns = download<int>(p.columns, p.entries);
+  const auto values = download<char>(p.values, p.entries * size);
+  std::vector<int> starts = {0}, block_columns, place(p.cols / block, -1);
+  for (int first = 0; first < p.rows; first += block) {
+    for (int e = offsets[first]; e < offsets[first + block]; ++e) {
+      if (std::exchange(place[columns[e] / block], first) != first) block_columns.push_back(columns[e] / block);
+    }
+    std::sort(block_columns.begin() + starts.back(), block_columns.end());
+    starts.push_back(static_cast<int>(block_columns.size()));
+  }
+  limit_padding(p, static_cast<std::int64_t>(block_columns.size() * area));
+  std::vector<char> block_values(block_columns.size() * area * size);
+  for (int i = 0; i < p.rows; ++i) {
+    for (int b = starts[i / block]; b < starts[i / block + 1]; ++b) place[block_columns[b]] = b;
+    for (int e = offsets[i]; e < offsets[i + 1]; ++e) {
+      const int r = i % block, c = columns[e] % block;
+      const std::size_t slot = place[columns[e] / block] * area + (by_rows ? r * block + c : c * block + r);
+      std::memcpy(&block_values[slot * size], &values[e * size], size);
+    }
+  }
+  return {p.rows / block,
+          p.cols / block,
+          starts.back(),
+          session.upload(starts),
+          session.upload(block_columns),
+          session.upload(block_values),
+          static_cast<double>(block_values.size() + 4 * block_columns.size())};
+}
+
+Kernel set_up_generic_bsr([[maybe_unused]] const RawProduct& p, [[maybe_unused]] bool by_rows) {
+#if CUSPARSE_VERSION >= 12100
+  const auto session = std::make_shared<Session>(p);
+  const Blocks b = upload_blocks(*session, p, by_rows);
+  check(cusparseCreateBsr(&session->matrix, b.rows, b.cols, b.count, p.block, p.block, b.offsets, b.columns, b.values,
+                          CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, session->type,
+                          by_rows ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL));
+  session->prepare(CUSPARSE_SPMV_ALG_DEFAULT);
+  return {[session] { session->multiply(); }, b.bytes, by_rows ? "SpMV, blocks by rows" : "SpMV, blocks by columns"};
+#else
+  throw Unsuited("this cuSPARSE has no generic BSR");
+#endif
+}
+
+template <class Scalar, class Bsrmv>
+Kernel set_up_bsrmv(const RawProduct& p, bool by_rows, Scalar one, Bsrmv bsrmv) {
+  const auto session = std::make_shared<Session>(p);
+  const Blocks b = upload_blocks(*session, p, by_rows);
+  cusparseMatDescr_t created = nullptr;
+  check(cusparseCreateMatDescr(&created));
+  const std::shared_ptr<cusparseMatDescr> kind(created, cusparseDestroyMatDescr);
+  const auto run = [=] {
+    const Scalar zero{};
+    check(bsrmv(session->handle(), by_rows ? CUSPARSE_DIRECTION_ROW : CUSPARSE_DIRECTION_COLUMN,
+                CUSPARSE_OPERATION_NON_TRANSPOSE, b.rows, b.cols, b.count, &one, kind.get(),
+                static_cast<const Scalar*>(b.values), static_cast<const int*>(b.offsets),
+                static_cast<const int*>(b.columns), p.block, static_cast<const Scalar*>(p.x), &zero,
+                static_cast<Scalar*>(p.y)));
+  };
+  return {run, b.bytes, by_rows ? "bsrmv, blocks by rows" : "bsrmv, blocks by columns"};
+}
+
+Kernel set_up_bsrmv(const RawProduct& p, bool by_rows) {
+  if (p.complex && p.single) return set_up_bsrmv(p, by_rows, cuComplex{1, 0}, cusparseCbsrmv);
+  if (p.complex) return set_up_bsrmv(p, by_rows, cuDoubleComplex{1, 0}, cusparseZbsrmv);
+  return p.single ? set_up_bsrmv(p, by_rows, 1.0F, cusparseSbsrmv) : set_up_bsrmv(p, by_rows, 1.0, cusparseDbsrmv);
+}
+
 }  // namespace
+
+Setups cusparse_bsr(const RawProduct& product) {
+  Setups setups;
+  for (const bool by_rows : {true, false}) {
+    setups.emplace_back([=] { return set_up_generic_bsr(product, by_rows); });
+    setups.emplace_back([=] { return set_up_bsrmv(product, by_rows); });
+  }
+  return setups;
+}
 
 Setups cusparse_csr(const RawProduct& product) {
   return {[product] { return set_up_csr(product, CUSPARSE_SPMV_CSR_ALG1, "ALG1"); },
@@ -162,6 +259,7 @@ Setups cusparse_sell([[maybe_unused]] const RawProduct& product) {
 #else
 
 bench::Setups bench::cusparse_csr(const RawProduct& /*product*/) { return {}; }
+bench::Setups bench::cusparse_bsr(const RawProduct& /*product*/) { return {}; }
 bench::Setups bench::cusparse_sell(const RawProduct& /*product*/) { return {}; }
 
 #endif

@@ -4,6 +4,7 @@
 #include <functional>
 #include <nonzero/io/matrix_market_stream.hpp>
 
+#include "mesh/mesh.hpp"
 #include "problems/hexahedra.hpp"
 
 namespace bench {
@@ -86,12 +87,25 @@ void set_laplacian(const HostMatrix<double>& A, const Weight& weight, const Shif
 
 double random_at(int i, int j) { return uniform(std::uint64_t(i) << 32 | std::uint64_t(j)); }
 
+Problem parse_mesh(const std::string& name, Values values) {
+  const std::size_t first = name.find(':'), last = name.rfind(':');
+  if (first == last) throw nonzero::Error(join("'", name, "': write mesh:FILE:REFINEMENTS"));
+  const std::string source = name.substr(first + 1, last - first - 1);
+  if (!source.starts_with("box:")) const LineReader can_be_read("read_gmsh", source);
+  return {.name = name,
+          .family = "mesh",
+          .size = mesh::parse_count(name.substr(last + 1), "REFINEMENTS"),
+          .mesh = source,
+          .symmetric = values != Values::general,
+          .values = name_of(values)};
+}
+
 Problem parse_file(const std::string& name) {
   using Banner = nonzero::MatrixMarketOptions;
   if (name.find(':') != std::string::npos && !std::filesystem::exists(name)) {
     std::string known;
     for (const Family& family : families) known += join(" ", family.name, ":N");
-    throw nonzero::Error(join("'", name, "' is neither a file nor one of", known));
+    throw nonzero::Error(join("'", name, "' is neither a file nor one of", known, " mesh:FILE:REFINEMENTS"));
   }
   const auto header = nonzero::read_matrix_market_header(name);
   return {.name = name,
@@ -103,6 +117,7 @@ Problem parse_file(const std::string& name) {
 }  // namespace
 
 Problem parse_problem(const std::string& name, Values values) {
+  if (name.starts_with("mesh:")) return parse_mesh(name, values);
   const std::string prefix = name.substr(0, name.find(':'));
   const auto* const family =
       std::find_if(families.begin(), families.end(), [&](const Family& f) { return f.name == prefix; });
@@ -132,7 +147,10 @@ HostMatrix<double> generate(const Problem& problem, Values values) {
   const std::string& family = problem.family;
   const Lattice lattice{problem.size, family == "laplace2d" ? 1 : problem.size};
   HostMatrix<double> A;
-  if (family == "power-law") {
+  if (family == "mesh") {
+    A = poisson_on_mesh(problem.mesh, problem.size);
+    if (values == Values::physical) return A;
+  } else if (family == "power-law") {
     A = build_pattern(problem.size, 1, PowerLawGraph{problem.size});
   } else if (family.find("cloud") != std::string::npos) {
     A = build_pattern(lattice.nodes(), problem.block, CloudGraph(lattice, family == "cloud-shuffled"));

@@ -17,7 +17,8 @@ using HostMatrix = nonzero::CrsMatrix<Scalar, Host>;
 struct Problem {
   std::string name;
   std::string family;  // empty for a file
-  int size = 0;
+  int size = 0;        // N, or a mesh's refinements
+  std::string mesh = {};
   int block = 1;  // unknowns a node
   bool complex = false, symmetric = false;
   std::string values = "its own";
@@ -27,5 +28,8 @@ struct Problem {
 Problem parse_problem(const std::string& name, Values values);
 
 HostMatrix<double> generate(const Problem& problem, Values values);
+
+/// P1 elements, fixed on the boundary.
+HostMatrix<double> poisson_on_mesh(const std::string& source, int refinements);
 
 }  // namespace bench

@@ -1,0 +1,6 @@
+add_library(mesh STATIC p1.cpp)
+nonzero_own_target(mesh)
+target_include_directories(mesh PUBLIC ..)
+target_link_libraries(mesh PUBLIC Nonzero::nonzero)
+nonzero_add_host_sources(mesh mesh_host gmsh.cpp mesh.cpp)
+target_include_directories(mesh_host PRIVATE ..)

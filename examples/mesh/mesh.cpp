@@ -1,0 +1,142 @@
+#include "mesh/mesh.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+#include <cmath>
+#include <nonzero/core/error.hpp>
+
+namespace mesh {
+namespace {
+
+using nonzero::detail::join;
+
+void require_count(double tetrahedra) {
+  // Assembly numbers the 16 entries of each element matrix with an int.
+  if (16 * tetrahedra > INT_MAX)
+    throw nonzero::Error(join("the mesh would have ", tetrahedra, " tetrahedra, which is too many"));
+}
+
+/// The distinct edges, sorted by their lower and then their higher node.
+class Edges {
+ public:
+  explicit Edges(const Mesh& mesh) : starts_(mesh.nodes.size() + 1) {
+    std::vector<std::vector<int>> higher(mesh.nodes.size());
+    for (const auto& t : mesh.tetrahedra) {
+      for (const int a : t) {
+        for (const int b : t) {
+          if (a < b && std::find(higher[a].begin(), higher[a].end(), b) == higher[a].end()) higher[a].push_back(b);
+        }
+      }
+    }
+    for (std::size_t a = 0; a < higher.size(); ++a) {
+      std::sort(higher[a].begin(), higher[a].end());
+      for (const int b : higher[a]) list.push_back({static_cast<int>(a), b});
+      starts_[a + 1] = static_cast<int>(list.size());
+    }
+  }
+
+  int number(int a, int b) const {
+    int edge = starts_[std::min(a, b)];
+    while (list[edge][1] != std::max(a, b)) ++edge;
+    return edge;
+  }
+
+  std::vector<std::array<int, 2>> list;
+
+ private:
+  std::vector<int> starts_;
+};
+
+}  // namespace
+
+std::vector<std::array<int, 3>> find_boundary(const Mesh& mesh) {
+  std::vector<std::vector<std::array<int, 2>>> open(mesh.nodes.size());  // faces seen once, by their lowest node
+  for (auto t : mesh.tetrahedra) {
+    std::sort(t.begin(), t.end());
+    for (const auto& [a, b, c] : {std::array{0, 1, 2}, {0, 1, 3}, {0, 2, 3}, {1, 2, 3}}) {
+      if (std::erase(open[t[a]], std::array{t[b], t[c]}) == 0) open[t[a]].push_back({t[b], t[c]});
+    }
+  }
+  std::vector<std::array<int, 3>> faces;
+  for (std::size_t a = 0; a < open.size(); ++a) {
+    for (const auto& [b, c] : open[a]) faces.push_back({static_cast<int>(a), b, c});
+  }
+  return faces;
+}
+
+std::vector<int> boundary_nodes(const Mesh& mesh) {
+  std::vector<int> nodes;
+  for (const auto& face : mesh.boundary) nodes.insert(nodes.end(), face.begin(), face.end());
+  std::sort(nodes.begin(), nodes.end());
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  return nodes;
+}
+
+Mesh box(int cells) {
+  if (cells < 1) throw nonzero::Error("a box needs at least one cell");
+  require_count(6 * std::pow(cells, 3));
+  const int n = cells + 1;
+  Mesh mesh;
+  for (int node = 0; node < n * n * n; ++node) {
+    const std::array at = {node % n, node / n % n, node / n / n};
+    mesh.nodes.push_back({1.0 * at[0] / cells, 1.0 * at[1] / cells, 1.0 * at[2] / cells});
+    if (std::max({at[0], at[1], at[2]}) == cells) continue;
+    std::array steps = {1, n, n * n};  // each order of the axes is a path to the far corner
+    do {
+      mesh.tetrahedra.push_back({node, node + steps[0], node + steps[0] + steps[1], node + 1 + n + n * n});
+    } while (std::next_permutation(steps.begin(), steps.end()));
+  }
+  mesh.boundary = find_boundary(mesh);
+  return mesh;
+}
+
+Mesh refine(const Mesh& mesh) {
+  const Edges edges(mesh);
+  Mesh fine{mesh.nodes, {}, {}};
+  for (const auto& [a, b] : edges.list) {
+    const auto &p = mesh.nodes[a], &q = mesh.nodes[b];
+    fine.nodes.push_back({(p[0] + q[0]) / 2, (p[1] + q[1]) / 2, (p[2] + q[2]) / 2});
+  }
+  const auto middle = [&](int a, int b) { return static_cast<int>(mesh.nodes.size()) + edges.number(a, b); };
+  const auto distance = [&](const std::array<int, 2>& pair) {
+    const auto &p = fine.nodes[pair[0]], &q = fine.nodes[pair[1]];
+    return std::hypot(p[0] - q[0], p[1] - q[1], p[2] - q[2]);
+  };
+  fine.tetrahedra.reserve(8 * mesh.tetrahedra.size());
+  for (const auto& [a, b, c, d] : mesh.tetrahedra) {
+    const int ab = middle(a, b), ac = middle(a, c), ad = middle(a, d), bc = middle(b, c), bd = middle(b, d),
+              cd = middle(c, d);
+    fine.tetrahedra.insert(fine.tetrahedra.end(), {{a, ab, ac, ad}, {ab, b, bc, bd}, {ac, bc, c, cd}, {ad, bd, cd, d}});
+    // Cutting the octahedron that is left along its shortest diagonal keeps the elements from flattening.
+    std::array<std::array<int, 2>, 3> diagonals = {{{ac, bd}, {ab, cd}, {ad, bc}}};
+    for (int k = 1; k < 3; ++k) {
+      if (distance(diagonals[k]) < distance(diagonals[0])) std::swap(diagonals[0], diagonals[k]);
+    }
+    for (const int p : diagonals[1]) {
+      for (const int q : diagonals[2]) fine.tetrahedra.push_back({diagonals[0][0], diagonals[0][1], p, q});
+    }
+  }
+  for (const auto& [a, b, c] : mesh.boundary) {
+    const int ab = middle(a, b), ac = middle(a, c), bc = middle(b, c);
+    fine.boundary.insert(fine.boundary.end(), {{a, ab, ac}, {ab, b, bc}, {ac, bc, c}, {ab, bc, ac}});
+  }
+  return fine;
+}
+
+int parse_count(const std::string& text, const char* name) {
+  int count = -1;
+  if (std::from_chars(text.data(), text.data() + text.size(), count).ptr != text.data() + text.size() || count < 0) {
+    throw nonzero::Error(join(name, " is '", text, "', but must be a whole number from 0"));
+  }
+  return count;
+}
+
+Mesh make_mesh(const std::string& source, int refinements) {
+  Mesh mesh = source.starts_with("box:") ? box(parse_count(source.substr(4), "the N of box:N")) : read_gmsh(source);
+  require_count(static_cast<double>(mesh.tetrahedra.size()) * std::pow(8.0, refinements));
+  for (int level = 0; level < refinements; ++level) mesh = refine(mesh);
+  return mesh;
+}
+
+}  // namespace mesh

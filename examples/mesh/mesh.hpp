@@ -1,0 +1,38 @@
+// Meshes of linear tetrahedra for the examples and the benchmark. They are no part of the library.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+namespace mesh {
+
+struct Mesh {
+  std::vector<std::array<double, 3>> nodes;  // each belongs to a tetrahedron
+  std::vector<std::array<int, 4>> tetrahedra;
+  std::vector<std::array<int, 3>> boundary;  // the faces that belong to one tetrahedron only
+};
+
+// All of these throw nonzero::Error on bad input.
+
+/// Gmsh's ASCII format 2.2 or 4.1, plain or gzip.
+Mesh read_gmsh(const std::string& path);
+
+/// The unit cube as `cells` cubes an edge, each of six tetrahedra.
+Mesh box(int cells);
+
+/// Cuts each tetrahedron into eight. The new nodes come after the old ones.
+Mesh refine(const Mesh& mesh);
+
+/// `source` is a file, or box:N.
+Mesh make_mesh(const std::string& source, int refinements);
+
+std::vector<std::array<int, 3>> find_boundary(const Mesh& mesh);
+
+/// Ascending.
+std::vector<int> boundary_nodes(const Mesh& mesh);
+
+/// A whole number from 0, or an error that calls it `name`.
+int parse_count(const std::string& text, const char* name);
+
+}  // namespace mesh

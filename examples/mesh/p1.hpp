@@ -1,0 +1,33 @@
+// Linear (P1) finite elements on a mesh in the device's memory.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include "mesh/mesh.hpp"
+
+namespace mesh {
+
+struct DeviceMesh {
+  explicit DeviceMesh(const Mesh& mesh);
+
+  int node_count() const { return nodes.extent_int(0); }
+
+  Kokkos::View<double**> nodes;    // node by axis
+  Kokkos::View<int**> tetrahedra;  // element by corner
+  Kokkos::View<int*> boundary_nodes;
+};
+
+/// The integrals of grad phi_i . grad phi_j, element by i by j.
+Kokkos::View<double***> laplace_matrices(const DeviceMesh& mesh);
+
+/// The integrals of phi_i, element by i.
+Kokkos::View<double**> unit_loads(const DeviceMesh& mesh);
+
+/// Node n has the displacements 3 n, 3 n + 1 and 3 n + 2.
+Kokkos::View<int**> elasticity_dofs(const DeviceMesh& mesh);
+Kokkos::View<double***> elasticity_matrices(const DeviceMesh& mesh, double youngs_modulus, double poissons_ratio);
+
+/// Translation along the axis `motion` for 0 to 2, and rotation about the axis `motion` - 3 for 3 to 5.
+Kokkos::View<double*> rigid_motion(const DeviceMesh& mesh, int motion);
+
+}  // namespace mesh

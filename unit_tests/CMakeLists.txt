@@ -10,21 +10,39 @@ set(CMAKE_CXX_FLAGS_RELEASE -DNDEBUG)
 
 add_executable(nonzero-tests
   main.cpp
+  assembly/assembler_test.cpp
+  assembly/dirichlet_test.cpp
   formats/crs_matrix_test.cpp
+  formats/formats_test.cpp
   gallery/gallery_test.cpp
   io/read_test.cpp
   io/write_test.cpp
   multiply/crs_subjects.cpp
+  multiply/format_subjects.cpp
   multiply/huge_test.cpp
   multiply/multiply_test.cpp
   tuning/tuned_matrix_test.cpp
   tuning/tuned_subjects.cpp)
 nonzero_own_target(nonzero-tests)
 target_include_directories(nonzero-tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(nonzero-tests PRIVATE Nonzero::nonzero GTest::gtest)
+target_link_libraries(nonzero-tests PRIVATE Nonzero::nonzero mesh GTest::gtest)
 
-nonzero_add_host_sources(nonzero-tests tests_host core/memory_test.cpp multiply/contract_test.cpp support/model.cpp)
+nonzero_add_host_sources(nonzero-tests tests_host core/memory_test.cpp examples/mesh_test.cpp multiply/contract_test.cpp
+  support/model.cpp)
+target_include_directories(tests_host PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(tests_host PRIVATE GTest::gtest)
+
+if(TARGET Kokkos::kokkoskernels)
+  target_sources(nonzero-tests PRIVATE interop/kokkos_kernels_test.cpp)
+  target_link_libraries(nonzero-tests PRIVATE Kokkos::kokkoskernels)
+endif()
+
+if(TARGET poisson)
+  add_dependencies(nonzero-tests poisson elasticity)
+  target_sources(tests_host PRIVATE examples/real_meshes_test.cpp)
+  set_source_files_properties(examples/real_meshes_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS "NONZERO_EXAMPLES=\"$<TARGET_FILE_DIR:poisson>\"")
+endif()
 
 if(TARGET nonzero-bench)
   find_package(nlohmann_json REQUIRED)

@@ -27,7 +27,7 @@ class Bench : public testing::Test {
 TEST_F(Bench, RunsOrListsEveryKernelOnEveryFamily) {
   ASSERT_EQ(
       run("spmv --rounds 1 --json out.json LAPLACE2D 2 poisson7:4 hex27:4 elasticity-hex:3 cloud:6 cloud-shuffled:6 "
-          "elasticity-cloud:4 power-law:500"),
+          "elasticity-cloud:4 power-law:500 mesh:box:2:1"),
       0)
       << output;
   EXPECT_TRUE(contains(
@@ -43,6 +43,12 @@ TEST_F(Bench, RunsOrListsEveryKernelOnEveryFamily) {
   EXPECT_NEAR(first["norm2_y"], std::hypot(std::hypot(1.625, 2.125), std::hypot(2.625, 3.125)), 1e-14);
   EXPECT_NEAR(first["gflops"].get<double>() * first["seconds"].get<double>(), 24e-9, 1e-18);
   for (const char* key : {"setup_seconds", "gbs", "error"}) EXPECT_TRUE(first[key].is_number()) << key;
+}
+
+TEST_F(Bench, PassesItsOptionsToTheFormatsAndListsOneThatIsRefused) {
+  ASSERT_EQ(run("spmv --rounds 1 --only ell,sellp,bsr --blocksize 2 --alignment 4 --slice-height 2 power-law:20000"), 0)
+      << output;
+  EXPECT_TRUE(contains(output, {"slice height 2, alignment 4", "block 2", "skipped: nonzero::to_ell"}));
 }
 
 TEST_F(Bench, RunsAComplexFileInComplexArithmetic) {
@@ -82,7 +88,10 @@ TEST_F(Bench, ExitsWith2OnBadInputAndKeepsOldOutput) {
                                                                   {"--only crs,origami hex27:4", "origami"},
                                                                   {"--values odd hex27:4", "odd"},
                                                                   {"--plot absent/a.svg hex27:4", "absent/a.svg"},
-                                                                  {"--plot bad.mtx bad.mtx", "both"}};
+                                                                  {"--plot bad.mtx bad.mtx", "both"},
+                                                                  {"mesh:bad.mtx", "REFINEMENTS"},
+                                                                  {"mesh:bad.mtx:0", "not a Gmsh mesh"},
+                                                                  {"--blocksize 0 hex27:4", "blocksize"}};
   for (const auto& [arguments, cause] : cases) {
     EXPECT_EQ(run("spmv --json out.json " + arguments), 2) << arguments;
     EXPECT_TRUE(contains(output, {cause}));

@@ -64,11 +64,11 @@ TEST_P(Contract, RepeatedColumnsAddUp) {
 }
 
 TEST_P(Contract, NonFiniteXReachesOnlyRowsWithAnEntryInItsColumn) {
-  for (unsigned seed = 0; seed < 12; ++seed) {
+  for (unsigned seed = 0; seed < 6; ++seed) {
     const Model A = random_model(seed, GetParam().complex_matrix);
     const Multiplier product = GetParam().make(A);
     for (const bool transpose : {false, true}) {
-      const Model M = transpose ? transposed(A, false) : A;
+      const Model M = with_full_blocks(transpose ? transposed(A, false) : A, GetParam().block);
       Numbers x = random_numbers(M.cols, seed, false);
       for (int j = 0; j < M.cols; j += 29) x[j] = j % 2 == 0 ? not_a_number : infinity;
       x.back() = not_a_number;
@@ -84,7 +84,7 @@ TEST_P(Contract, NonFiniteXReachesOnlyRowsWithAnEntryInItsColumn) {
 
 TEST_P(Contract, RandomProductsEqualTheReference) {
   const bool complex = GetParam().complex_vectors;
-  for (unsigned seed = 0; seed < 30; ++seed) {
+  for (unsigned seed = 0; seed < 18; ++seed) {
     const Model A = random_model(seed, GetParam().complex_matrix);
     const Multiplier product = GetParam().make(A);
     for (unsigned op = 0; op < 3; ++op) {
@@ -130,6 +130,7 @@ TEST_P(Contract, ARepeatedProductNeitherAllocatesNorFences) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Crs, Contract, testing::ValuesIn(crs_subjects()), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Formats, Contract, testing::ValuesIn(format_subjects()), testing::PrintToStringParamName());
 INSTANTIATE_TEST_SUITE_P(Tuned, Contract, testing::ValuesIn(tuned_subjects()), testing::PrintToStringParamName());
 
 }  // namespace

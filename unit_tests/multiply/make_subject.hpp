@@ -27,7 +27,7 @@ struct Placing {
   /// The gaps hold a mark that no product may change.
   static constexpr double mark = 77;
   Numbers spread(const Numbers& numbers) const {
-    Numbers buffer(3 * numbers.size() + 2, mark);
+    Numbers buffer(row_step * numbers.size() + 2, mark);
     for (std::size_t k = 0; k < numbers.size(); ++k) buffer[at(k)] = numbers[k];
     return buffer;
   }

@@ -79,6 +79,20 @@ TEST(Multiply, SeesValuesChangedInPlace) {
   EXPECT_EQ(to_list(y), List({0, 0, 8}));
 }
 
+TEST(MultiplyAdd, WritesAThirdVectorOrYItself) {
+  const auto T = to_matrix(tridiagonal());
+  const Vector x = to_view<double>({1, 2, 3}), y = to_view<double>({10, 20, 30}), b("b", 3);
+  nonzero::multiply_add(T, x, y, b);
+  EXPECT_EQ(to_list(b), List({10, 20, 34}));
+  EXPECT_EQ(to_list(y), List({10, 20, 30}));
+  nonzero::multiply_add(T, x, x, b);
+  nonzero::multiply_add(T, x, b, b);
+  EXPECT_EQ(to_list(b), List({1, 2, 11}));
+  EXPECT_TRUE(refuses([&] { nonzero::multiply_add(T, b, y, b); }, {"multiply_add", "x and b overlap"}));
+  EXPECT_TRUE(refuses([&] { nonzero::multiply_add(T, x, Vector("y", 2), b); }, {"y is 2 x 1"}));
+  EXPECT_EQ(to_list(b), List({1, 2, 11}));
+}
+
 TEST(Multiply, SumsInTheWiderType) {
   const Vector y("y", 1);
   multiply(to_matrix<float>(dense({{1, 1}})), to_view<double>({1, 1e-12}), y);

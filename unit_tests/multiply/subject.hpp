@@ -32,11 +32,13 @@ struct Subject {
   std::string name;
   bool complex_matrix, complex_vectors;
   std::function<Multiplier(const Model&)> make;
+  int block = 1;  // the zeros that fill blocks of this size count as entries
 
   friend std::ostream& operator<<(std::ostream& out, const Subject& subject) { return out << subject.name; }
 };
 
 std::vector<Subject> crs_subjects();
+std::vector<Subject> format_subjects();
 std::vector<Subject> tuned_subjects();
 
 }  // namespace test

@@ -1,6 +1,7 @@
 #include "support/model.hpp"
 
 #include <algorithm>
+#include <map>
 #include <random>
 
 namespace test {
@@ -34,11 +35,29 @@ Model transposed(const Model& model, bool conjugate) {
   return result;
 }
 
+Model with_full_blocks(Model model, int block) {
+  for (const Entry& e : std::vector(model.entries)) {
+    for (int k = 0; k < block * block && block > 1; ++k) {
+      const int i = e.row / block * block + k / block, j = e.column / block * block + k % block;
+      if (i < model.rows && j < model.cols) model.entries.push_back({i, j, 0});
+    }
+  }
+  return model;
+}
+
+Model merged(const Model& model) {
+  std::map<std::pair<int, int>, Number> sums;
+  for (const Entry& e : model.entries) sums[{e.row, e.column}] += e.value;
+  Model result{model.rows, model.cols};
+  for (const auto& [place, value] : sums) result.entries.push_back({place.first, place.second, value});
+  return result;
+}
+
 Model random_model(unsigned seed, bool complex) {
   std::mt19937 random(seed);
   const unsigned kind = seed % 6;
   // Sizes are multiples of 6, so that blocks of 1, 2, 3 and 6 fit. Wide ones need 32-bit columns.
-  Model model{6 * (1 + draw(random, 150)), 6 * (1 + draw(random, kind == 5 ? 40000 : 150))};
+  Model model{6 * (1 + draw(random, 150)), 6 * ((kind == 5 ? 13000 : 1) + draw(random, 150))};
   if (seed % 4 == 0) model.cols = model.rows;
   const auto add = [&](int i, int j) {
     if (j >= 0 && j < model.cols) model.entries.push_back({i, j, draw_number(random, complex)});

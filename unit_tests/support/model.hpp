@@ -34,6 +34,12 @@ Model tridiagonal();
 
 Model transposed(const Model& model, bool conjugate);
 
+/// With zeros stored all over each block that has an entry.
+Model with_full_blocks(Model model, int block);
+
+/// Sorted by row and column, with repeats summed.
+Model merged(const Model& model);
+
 // The random models and vectors hold small multiples of 1/4, so every sum of products is exact even in
 // float, in any order, and results can be compared for equality.
 

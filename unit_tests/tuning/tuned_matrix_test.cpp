@@ -57,7 +57,7 @@ TEST(Tune, UpdateValuesRefusesAnotherPatternAndKeepsTheOldValues) {
       [&] {
         T.update_values(to_matrix(dense({{5, 0, 5}, {0, 0, 5}})));
       },
-      {"columns[1] is 2", "was 1"}));
+      {"columns[1] is 2 instead of 1"}));
   EXPECT_TRUE(
       refuses([] { nonzero::TunedMatrix<double>().update_values(to_matrix(tridiagonal())); }, {"default-constructed"}));
   EXPECT_EQ(product(T, {1, 1, 1}), Numbers({3, 3}));

@@ -1,0 +1,66 @@
+#include "mesh/mesh.hpp"
+
+#include <cmath>
+
+#include "support/expect.hpp"
+#include "support/files.hpp"
+
+namespace test {
+namespace {
+
+const std::string nodes_2 =
+    "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n5\n10 0 0 0\n15 9 9 9\n20 1 0 0\n30 0 1 0\n40 0 0 1\n$EndNodes\n";
+
+mesh::Mesh read(const std::string& text) { return mesh::read_gmsh(Scratch().write("a.msh", text)); }
+
+double volume(const mesh::Mesh& mesh) {
+  double sum = 0;
+  for (const auto& t : mesh.tetrahedra) {
+    const auto e = [&](int k, int d) { return mesh.nodes[t[k]][d] - mesh.nodes[t[0]][d]; };
+    sum +=
+        std::abs(e(1, 0) * (e(2, 1) * e(3, 2) - e(2, 2) * e(3, 1)) - e(1, 1) * (e(2, 0) * e(3, 2) - e(2, 2) * e(3, 0)) +
+                 e(1, 2) * (e(2, 0) * e(3, 1) - e(2, 1) * e(3, 0)));
+  }
+  return sum / 6;
+}
+
+TEST(Mesh, BothGmshFormatsGiveTheTetrahedraAndTheirNodesOnly) {
+  const auto old =
+      read(nodes_2 + "$Elements\n3\n1 2 1 7 10 20 30\n2 4 2 7 7 10 20 30 40\n3 4 2 8 7 10 20 30 40\n$EndElements");
+  const auto current = read(
+      "$MeshFormat\r\n4.1 0 8\r\n$EndMeshFormat\r\n$Entities\n0 0 0 1\n$EndEntities\n\n$Nodes\n2 4 1 4\n0 1 0 1\n1\n0 "
+      "0 0\n"
+      "3 1 0 3\n2\n3\n4\n1 0 0\n0 1 0\n0 0 1\n$EndNodes\n$Elements\n2 2 1 2\n1 1 1 1\n1 1 2\n3 1 4 1\n2 1 2 3 4 "
+      "\n$EndElements\n");
+  for (const mesh::Mesh& mesh : {old, current}) {
+    EXPECT_EQ(mesh.nodes, (std::vector<std::array<double, 3>>{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}));
+    EXPECT_EQ(mesh.tetrahedra, (std::vector<std::array<int, 4>>{{0, 1, 2, 3}}));
+    EXPECT_EQ(mesh.boundary.size(), 4);
+  }
+}
+
+TEST(Mesh, ABadFileGetsItsLineAndCause) {
+  const auto element = [](const std::string& line) {
+    return [line] { read(nodes_2 + "$Elements\n1\n" + line + "\n$EndElements\n"); };
+  };
+  EXPECT_TRUE(refuses(element("1 4 0 10 20 30 50"), {"a.msh:14:", "node 50"}));
+  EXPECT_TRUE(refuses(element("1 4 0 10 20 30 30"), {"twice"}));
+  EXPECT_TRUE(refuses(element("1 7 0 10 15 20 30 40"), {"type 7", "not a linear tetrahedron"}));
+  EXPECT_TRUE(refuses(element("1 2 0 10 20 30"), {"no linear tetrahedra"}));
+  EXPECT_TRUE(refuses([] { read(nodes_2 + "$Elements\n2\n1 4 0 10 20 30 40\n"); }, {"ends inside"}));
+  EXPECT_TRUE(refuses([] { read("$MeshFormat\n4.1 1 8\n"); }, {"binary"}));
+  EXPECT_TRUE(refuses([] { read("$MeshFormat\n4 0 8\n"); }, {"2.2 or 4.1"}));
+}
+
+TEST(Mesh, RefinementKeepsTheVolumeAndTheBoundary) {
+  const mesh::Mesh fine = mesh::make_mesh("box:2", 2);
+  EXPECT_EQ(fine.nodes.size(), 9 * 9 * 9);
+  EXPECT_EQ(fine.tetrahedra.size(), 6 * 8 * 8 * 8);
+  EXPECT_NEAR(volume(fine), 1, 1e-12);
+  EXPECT_EQ(mesh::boundary_nodes(fine).size(), 9 * 9 * 9 - 7 * 7 * 7);
+  EXPECT_EQ(mesh::find_boundary(fine).size(), fine.boundary.size());
+  EXPECT_TRUE(refuses([] { mesh::make_mesh("box:2", 12); }, {"too many"}));
+}
+
+}  // namespace
+}  // namespace test

@@ -37,7 +37,8 @@ struct RawProduct {
 struct Kernel {
   std::function<void()> run;  // enqueues y = A x
   double matrix_bytes = 0;    // of values and indices, that one product reads
-  std::string note = {};
+  std::string note = {}, report = {};
+  std::function<void()> update = {};  // takes new values, for a kernel that keeps a copy
 };
 
 struct Unsuited : std::runtime_error {

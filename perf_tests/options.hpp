@@ -13,7 +13,8 @@ enum class Values { physical, symmetric, general };
 
 struct Options {
   std::vector<std::string> problems, only, kokkos_arguments;
-  std::string json, plot;
+  std::string json, plot, choice;
+  bool explain = false;
   Values values = Values::physical;
   bool single_precision = false;
   int rounds = 21;

@@ -34,8 +34,16 @@ Setups setups_of(std::string_view name, const Operands<Scalar>& o, const RawProd
   }
   if (name == "tuned") {
     return {[&] {
-      const auto T = nonzero::tune(o.A);
-      return o.kernel(T, static_cast<double>(state_of(T).stored.bytes), T.choice());
+      nonzero::TunedMatrix<Scalar> T;
+      try {
+        T = nonzero::tune(o.A, {.choice = options.choice});
+      } catch (const nonzero::Error& refusal) {
+        throw Unsuited(refusal.what());
+      }
+      Kernel kernel = o.kernel(T, static_cast<double>(state_of(T).stored.bytes), T.choice());
+      kernel.update = [T, &o] { T.update_values(o.A); };
+      kernel.report = options.explain ? T.report() : "";
+      return kernel;
     }};
   }
   if (!is_peer(name)) return {[&, name] { return in_format(name, o, options, raw.block); }};

@@ -82,15 +82,22 @@ void race(const Rig& rig, const std::vector<Entrant>& entrants, int rounds, Prob
   }
   for (Runner& runner : runners) {
     show_progress(problem.name + ": checking " + runner.name);
+    double update_seconds = 0;
+    for (int i = 0; i < 3 && runner.kernel.update; ++i) {
+      const double seconds = seconds_per_call(rig, 1, runner.kernel.update);
+      update_seconds = i == 0 ? seconds : std::min(update_seconds, seconds);
+    }
     rig.poison_y();
     seconds_per_call(rig, 1, runner.kernel.run);
     std::sort(runner.times.begin(), runner.times.end());
     const double median = quantile(runner.times, 0.5);
     problem.results.push_back({.kernel = runner.name,
                                .note = runner.kernel.note,
+                               .report = runner.kernel.report,
                                .seconds = median,
                                .spread = (quantile(runner.times, 0.75) - quantile(runner.times, 0.25)) / median,
                                .setup_seconds = runner.setup_seconds,
+                               .update_seconds = update_seconds,
                                .bytes = runner.kernel.matrix_bytes + problem.vector_bytes,
                                .verdict = rig.check_y()});
   }

@@ -13,9 +13,16 @@ configure_file(../include/nonzero/core/config.hpp.in ${PROJECT_BINARY_DIR}/inclu
 add_library(nonzero ${NONZERO_LIBRARY_TYPE}
   core/memory.cpp
   core/plan_cache.cpp
+  tuning/candidates.cpp
+  tuning/diagonals.cpp
   tuning/entry_map.cpp
   tuning/graph.cpp
+  tuning/half_blocks.cpp
+  tuning/reorder.cpp
+  tuning/rows.cpp
   tuning/slices.cpp
+  tuning/stored.cpp
+  tuning/survey.cpp
   tuning/tuned_state.cpp)
 add_library(Nonzero::nonzero ALIAS nonzero)
 nonzero_own_target(nonzero)
@@ -34,6 +41,7 @@ nonzero_add_host_sources(nonzero nonzero_host
   io/matrix_market_reader.cpp
   io/matrix_market_writer.cpp
   io/text_file.cpp
+  tuning/choice.cpp
   tuning/host_dispatch.cpp)
 target_link_libraries(nonzero_host PRIVATE ZLIB::ZLIB)
 

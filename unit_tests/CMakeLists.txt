@@ -21,6 +21,7 @@ add_executable(nonzero-tests
   multiply/format_subjects.cpp
   multiply/huge_test.cpp
   multiply/multiply_test.cpp
+  tuning/candidates_test.cpp
   tuning/tuned_matrix_test.cpp
   tuning/tuned_subjects.cpp)
 nonzero_own_target(nonzero-tests)

@@ -29,6 +29,7 @@ std::string to_json(const Run& run) {
                          {"seconds", r.seconds},
                          {"spread", r.spread},
                          {"setup_seconds", r.setup_seconds},
+                         {"update_seconds", r.update_seconds > 0 ? Json(r.update_seconds) : Json()},
                          {"gflops", problem.gflops(r)},
                          {"gbs", r.bytes / r.seconds / 1e9},
                          {"error", r.verdict.error},

@@ -17,10 +17,10 @@ struct Machine {
 };
 
 struct Result {
-  std::string kernel, note;
+  std::string kernel, note, report;
   double seconds = 0;  // the median
   double spread = 0;   // the distance between the quartiles, over the median
-  double setup_seconds = 0;
+  double setup_seconds = 0, update_seconds = 0;
   double bytes = 0;  // that a product must move
   Verdict verdict;
 };

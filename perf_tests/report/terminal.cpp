@@ -25,6 +25,18 @@ const Result* find_result(const ProblemResults& problem, std::string_view kernel
   return nullptr;
 }
 
+void print_payback(const ProblemResults& problem) {
+  const Result *const crs = find_result(problem, "crs"), *const tuned = find_result(problem, "tuned");
+  if (crs == nullptr || tuned == nullptr) return;
+  std::printf("  tuning costs %.0f crs products and update_values %.1f; ", tuned->setup_seconds / crs->seconds,
+              tuned->update_seconds / crs->seconds);
+  if (tuned->seconds < 0.98 * crs->seconds) {
+    std::printf("it breaks even after %.0f\n", tuned->setup_seconds / (crs->seconds - tuned->seconds));
+  } else {
+    std::printf("it does not pay back\n");
+  }
+}
+
 /// 0 unless both ran every problem.
 double mean_speedup(const Run& run, std::string_view kernel, std::string_view peer) {
   double logarithms = 0;
@@ -77,6 +89,8 @@ void print_problem(const Machine& machine, const ProblemResults& problem) {
     std::printf("%s%s\n", r.note.empty() ? "" : "     ", r.note.c_str());
   }
   for (const Missing& m : problem.missing) std::printf("  %-15s %s\n", m.kernel.c_str(), m.reason.c_str());
+  print_payback(problem);
+  for (const Result& r : problem.results) std::fputs(r.report.c_str(), stdout);
   std::fflush(stdout);
 }
 

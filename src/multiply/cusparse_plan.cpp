@@ -19,7 +19,9 @@ class LockedHandle {
  public:
   explicit LockedHandle(void* stream) : lock_(mutex) {
     if (handle == nullptr) check(cusparseCreate(&handle), "cusparseCreate");
-    check(cusparseSetStream(handle, static_cast<cudaStream_t>(stream)), "cusparseSetStream");
+    cudaStream_t current = nullptr;  // asking is quicker than setting, which shows on small matrices
+    check(cusparseGetStream(handle, &current), "cusparseGetStream");
+    if (current != stream) check(cusparseSetStream(handle, static_cast<cudaStream_t>(stream)), "cusparseSetStream");
   }
   operator cusparseHandle_t() const { return handle; }
 

@@ -5,7 +5,8 @@
 
 namespace nonzero::detail {
 
-/// Entries that the layout does not hold, as CRS over the rows that have any.
+/// Entries that the layout does not hold, as CRS over the rows that have any, in the layout's numbering. The
+/// portable CRS kernel multiplies by it, and so splits very long rows.
 template <class Exec>
 struct Remainder {
   Array<int, Exec> rows, offsets, columns;
@@ -13,12 +14,13 @@ struct Remainder {
 
 template <class Exec>
 struct EntryMap {
-  Array<int, Exec> slots;
+  Array<int, Exec> slots;  // as Stored::slots
   Remainder<Exec> remainder;
 };
 
+/// `layout` was built from `graph`, which comes from `source`.
 template <class Exec>
-EntryMap<Exec> map_entries(const Exec& exec, const Pattern<Exec>& pattern, const Graph<Exec>& graph,
-                           const Layout<Exec>& layout);
+EntryMap<Exec> map_entries(const Exec& exec, const SortedPattern<Exec>& source, const Graph<Exec>& graph,
+                           const Layout<Exec>& layout, bool half);
 
 }  // namespace nonzero::detail

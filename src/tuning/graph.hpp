@@ -1,9 +1,18 @@
-// The pattern as the layouts are built from it: sorted rows with no repeats.
+// The pattern as the layouts are built from it: a graph of nodes, with sorted rows and no repeats. Each edge
+// stands for a full block of the matrix.
 #pragma once
 
 #include <nonzero/tuning/tuned_state.hpp>
 
 namespace nonzero::detail {
+
+inline constexpr int largest_block = 6;
+
+/// The place of `value` in an ascending list, or `size`.
+KOKKOS_INLINE_FUNCTION Index look_up(const int* list, Index size, Index value) {
+  const Index place = bisect(0, size, [&](Index k) { return list[k] >= value; });
+  return place < size && list[place] == value ? place : size;
+}
 
 struct GraphView {
   int rows, cols;
@@ -13,8 +22,8 @@ struct GraphView {
 
   /// The edge from `row` to `column`, or -1.
   KOKKOS_FUNCTION int find(Index row, Index column) const {
-    const Index edge = bisect(offsets[row], offsets[row + 1], [&](Index e) { return columns[e] >= column; });
-    return edge < offsets[row + 1] && columns[edge] == column ? static_cast<int>(edge) : -1;
+    const Index k = look_up(columns + offsets[row], degree(row), column);
+    return k < degree(row) ? static_cast<int>(offsets[row] + k) : -1;
   }
 };
 
@@ -22,14 +31,67 @@ template <class Exec>
 struct Graph {
   int rows = 0, cols = 0;
   Array<const int, Exec> offsets, columns;
-  bool had_repeats = false;
+  int block = 1;  // rows of the matrix a node
+  /// For a reordered graph: the number here of each of the caller's nodes, and the reverse.
+  Array<int, Exec> new_of_old = {}, old_of_new = {};
 
   Index edges() const { return length(columns); }
   GraphView view() const { return {rows, cols, offsets.data(), columns.data()}; }
 };
 
-/// Shares the pattern's columns if they are in order already. The pattern has fewer than 2^31 entries.
+/// Finds the caller's entry at a row and a column.
+struct EntryFinder {
+  GraphView graph;
+  const int* entry_of_edge;  // null if they are the same
+
+  KOKKOS_FUNCTION int operator()(Index row, Index column) const {
+    const int edge = graph.find(row, column);
+    return edge < 0 || entry_of_edge == nullptr ? edge : entry_of_edge[edge];
+  }
+};
+
+/// The caller's pattern, of 1 to 2^31 - 1 entries, and its graph with one row a node.
 template <class Exec>
-Graph<Exec> sorted_graph(const Exec& exec, const Pattern<Exec>& pattern);
+struct SortedPattern {
+  /// Shares the pattern's columns if they are in order already.
+  SortedPattern(const Exec& exec, const Pattern<Exec>& source);
+
+  bool has_repeats() const { return graph.edges() < pattern.entries(); }
+  /// Only without repeats.
+  EntryFinder finder() const { return {graph.view(), entry_of_edge.data()}; }
+
+  Pattern<Exec> pattern;
+  Graph<Exec> graph;
+  Array<int, Exec> entry_of_edge;
+};
+
+/// The largest block size for which nearly all entries lie in full, aligned blocks; 1 if there is none.
+template <class Exec>
+int find_block_size(const Exec& exec, const Graph<Exec>& graph);
+
+/// The graph of the full blocks. `block` divides the shape.
+template <class Exec>
+Graph<Exec> block_graph(const Exec& exec, const Graph<Exec>& graph, int block);
+
+/// A square graph, renumbered so that neighbours lie close together.
+template <class Exec>
+Graph<Exec> reordered(const Exec& exec, const Graph<Exec>& graph);
+
+/// Whether `holds(row, entry)` for any entry.
+template <class Exec, class Offsets, class Predicate>
+bool any_entry(const char* label, const Exec& exec, const Offsets& offsets, Index entries, const Predicate& holds) {
+  const auto flag = filled<int, Exec>(exec, "Nonzero::tune::flag", 1);
+  int* const found = flag.data();
+  for_each_entry(
+      label, exec, offsets, entries, NONZERO_LAMBDA(Index row, Index e) {
+        if (*found == 0 && holds(row, e)) Kokkos::atomic_exchange(found, 1);
+      });
+  return element(exec, flag, 0) != 0;
+}
+
+/// The i-th of a sequence that spreads evenly over [0, count) without falling into step with any grid.
+KOKKOS_INLINE_FUNCTION Index spread(Index i, Index count) {
+  return static_cast<Index>((std::uint64_t(i + 1) * 0x9e3779b9 & 0xffffffff) * std::uint64_t(count) >> 32);
+}
 
 }  // namespace nonzero::detail

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "tuning/diagonals_format.hpp"
+#include "tuning/rows_format.hpp"
 #include "tuning/slices_format.hpp"
 
 namespace nonzero::detail {
@@ -20,7 +22,12 @@ struct HostProduct {
 /// Each does the part of a product from `begin` to `end`, in its layout's own unit.
 template <class Scalar>
 struct HostKernels {
-  void (*slices)(const SlicesView& layout, const HostProduct<Scalar>& product, std::int64_t begin, std::int64_t end);
+  template <class View>
+  using Kernel = void (*)(const View& layout, const HostProduct<Scalar>& product, std::int64_t begin, std::int64_t end);
+
+  Kernel<SlicesView> slices;
+  Kernel<DiagonalsView> diagonals;
+  Kernel<RowsView> rows;
 };
 
 /// `none` runs the kernels written for GPUs, which lets a machine without one test them.

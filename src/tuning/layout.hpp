@@ -6,17 +6,20 @@
 #include <memory>
 #include <nonzero/core/config.hpp>
 
-#include "tuning/graph.hpp"
+#include "tuning/host_kernels.hpp"
+#include "tuning/survey.hpp"
 
 namespace nonzero::detail {
 
-/// The place of an edge that the layout does not hold.
-inline constexpr int left_over = -1;
+/// Places that are no slot: of an edge that the layout does not hold, and of one that it reads from its mirror.
+inline constexpr int left_over = -1, mirrored_edge = -2;
 
 struct LayoutSize {
-  Index slots = 0;        // values, padding included
-  Index edges = 0;        // of the graph, that it holds
-  Index index_bytes = 0;  // read by each product
+  Index slots = 0;  // values, padding included; above 2^31 - 1 the layout is not built
+  Index edges = 0;  // of the graph, that it holds or mirrors
+  Index index_bytes_read = 0, index_bytes_held = 0;
+  Index row_step = 1, column_step = 1;  // from an edge's place to the other values of its block
+  Index planes = 1;                     // equal parts of the values, each of which all threads share
 };
 
 template <class Exec>
@@ -27,28 +30,75 @@ class Layout {
   Layout& operator=(const Layout&) = delete;
   virtual ~Layout() = default;
 
-  virtual LayoutSize size() const = 0;
-
-  /// The slot of each edge of the graph that the layout was built from.
+  /// The place of each edge of the graph that the layout was built from.
   virtual Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const = 0;
 
+  /// Padding holds -0, and an entry never does.
   virtual void multiply(const Exec& exec, const float* values, const Product<float>& product) const = 0;
   virtual void multiply(const Exec& exec, const double* values, const Product<double>& product) const = 0;
+
+  LayoutSize size;
 };
 
-/// A layout whose `run(exec, values, product)` is a template over the precision.
+/// A layout whose `run<Block>(exec, values, product)` is a template over the block size and the precision.
 template <class Exec, class Derived>
 class LayoutOf : public Layout<Exec> {
  public:
+  explicit LayoutOf(int block) : block_(block) {}
+
   void multiply(const Exec& exec, const float* values, const Product<float>& product) const final {
-    if constexpr (NONZERO_HAS_FLOAT == 1) static_cast<const Derived*>(this)->run(exec, values, product);
+    if constexpr (NONZERO_HAS_FLOAT == 1) dispatch<largest_block>(exec, values, product);
   }
   void multiply(const Exec& exec, const double* values, const Product<double>& product) const final {
-    if constexpr (NONZERO_HAS_DOUBLE == 1) static_cast<const Derived*>(this)->run(exec, values, product);
+    if constexpr (NONZERO_HAS_DOUBLE == 1) dispatch<largest_block>(exec, values, product);
   }
+
+ private:
+  template <int Block, class Scalar>
+  void dispatch(const Exec& exec, const Scalar* values, const Product<Scalar>& product) const {
+    if constexpr (Block > 1) {
+      if (block_ < Block) return dispatch<Block - 1>(exec, values, product);
+    }
+    static_cast<const Derived*>(this)->template run<Block>(exec, values, product);
+  }
+
+  int block_;
 };
 
+template <class Scalar>
+HostProduct<Scalar> for_host(const Scalar* values, const Product<Scalar>& product) {
+  return {values, product.alpha, product.x, product.beta, product.y};
+}
+
+template <class... Arrays>
+Index bytes_in(const Arrays&... arrays) {
+  return (Index(0) + ... + Index(arrays.size() * sizeof(value_t<Arrays>)));
+}
+
+template <class Exec, class T>
+Array<T, Exec> uploaded(const Exec& exec, const char* label, const std::vector<T>& list) {
+  const auto array = copied<Exec>(exec, label, Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
+  exec.fence();
+  return array;
+}
+
 template <class Exec>
-std::shared_ptr<const Layout<Exec>> make_slices(const Exec& exec, const Graph<Exec>& graph);
+using LayoutPointer = std::shared_ptr<const Layout<Exec>>;
+
+// With `half`, the graph is symmetric, and each pair of mirrored blocks is stored once.
+
+template <class Exec>
+LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey);
+
+template <class Exec>
+LayoutPointer<Exec> make_diagonals(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool half);
+
+template <class Exec>
+LayoutPointer<Exec> make_half_blocks(const Exec& exec, const Graph<Exec>& graph);
+
+/// For CPUs only.
+LayoutPointer<Kokkos::DefaultHostExecutionSpace> make_rows(const Kokkos::DefaultHostExecutionSpace& exec,
+                                                           const Graph<Kokkos::DefaultHostExecutionSpace>& graph,
+                                                           bool half);
 
 }  // namespace nonzero::detail

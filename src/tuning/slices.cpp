@@ -36,28 +36,65 @@ KOKKOS_FUNCTION int visit_diagonals(const GraphView& g, Index slice, int limit, 
   return too_many_steps;
 }
 
+/// The distinct pages of a slice's columns, in the order met.
+struct Pages {
+  int first_column[slice_height];
+  int count = 0;
+
+  /// The page's number, adding it if it is new; `slice_height` if there is no room.
+  KOKKOS_FUNCTION int of(int column) {
+    const int first = column >> page_bits << page_bits;
+    int page = 0;
+    while (page < count && first_column[page] != first) ++page;
+    if (page == count && count < slice_height) first_column[count++] = first;
+    return page;
+  }
+};
+
+/// Calls `visit(node, column)` for the edges of a sorted slice until it returns false. Whether it never did.
+template <class Visit>
+KOKKOS_FUNCTION bool for_all_edges(const GraphView& g, const SlicesView& s, Index slice, const Visit& visit) {
+  for (Index p = slice * slice_height; p < (slice + 1) * slice_height; ++p) {
+    const Index node = row_at(s, p);
+    for (int k = 0; k < s.lanes[p].length; ++k) {
+      if (!visit(node, g.columns[g.offsets[node] + k])) return false;
+    }
+  }
+  return true;
+}
+
 template <class Exec>
 class Slices : public LayoutOf<Exec, Slices<Exec>> {
  public:
-  Slices(const Exec& exec, const Graph<Exec>& graph)
-      : rows_(graph.rows), cols_(graph.cols), count_(divide_up(rows_, window_height) * window_slices) {
+  using Layout<Exec>::size;
+
+  Slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey)
+      : LayoutOf<Exec, Slices>(graph.block),
+        rows_(graph.rows),
+        cols_(graph.cols),
+        count_(divide_up(rows_, window_height) * window_slices),
+        dictionary_(uploaded(exec, "Nonzero::slices::dictionary", survey.fullest_offsets(256, 0))) {
     const auto steps = allocate<int, Exec>("Nonzero::slices::steps", count_ + 1);
     const auto codings = allocate<Coding, Exec>("Nonzero::slices::codings", count_);
-    choose_windows(exec, graph.view(), steps.data(), codings.data());
+    choose_windows(exec, graph.view(), graph.block, steps.data(), codings.data());
     sort_windows(exec, graph.view(), steps.data(), codings.data());
-    size_.slots = counts_to_offsets(exec, steps) * slice_height;
-    if (size_.slots <= largest_index<int>) encode(exec, graph.view(), steps.data(), codings.data());
+    const Index all_steps = counts_to_offsets(exec, steps);
+    size.column_step = slice_height * graph.block;
+    size.slots = all_steps * size.column_step * graph.block;
+    if (size.slots > largest_index<int>) return;
+    choose_codings(exec, graph.view(), steps.data(), codings.data());
+    encode(exec, graph.view());
+    size.index_bytes_held = bytes_in(slices_, offsets_, masks_, words_, lanes_, dictionary_);
   }
-
-  LayoutSize size() const override { return size_; }
 
   SlicesView view() const {
-    return {rows_, cols_, slices_.data(), bases_.data(), masks_.data(), words_.data(), lanes_.data()};
+    return {rows_,         cols_,         slices_.data(), offsets_.data(), dictionary_.data(),
+            masks_.data(), words_.data(), lanes_.data()};
   }
 
-  template <class Scalar>
+  template <int Block, class Scalar>
   void run(const Exec& exec, const Scalar* values, const Product<Scalar>& product) const {
-    multiply_slices(exec, view(), values, product);
+    multiply_slices<Block>(exec, view(), values, product);
   }
 
   Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const override {
@@ -69,6 +106,7 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
     int* const places = result.data();
     const GraphView g = graph.view();
     const SlicesView s = view();
+    const int block = graph.block;
     for_each(
         "Nonzero::slices::places", exec, rows_, NONZERO_LAMBDA(Index position) {
           const Slice slice = s.slices[position / slice_height];
@@ -79,14 +117,14 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
           int step = slice.first_step;
           for (int e = g.offsets[row]; e < g.offsets[row + 1]; ++e, ++step) {
             while (diagonal && (s.masks[step] >> lane & 1U) == 0) ++step;
-            places[e] = held ? step * slice_height + lane : left_over;
+            places[e] = held ? (step * slice_height * block + lane) * block : left_over;
           }
         });
     return result;
   }
 
-  /// Gives a window diagonals where their padding costs fewer bytes than 16-bit codes would.
-  void choose_windows(const Exec& exec, const GraphView& g, int* steps, Coding* codings) const {
+  /// Gives a window diagonals where they cost fewer bytes than 16-bit codes, whose padding is about a tenth.
+  void choose_windows(const Exec& exec, const GraphView& g, int block, int* steps, Coding* codings) const {
     for_each(
         "Nonzero::slices::count_diagonals", exec, count_, NONZERO_LAMBDA(Index slice) {
           int longest = 0;
@@ -100,7 +138,8 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
           const Index edges = g.offsets[smaller<Index>(first + window_height, g.rows)] - g.offsets[first];
           Index total = 0;
           for (int s = 0; s < window_slices; ++s) total += steps[window * window_slices + s];
-          const bool diagonal = total * (slice_height * 8 + 8) <= edges * 11 + Index(window_height) * 2;
+          const bool diagonal =
+              total * (slice_height * 8 * block * block + 8) <= edges * (9 * block * block + 2) + 2 * window_height;
           for (int s = 0; s < window_slices; ++s) {
             codings[window * window_slices + s] = diagonal ? Coding::diagonals : Coding::bits32;
           }
@@ -113,7 +152,7 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
     std::uint8_t* const lengths = kept.data();
     lanes_ = allocate<Lane, Exec>("Nonzero::slices::lanes", count_ * slice_height);
     Lane* const lanes = lanes_.data();
-    size_.edges = sum_of(
+    size.edges = sum_of(
         "Nonzero::slices::lengths", exec, count_ * slice_height, NONZERO_LAMBDA(Index row) {
           if (codings[row / slice_height] == Coding::diagonals) return g.degree(row);
           const Index first = row - row % window_height, end = smaller<Index>(first + window_height, g.rows);
@@ -137,61 +176,83 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
     exec.fence();
   }
 
-  void encode(const Exec& exec, const GraphView& g, const int* steps, Coding* codings) {
-    bases_ = allocate<int, Exec>("Nonzero::slices::bases", size_.slots / slice_height);
-    masks_ = allocate<std::uint32_t, Exec>("Nonzero::slices::masks", size_.slots / slice_height);
+  void choose_codings(const Exec& exec, const GraphView& g, const int* steps, Coding* codings) {
+    const Index diagonal_steps = max_of("Nonzero::slices::diagonal_steps", exec, count_, NONZERO_LAMBDA(Index slice) { return codings[slice] == Coding::diagonals ? steps[slice + 1] : 0; });
+offsets_ = allocate<int, Exec>("Nonzero::slices::offsets", diagonal_steps);
+masks_ = allocate<std::uint32_t, Exec>("Nonzero::slices::masks", diagonal_steps);
     slices_ = allocate<Slice, Exec>("Nonzero::slices::slices", count_ + 1);
     const auto word_rows = allocate<int, Exec>("Nonzero::slices::word_rows", count_ + 1);
-    int* const bases = bases_.data();
-    std::uint32_t* const masks = masks_.data();
     const SlicesView s = view();
-    size_.index_bytes = sum_of(
-        "Nonzero::slices::bases", exec, count_, NONZERO_LAMBDA(Index slice) {
+    const Index codes = length(dictionary_), count = count_;
+    size.index_bytes_read = sum_of(
+        "Nonzero::slices::codings", exec, count, NONZERO_LAMBDA(Index slice) {
           const int width = steps[slice + 1] - steps[slice];
-          int step = steps[slice];
-          if (codings[slice] == Coding::diagonals) {
-            visit_diagonals(g, slice, width, [&](int offset, std::uint32_t mask) {
-              bases[step] = offset;
-              masks[step++] = mask;
-            });
-            word_rows(slice) = 0;
-            return 8 + 8 * width;
+          word_rows(slice) = 0;
+          if (codings[slice] == Coding::diagonals) return 8 + 8 * width;
+          Pages pages;
+          if (for_all_edges(g, s, slice, [&](Index node, int column) {
+                return look_up(s.dictionary, codes, column - node) < codes;
+              })) {
+            codings[slice] = Coding::bits8;
+            word_rows(slice) = (width + 3) / 4;
+          } else if (width > 2 &&
+                     for_all_edges(g, s, slice, [&](Index, int column) { return pages.of(column) < slice_height; })) {
+            codings[slice] = Coding::bits16;
+            word_rows(slice) = 1 + (width + 1) / 2;
+          } else {
+            word_rows(slice) = width;
           }
-          bool narrow = true;
-          for (int k = 0; k < width; ++k) {
-            int lowest = g.cols, highest = 0;
-            for (Index p = slice * slice_height; p < (slice + 1) * slice_height && k < s.lanes[p].length; ++p) {
-              const int column = g.columns[g.offsets[row_at(s, p)] + k];
-              lowest = smaller(lowest, column);
-              highest = larger(highest, column);
-            }
-            bases[step + k] = lowest;
-            narrow = narrow && highest - lowest <= 0xffff;
-          }
-          codings[slice] = narrow ? Coding::bits16 : Coding::bits32;
-          word_rows(slice) = narrow ? (width + 1) / 2 : width;
-          return 8 + (narrow ? 4 * width : 0) + slice_height * (2 + 4 * word_rows(slice));
+          return 8 + slice_height * (2 + 4 * word_rows(slice));
         });
     words_ =
         filled<std::uint32_t, Exec>(exec, "Nonzero::slices::words", counts_to_offsets(exec, word_rows) * slice_height);
-
     Slice* const slices = slices_.data();
-    std::uint32_t* const words = words_.data();
-    const Index count = count_;
     for_each(
         "Nonzero::slices::headers", exec, count + 1, NONZERO_LAMBDA(Index slice) {
           slices[slice] = {steps[slice], 4U * word_rows(slice) + (slice < count ? std::uint32_t(codings[slice]) : 0)};
         });
+    exec.fence();
+  }
+
+  void encode(const Exec& exec, const GraphView& g) const {
+    const SlicesView s = view();
+    int* const offsets = offsets_.data();
+    std::uint32_t *const masks = masks_.data(), *const words = words_.data();
+    const Index codes = length(dictionary_);
+    for_each(
+        "Nonzero::slices::tables", exec, count_, NONZERO_LAMBDA(Index i) {
+          const Slice slice = s.slices[i];
+          if (coding_of(slice) == Coding::diagonals) {
+            int step = slice.first_step;
+            visit_diagonals(g, i, s.slices[i + 1].first_step - step, [&](int offset, std::uint32_t mask) {
+              offsets[step] = offset;
+              masks[step++] = mask;
+            });
+          } else if (coding_of(slice) == Coding::bits16) {
+            Pages pages;
+            for_all_edges(g, s, i, [&](Index, int column) { return pages.of(column) < slice_height; });
+            for (int p = 0; p < pages.count; ++p)
+              words[Index(slice.codes / 4) * slice_height + p] = pages.first_column[p] - (p << page_bits);
+          }
+        });
     for_each(
         "Nonzero::slices::codes", exec, rows_, NONZERO_LAMBDA(Index position) {
-          const Slice slice = slices[position / slice_height];
+          const Slice slice = s.slices[position / slice_height];
           if (coding_of(slice) == Coding::diagonals) return;
-          const bool narrow = coding_of(slice) == Coding::bits16;
-          const int* const columns = g.columns + g.offsets[row_at(s, position)];
-          std::uint32_t* const own = words + Index(slice.codes / 4) * slice_height + position % slice_height;
-          for (Index k = 0; k < s.lanes[position].length; ++k) {
-            const std::uint32_t code = columns[k] - (narrow ? bases[slice.first_step + k] : 0);
-            own[(narrow ? k / 2 : k) * slice_height] |= code << (narrow ? k % 2 * 16 : 0);
+          const unsigned bits = 4U << std::uint32_t(coding_of(slice)), per_word = 32 / bits;
+          const Index node = row_at(s, position);
+          const std::uint32_t* const pages = words + Index(slice.codes / 4) * slice_height;
+          std::uint32_t* const own =
+              words + (Index(slice.codes / 4) + (bits == 16 ? 1 : 0)) * slice_height + position % slice_height;
+          for (unsigned k = 0; k < s.lanes[position].length; ++k) {
+            const int column = g.columns[g.offsets[node] + k];
+            auto code = static_cast<std::uint32_t>(bits == 8 ? look_up(s.dictionary, codes, column - node) : column);
+            if (bits == 16) {
+              unsigned page = 0;
+              while ((code - pages[page]) >> page_bits != page) ++page;
+              code -= pages[page];
+            }
+            own[k / per_word * slice_height] |= code << (k % per_word * bits);
           }
         });
     exec.fence();
@@ -200,9 +261,8 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
  private:
   int rows_, cols_;
   Index count_;  // of slices, in whole windows
-  LayoutSize size_;
+  Array<int, Exec> dictionary_, offsets_;
   Array<Slice, Exec> slices_;
-  Array<int, Exec> bases_;
   Array<std::uint32_t, Exec> masks_, words_;
   Array<Lane, Exec> lanes_;
 };
@@ -210,12 +270,12 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
 }  // namespace
 
 template <class Exec>
-std::shared_ptr<const Layout<Exec>> make_slices(const Exec& exec, const Graph<Exec>& graph) {
-  return std::make_shared<Slices<Exec>>(exec, graph);
+LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey) {
+  return std::make_shared<Slices<Exec>>(exec, graph, survey);
 }
 
 #define NONZERO_INSTANTIATE(Exec) \
-  template std::shared_ptr<const Layout<Exec>> make_slices(const Exec&, const Graph<Exec>&);
+  template LayoutPointer<Exec> make_slices(const Exec&, const Graph<Exec>&, const Survey&);
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 
 }  // namespace nonzero::detail

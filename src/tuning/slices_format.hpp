@@ -1,14 +1,16 @@
-// Slices of 32 rows, stored step by step, so that the 32 lanes read neighbouring values.
+// Slices of 32 nodes, stored step by step, so that neighbouring threads read neighbouring values.
 //
 //            step 0    step 1    step 2
 //   values | a0..a31 | b0..b31 | c0..c31 |  next slice ...
 //
-// A slice finds its columns in the cheapest of three ways:
-//   diagonals  column = row + bases[step], in the lanes that masks[step] names
-//   bits16     column = bases[step] + code, two steps' codes to a word
+// With blocks, a step holds the first column of its 32 blocks, then the second, and so on.
+// A slice finds its columns in the cheapest of four ways. Codes fill rows of 32 words, a word for each lane.
+//   diagonals  column = node + offsets[step], in the lanes that masks[step] names
+//   bits8      column = node + dictionary[code], from the matrix's 256 fullest diagonals
+//   bits16     column = pages[code / 2048] + code; the slice's first row of words holds its 32 pages
 //   bits32     column = code
-// Unless all eight slices of a window use diagonals, its 256 rows are sorted by falling length, which
-// keeps the padding small. `lanes` then gives each lane's row in the window and its length.
+// Unless all eight slices of a window use diagonals, its 256 nodes are sorted by falling length, which
+// keeps the padding small. `lanes` then gives each lane's node in the window and its length.
 #pragma once
 
 #include <cstdint>
@@ -17,12 +19,13 @@ namespace nonzero::detail {
 
 inline constexpr int slice_height = 32;
 inline constexpr int window_height = 256;
+inline constexpr int page_bits = 11;
 
-enum class Coding : std::uint32_t { diagonals, bits16, bits32 };
+enum class Coding : std::uint32_t { diagonals, bits8, bits16, bits32 };
 
 struct alignas(8) Slice {
   int first_step;
-  std::uint32_t codes;  // 4 * (its first row of 32 words) + its Coding
+  std::uint32_t codes;  // 4 * (its first row of words) + its Coding
 };
 
 struct alignas(2) Lane {
@@ -30,9 +33,9 @@ struct alignas(2) Lane {
 };
 
 struct SlicesView {
-  int rows, cols;
+  int rows, cols;       // in nodes
   const Slice* slices;  // and one more, which ends the last
-  const int* bases;
+  const int *offsets, *dictionary;
   const std::uint32_t *masks, *words;
   const Lane* lanes;
 };

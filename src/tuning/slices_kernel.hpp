@@ -2,17 +2,21 @@
 #pragma once
 
 #include <nonzero/multiply/loads.hpp>
-#include <nonzero/multiply/product.hpp>
 
-#include "tuning/host_kernels.hpp"
+#include "tuning/layout.hpp"
 
-#include "tuning/slices_format.hpp"
+#ifndef NZ_SU
+#define NZ_SU 8
+#define NZ_SM 4
+#define NZ_SBU 4
+#define NZ_SBM 3
+#endif
 
 namespace nonzero::detail {
 
 KOKKOS_FORCEINLINE_FUNCTION Coding coding_of(const Slice& slice) { return static_cast<Coding>(slice.codes % 4); }
 
-/// The row at a position of a sorted window.
+/// The node at a position of a sorted window.
 KOKKOS_FORCEINLINE_FUNCTION Index row_at(const SlicesView& s, Index position) {
   return position - position % window_height + s.lanes[position].row;
 }
@@ -23,83 +27,100 @@ KOKKOS_INLINE_FUNCTION Index first_slice(const SlicesView& s, Index part, Index 
   return bisect(0, count, [&](Index slice) { return s.slices[slice].first_step + slice >= work; });
 }
 
-/// Loads that a thread issues before it waits for the first.
-inline constexpr int steps_in_flight = 4;
+/// Steps whose loads a thread issues before it waits for the first.
+template <int Block>
+inline constexpr int steps_in_flight = Block == 1   ? NZ_SU
+                                       : Block <= 3 ? NZ_SBU
+                                                    : 1;
 
-template <class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION Scalar sum_diagonals(const SlicesView& s, int step, int end, int row, const Scalar* values,
-                                                 const Scalar* x) {
-  const std::uint32_t bit = 1U << (row % slice_height);
+/// One row's sum. `columns(k, found)` fills `found` with the nodes of the steps from k on, -1 for none.
+template <int Block, class Scalar, class Columns>
+KOKKOS_FORCEINLINE_FUNCTION Scalar sum_steps(int length, const Scalar* values, const Scalar* x,
+                                             const Columns& columns) {
+  constexpr int count = steps_in_flight<Block>, stride = slice_height * Block;
   Scalar sum = 0;
-  for (; step < end; step += steps_in_flight, values += Index(steps_in_flight) * slice_height) {
-    Scalar a[steps_in_flight], b[steps_in_flight];
-    for (int u = 0; u < steps_in_flight; ++u) {
-      a[u] = step + u < end ? load_once(values + Index(u) * slice_height) : 0;
+  for (int k = 0; k < length; k += count, values += count * Block * stride) {
+    Scalar a[count * Block], b[count * Block];
+    int found[count];
+    for (int v = 0; v < count * Block; ++v) a[v] = k + v / Block < length ? load_once(values + v * stride) : 0;
+    columns(k, found);
+    for (int v = 0; v < count * Block; ++v) {
+      b[v] = found[v / Block] >= 0 ? load_shared(x + found[v / Block] * Block + v % Block) : 0;
     }
-    for (int u = 0; u < steps_in_flight; ++u) {
-      const int at = smaller(step + u, end - 1);
-      const int base = load_shared(s.bases + at);
-      const std::uint32_t mask = load_shared(s.masks + at);
-      b[u] = step + u < end && (mask & bit) != 0 ? load_shared(x + (row + base)) : 0;
-    }
-    for (int u = 0; u < steps_in_flight; ++u) sum += a[u] * b[u];
+    for (int v = 0; v < count * Block; ++v) sum += a[v] * b[v];
   }
   return sum;
 }
 
-template <int Bits, class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION Scalar sum_coded(const int* bases, const std::uint32_t* words, int length,
-                                             const Scalar* values, const Scalar* x) {
-  constexpr int per_word = 32 / Bits;
-  Scalar sum = 0;
-  for (int k = 0; k < length; k += steps_in_flight) {
-    std::uint32_t word[steps_in_flight / per_word];
-    Scalar a[steps_in_flight], b[steps_in_flight];
-    int base[steps_in_flight];
-    for (int u = 0; u < steps_in_flight; ++u) {
-      const bool held = k + u < length;
-      if (u % per_word == 0)
-        word[u / per_word] = held ? load_once(words + Index((k + u) / per_word) * slice_height) : 0;
-      base[u] = held && Bits == 16 ? load_shared(bases + k + u) : 0;
-      a[u] = held ? load_once(values + Index(k + u) * slice_height) : 0;
+/// `decode(code)` gives a node.
+template <int Block, int Bits, class Scalar, class Decode>
+KOKKOS_FORCEINLINE_FUNCTION Scalar sum_coded(const std::uint32_t* words, int length, const Scalar* values,
+                                             const Scalar* x, const Decode& decode) {
+  constexpr int count = steps_in_flight<Block>, per_word = 32 / Bits;
+  constexpr bool whole_words = count % per_word == 0;
+  return sum_steps<Block>(length, values, x, [&](int k, int* found) {
+    std::uint32_t word[count];
+    for (int u = 0; u < count; ++u) {
+      const std::uint32_t* const at = words + unsigned(k + u) / per_word * slice_height;
+      if (whole_words && u % per_word != 0) {
+        word[u] = word[u - u % per_word];
+      } else {
+        word[u] = k + u >= length ? 0 : Block == 1 ? load_once(at) : load_shared(at);
+      }
     }
-    for (int u = 0; u < steps_in_flight; ++u) {
-      const auto code = static_cast<int>(word[u / per_word] >> (u % per_word * Bits) & ~0U >> (32 - Bits));
-      b[u] = k + u < length ? load_shared(x + (base[u] + code)) : 0;
+    for (int u = 0; u < count; ++u) {
+      const int node = decode(word[u] >> (unsigned(whole_words ? u : k + u) % per_word * Bits) & ~0U >> (32 - Bits));
+      found[u] = k + u < length ? node : -1;
     }
-    for (int u = 0; u < steps_in_flight; ++u) sum += a[u] * b[u];
-  }
-  return sum;
+  });
 }
 
-template <class Exec, class Scalar>
+template <int Block, class Exec, class Scalar>
 void multiply_slices(const Exec& exec, const SlicesView& s, const Scalar* values, const Product<Scalar>& product) {
-  if constexpr (on_host<Exec>) {
+  if constexpr (on_host<Exec> && Block == 1) {
     if (const HostKernels<Scalar>* kernels = host_kernels<Scalar>()) {
       const Index parts = exec.concurrency();
       return for_each("Nonzero::tuned::slices", exec, parts, [=](Index part) {
-        kernels->slices(s, {values, product.alpha, product.x, product.beta, product.y}, first_slice(s, part, parts),
-                        first_slice(s, part + 1, parts));
+        kernels->slices(s, for_host(values, product), first_slice(s, part, parts), first_slice(s, part + 1, parts));
       });
     }
   }
-  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Kokkos::LaunchBounds<256, 8>>;
+  using Policy =
+      Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Kokkos::LaunchBounds<256, Block == 1 ? NZ_SM : NZ_SBM>>;
   Kokkos::parallel_for(
-      "Nonzero::tuned::slices", Policy(exec, 0, s.rows), NONZERO_LAMBDA(unsigned position) {
+      "Nonzero::tuned::slices", Policy(exec, 0, s.rows * Block), NONZERO_LAMBDA(unsigned thread) {
+        const unsigned position = thread / Block, lane = position % slice_height;
         const Slice slice = s.slices[position / slice_height];
-        const int end = s.slices[position / slice_height + 1].first_step;
-        const unsigned lane = position % slice_height;
-        const Scalar* const own = values + Index(slice.first_step) * slice_height + lane;
+        const Scalar* const own =
+            values + Index(slice.first_step) * slice_height * Block * Block + thread % (slice_height * Block);
         if (coding_of(slice) == Coding::diagonals) {
-          product.store(position, sum_diagonals(s, slice.first_step, end, static_cast<int>(position), own, product.x));
+          const int width = s.slices[position / slice_height + 1].first_step - slice.first_step;
+          product.store(thread, sum_steps<Block>(width, own, product.x, [&](int k, int* found) {
+                          for (int u = 0; u < steps_in_flight<Block>; ++u) {
+                            const int step = slice.first_step + smaller(k + u, width - 1);
+                            const auto node = static_cast<int>(position + load_shared(s.offsets + step));
+                            found[u] = k + u < width && (load_shared(s.masks + step) >> lane & 1U) != 0 ? node : -1;
+                          }
+                        }));
           return;
         }
         const Lane held = s.lanes[position];
-        const std::uint32_t* const words = s.words + Index(slice.codes / 4) * slice_height + lane;
-        const int* const bases = s.bases + slice.first_step;
-        product.store(position - position % window_height + held.row,
-                      coding_of(slice) == Coding::bits16 ? sum_coded<16>(bases, words, held.length, own, product.x)
-                                                         : sum_coded<32>(bases, words, held.length, own, product.x));
+        const unsigned node = position - position % window_height + held.row;
+        const std::uint32_t* const words = s.words + Index(slice.codes / 4) * slice_height;
+        Scalar sum;
+        if (coding_of(slice) == Coding::bits8) {
+          sum = sum_coded<Block, 8>(words + lane, held.length, own, product.x, [&](unsigned code) {
+            return static_cast<int>(node + load_shared(s.dictionary + code));
+          });
+        } else if (coding_of(slice) == Coding::bits16) {
+          sum = sum_coded<Block, 16>(words + slice_height + lane, held.length, own, product.x, [&](unsigned code) {
+            return static_cast<int>(load_shared(words + (code >> page_bits)) + code);
+          });
+        } else {
+          sum = sum_coded<Block, 32>(words + lane, held.length, own, product.x,
+                                     [](unsigned code) { return static_cast<int>(code); });
+        }
+        product.store(node * Block + thread % Block, sum);
       });
 }
 

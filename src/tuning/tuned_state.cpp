@@ -1,32 +1,8 @@
-// Choosing between plain CRS and slices by timing both.
-#include <algorithm>
-#include <cmath>
-
 #include "core/instantiate.hpp"
-#include "tuning/stored.hpp"
+#include "tuning/tuner.hpp"
 
 namespace nonzero::detail {
 namespace {
-
-constexpr const char* plain_choice = "v1:crs";
-constexpr const char* slices_choice = "v1:slices";
-
-/// The best of three batches, each long enough for the clock.
-template <class Scalar, class Exec>
-double seconds_per_product(const Exec& exec, const Pattern<Exec>& pattern, const LinearMap<Scalar, Exec>& map) {
-  const auto x = filled<Scalar, Exec>(exec, "Nonzero::tune::x", pattern.cols, Scalar(1));
-  const auto y = allocate<Scalar, Exec>("Nonzero::tune::y", pattern.rows);
-  const auto time = [&](int products) {
-    exec.fence();
-    const Kokkos::Timer timer;
-    for (int i = 0; i < products; ++i) map.apply(exec, Scalar(1), x.data(), Scalar(0), y.data());
-    exec.fence();
-    return timer.seconds() / products;
-  };
-  time(1);
-  const int products = static_cast<int>(std::clamp(4e-4 / time(1), 1.0, 32.0));
-  return std::min({time(products), time(products), time(products)});
-}
 
 template <class Scalar, class Exec>
 void copy_vector(const Exec& exec, Index count, const Scalar* from, Index from_stride, Scalar* to, Index to_stride) {
@@ -38,43 +14,30 @@ void copy_vector(const Exec& exec, Index count, const Scalar* from, Index from_s
 
 template <class Scalar, class Exec>
 TunedState<Scalar, Exec>::TunedState(const Exec& exec, const Pattern<Exec>& source, const Scalar* values,
-                                     const TuneOptions& options)
-    : pattern(source), choice(options.choice) {
+                                     const TuneOptions& given)
+    : pattern(source), options(given) {
   const Region region("Nonzero::tune");
-  const bool measure = choice.empty();
-  if (!measure && choice != plain_choice && choice != slices_choice) {
-    fail("tune", "the choice '", choice, "' is neither ", plain_choice, " nor ", slices_choice);
-  }
+  if (options.expected_products < 0) fail("tune", "expected_products is negative (", options.expected_products, ")");
+  if (options.max_bytes < 0) fail("tune", "max_bytes is negative (", options.max_bytes, ")");
   pattern.columns = converted<int, Exec>(exec, "Nonzero::tuned::columns", source.columns);
-  const Array<Scalar, Exec> borrowed(const_cast<Scalar*>(values), pattern.entries());
-  if constexpr (!is_complex<Scalar>) {
-    if (choice != plain_choice && pattern.entries() > 0 && pattern.entries() <= largest_index<int>) {
-      const Graph<Exec> graph = sorted_graph(exec, pattern);
-      const auto layout = make_slices(exec, graph);
-      if (layout->size().slots + pattern.entries() - layout->size().edges <= largest_index<int>) {
-        stored = store_in_layout(exec, pattern, values, graph, layout);
-      }
-    }
-  }
-  if (choice == slices_choice && !stored.product) {
-    fail("tune", "the choice '", choice, "' needs a real matrix with 1 to ", largest_index<int>, " entries");
-  }
-  if (measure && stored.product) {
-    const double plain = seconds_per_product(exec, pattern, *store_plain(exec, pattern, borrowed).product);
-    const double slices = seconds_per_product(exec, pattern, *stored.product);
-    report = join("crs: ", std::round(plain * 1e7) / 10, " us\nslices: ", std::round(slices * 1e7) / 10, " us\n");
-    if (plain <= slices) stored = {};
-  }
-  choice = stored.product ? slices_choice : plain_choice;
-  if (!stored.product)
-    stored = store_plain(exec, pattern, converted<Scalar, Exec>(exec, "Nonzero::tuned::values", borrowed));
-  report += join("kept ", choice, measure ? ", the fastest\n" : ", as asked\n");
-  exec.fence();
+  stored = Tuner<Scalar, Exec>(exec, pattern, values, options).run();
 }
 
 template <class Scalar, class Exec>
 void TunedState<Scalar, Exec>::update_values(const Exec& exec, const Scalar* values) {
-  set_values(exec, stored, values, pattern.entries());
+  const Region region("Nonzero::TunedMatrix::update_values");
+  if (Storing<Scalar, Exec>::can_take(exec, stored, values)) {
+    return Storing<Scalar, Exec>::set_values(exec, stored, values, pattern.entries());
+  }
+  // Whoever gave a choice wanted no measuring. The old layout goes only when the new one stands.
+  TuneOptions again = options;
+  again.reproducible = options.reproducible || !options.choice.empty();
+  again.choice.clear();
+  Stored<Scalar, Exec> next = Tuner<Scalar, Exec>(exec, pattern, values, again).run();
+  next.report =
+      join("update_values left ", stored.choice, ", because the values are no longer symmetric\n", next.report);
+  Kokkos::fence();  // products on other instances may still be reading it
+  stored = next;
 }
 
 template <class Scalar, class Exec>

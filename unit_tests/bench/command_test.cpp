@@ -51,6 +51,11 @@ TEST_F(Bench, PassesItsOptionsToTheFormatsAndListsOneThatIsRefused) {
   EXPECT_TRUE(contains(output, {"slice height 2, alignment 4", "block 2", "skipped: nonzero::to_ell"}));
 }
 
+TEST_F(Bench, ReplaysAChoiceAndExplainsIt) {
+  ASSERT_EQ(run("spmv --rounds 1 --only crs,tuned --explain --choice v1:slices,block=3 elasticity-hex:4"), 0) << output;
+  EXPECT_TRUE(contains(output, {"kept v1:slices,block=3", "tuning costs"}));
+}
+
 TEST_F(Bench, RunsAComplexFileInComplexArithmetic) {
   if (!contains(NONZERO_SCALARS, {"complex_float"})) GTEST_SKIP() << "complex_float is not compiled";
   scratch.write("z.mtx", "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 3 4\n");

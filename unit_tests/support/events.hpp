@@ -18,7 +18,7 @@ class Events {
     tools::set_begin_parallel_for_callback(
         [](const char* name, std::uint32_t, std::uint64_t*) { current->names.emplace_back(name); });
     tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t size) {
-      ++current->allocations;
+      if (size > 0) ++current->allocations;  // Kokkos asks for 0 bytes of scratch at each launch of teams
       current->bytes += static_cast<std::int64_t>(size);
       current->peak_bytes = std::max(current->peak_bytes, current->bytes);
     });

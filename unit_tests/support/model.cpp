@@ -1,7 +1,9 @@
 #include "support/model.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
+#include <numeric>
 #include <random>
 
 namespace test {
@@ -74,6 +76,31 @@ Model random_model(unsigned seed, bool complex) {
     for (int k = 0; k < length; ++k) add(i, draw(random, model.cols));
   }
   if (kind == 4 || seed % 5 == 0) std::shuffle(model.entries.begin(), model.entries.end(), random);
+  return model;
+}
+
+Model grid_model(const GridKind& kind) {
+  const int n = kind.edge, block = kind.block;
+  std::vector<int> label(n * n);
+  std::iota(label.begin(), label.end(), 0);
+  if (kind.shuffled) std::shuffle(label.begin(), label.end(), std::mt19937(1));
+  const auto of_pair = [](std::uint64_t i, std::uint64_t j) {
+    return ((i + j + 1) * (i * j + 1) * 0x9e3779b97f4a7c15) >> 40;
+  };
+  std::vector<std::vector<int>> neighbours(n * n);
+  for (int k = 0; k < 9 * n * n; ++k) {
+    const int node = k / 9, x = node % n + k % 3 - 1, y = node / n + k / 3 % 3 - 1;
+    if (x < 0 || x >= n || y < 0 || y >= n || (kind.thinned && of_pair(node, y * n + x) % 3 == 0)) continue;
+    neighbours[label[node]].push_back(label[y * n + x]);
+  }
+  Model model{n * n * block, n * n * block};
+  for (int i = 0; i < model.rows; ++i) {
+    std::sort(neighbours[i / block].begin(), neighbours[i / block].end());
+    for (const int other : neighbours[i / block]) {
+      for (int j = other * block; j < (other + 1) * block; ++j)
+        model.entries.push_back({i, j, static_cast<double>(of_pair(i, j) % 17) / 4 - 2});
+    }
+  }
   return model;
 }
 

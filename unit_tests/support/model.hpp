@@ -46,6 +46,15 @@ Model merged(const Model& model);
 /// Of a size and kind drawn from the seed: scattered, banded, with empty or long rows, unsorted, with repeats.
 Model random_model(unsigned seed, bool complex);
 
+struct GridKind {
+  int edge, block = 1;
+  bool thinned = false;   // a third of the couplings dropped
+  bool shuffled = false;  // the nodes in a random order
+};
+
+/// A symmetric matrix with sorted rows: the 9-point pattern on a square of nodes.
+Model grid_model(const GridKind& kind);
+
 Numbers random_numbers(std::size_t count, unsigned seed, bool complex);
 
 /// alpha A x + beta y

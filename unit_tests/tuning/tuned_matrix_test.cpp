@@ -1,25 +1,16 @@
-#include <array>
+
 #include <nonzero/gallery/gallery.hpp>
 #include <nonzero/tuning/tuned_matrix.hpp>
 
+#include "support/events.hpp"
 #include "support/expect.hpp"
 #include "support/views.hpp"
-#include "tuning/host_kernels.hpp"
+#include "tuning/product.hpp"
 
 namespace test {
 namespace {
 
 using nonzero::tune;
-using nonzero::detail::InstructionSet;
-
-template <class Matrix>
-Numbers product(const Matrix& T, const Numbers& x) {
-  using Scalar = typename Matrix::scalar_type;
-  using Space = typename Matrix::execution_space;
-  const auto y = to_scalars<Scalar, Space>(Numbers(T.rows(), not_a_number));
-  nonzero::multiply(T, to_scalars<Scalar, Space>(x), y);
-  return to_numbers(y);
-}
 
 TEST(Tune, KeepsItsOwnCopy) {
   for (const char* choice : {"v1:crs", "v1:slices"}) {
@@ -71,40 +62,99 @@ TEST(Tune, ReplaysItsChoiceAndReportsIt) {
   EXPECT_TRUE(refuses([&] { tune(A, {.choice = "v1:origami"}); }, {"tune", "v1:origami"}));
 }
 
-TEST(Tune, SlicesOfAGridNeedAlmostNoIndexBytes) {
-  const auto A = nonzero::gallery::laplace2d<double>(256);
-  EXPECT_LT(state_of(tune(A, {.choice = "v1:slices"})).stored.bytes, 8.4 * A.nnz());
+TEST(Tune, NamesAChoiceThatDoesNotFit) {
+  const auto R = to_matrix(dense({{1, 0, 2}, {0, 3, 4}})), U = to_matrix(dense({{1, 2}, {3, 4}}));
+  EXPECT_TRUE(refuses([&] { tune(R, {.choice = "v2:slices"}); }, {"v2:slices", "version"}));
+  EXPECT_TRUE(refuses([&] { tune(R, {.choice = "v1:slices,block=7"}); }, {"block=2 to 6"}));
+  EXPECT_TRUE(refuses([&] { tune(R, {.choice = "v1:slices,block=2"}); }, {"does not fit", "2 x 3"}));
+  EXPECT_TRUE(refuses([&] { tune(R, {.choice = "v1:slices,reordered"}); }, {"square"}));
+  EXPECT_TRUE(refuses([&] { tune(U, {.choice = "v1:half-diagonals"}); }, {"symmetric"}));
+  EXPECT_EQ(tune(U, {.choice = "v1:slices\n"}).choice(), "v1:slices");
 }
 
-class HostKernels : public testing::TestWithParam<InstructionSet> {
-  void TearDown() override { use_instruction_set(nonzero::detail::best_instruction_set()); }
-};
+template <class Matrix>
+std::string by_rule(const Matrix& A) {
+  return tune(A, {.reproducible = true}).choice();
+}
 
-template <class Scalar>
-void expect_right_products() {
-  if constexpr (nonzero::detail::is_compiled<Scalar>) {
-    for (unsigned seed = 0; seed < 24; ++seed) {
-      const Model model = random_model(seed, false);
-      const Numbers x = random_numbers(model.cols, seed, false);
-      const auto T = tune(to_matrix<Scalar, Host>(model), {.choice = "v1:slices"});
-      ASSERT_EQ(product(T, x), reference_product(model, x)) << "seed " << seed;
-    }
+double bytes_an_entry(const Model& model, const std::string& choice) {
+  return static_cast<double>(state_of(tune(to_matrix(model), {.choice = choice})).stored.bytes) /
+         static_cast<double>(model.entries.size());
+}
+
+TEST(Tune, EachLayoutMovesTheBytesThatItPromises) {
+  EXPECT_LT(bytes_an_entry(grid_model({.edge = 256}), "v1:slices"), 8.4);
+  EXPECT_LT(bytes_an_entry(grid_model({.edge = 256}), "v1:diagonals"), 8.1);
+  EXPECT_LT(bytes_an_entry(grid_model({.edge = 256}), "v1:half-diagonals"), 4.6);
+  EXPECT_LT(bytes_an_entry(grid_model({.edge = 64, .thinned = true}), "v1:slices"), 10.7);
+  EXPECT_LT(bytes_an_entry(grid_model({.edge = 64, .shuffled = true}), "v1:slices"), 11.3);
+  EXPECT_LT(bytes_an_entry(grid_model({.edge = 32, .block = 3, .shuffled = true}), "v1:half-blocks,block=3"), 5.5);
+}
+
+TEST(Tune, FindsSymmetryAndBlocksEvenWhereFixedRowsBreakSome) {
+  EXPECT_EQ(by_rule(nonzero::gallery::poisson3d<double>(24)), "v1:half-diagonals");
+  for (int block = 2; block <= 6; ++block) {
+    Model model = grid_model({.edge = 24, .block = block});
+    EXPECT_TRUE(contains(by_rule(to_matrix(model)), {"half-", "block=" + std::to_string(block)}));
+    std::erase_if(model.entries, [](const Entry& e) { return e.row % 101 == 0 && e.column != e.row; });
+    const std::string choice = by_rule(to_matrix(model));
+    EXPECT_TRUE(choice.ends_with("block=" + std::to_string(block)) && !contains(choice, {"half-"})) << choice;
   }
 }
 
-TEST_P(HostKernels, MultiplyRandomMatrices) {
-  if (GetParam() > nonzero::detail::best_instruction_set()) GTEST_SKIP() << "this processor lacks the instructions";
-  use_instruction_set(GetParam());
-  expect_right_products<double>();
-  expect_right_products<float>();
+TEST(Tune, ReordersOnlyABadNumbering) {
+  const Model shuffled = grid_model({.edge = 260, .shuffled = true});
+  const auto T = tune(to_matrix(shuffled), {.reproducible = true});
+  EXPECT_TRUE(contains(T.choice(), {"reordered"})) << T.report();
+  const Numbers x = random_numbers(shuffled.cols, 1, false);
+  EXPECT_EQ(product(T, x), reference_product(shuffled, x));
+  EXPECT_TRUE(
+      contains(tune(to_matrix(shuffled), {.expected_products = 300}).report(), {"reordering could not pay back"}));
+  EXPECT_FALSE(contains(tune(nonzero::gallery::laplace2d<double>(260)).report(), {"reorder"}));
 }
 
-constexpr std::array set_names = {"ForGpus", "Portable", "Avx2", "Avx512"};
+TEST(Tune, UpdateValuesStaysRightWhenSymmetryIsLost) {
+  Model model = grid_model({.edge = 20});
+  const auto T = tune(to_matrix(model), {.choice = "v1:half-diagonals"});
+  const std::vector copies(1, T);
+  model.entries[777].value += 1;
+  model.entries[778].value += 1;
+  T.update_values(to_matrix(model));
+  const Numbers x = random_numbers(model.cols, 1, false);
+  EXPECT_EQ(product(copies[0], x), reference_product(model, x));
+  EXPECT_TRUE(contains(copies[0].report(), {"no longer symmetric"}));
+}
 
-INSTANTIATE_TEST_SUITE_P(Tune, HostKernels,
-                         testing::Values(InstructionSet::none, InstructionSet::portable, InstructionSet::avx2,
-                                         InstructionSet::avx512),
-                         [](const auto& set) { return set_names.at(set.index); });
+TEST(Tune, SkipsWhatCannotPayBack) {
+  const auto A = nonzero::gallery::poisson3d<double>(12);
+  const auto T = tune(A, {.expected_products = 10});
+  EXPECT_EQ(T.choice(), "v1:crs");
+  EXPECT_TRUE(contains(T.report(), {"could not pay back in 10 products"}));
+  EXPECT_TRUE(refuses([&] { tune(A, {.expected_products = -1}); }, {"expected_products"}));
+}
+
+TEST(Tune, KeepsToItsMemoryCap) {
+  const auto A = nonzero::gallery::poisson3d<double>(24);
+  const std::int64_t cap = std::int64_t{14} * A.nnz();
+  const Events events;
+  const auto T = tune(A, {.max_bytes = cap, .reproducible = true});
+  EXPECT_LE(events.bytes, cap);
+  EXPECT_TRUE(contains(T.report(), {"more than max_bytes"}));
+  EXPECT_TRUE(refuses([&] { tune(A, {.max_bytes = 1000}); }, {"max_bytes is 1000", "plain copy"}));
+  EXPECT_TRUE(refuses([&] { tune(A, {.choice = "v1:slices", .max_bytes = cap}); }, {"max_bytes"}));
+}
+
+TEST(Tune, HoldsNoMoreThanCrsBesideItsMapAndPeaksBelowThreeTimes) {
+  for (const GridKind& kind :
+       {GridKind{.edge = 100}, {.edge = 50, .block = 3, .thinned = true}, {.edge = 260, .shuffled = true}}) {
+    const auto A = to_matrix(grid_model(kind));
+    const std::int64_t crs = std::int64_t{12} * A.nnz() + 4 * A.rows(), map = std::int64_t{8} * (A.nnz() + A.rows());
+    const Events events;
+    const auto T = tune(A);
+    EXPECT_LE(events.bytes - map, crs + 4096) << T.report();
+    EXPECT_LE(events.peak_bytes, (kind.shuffled ? 3.5 : 3) * crs) << T.report();
+  }
+}
 
 }  // namespace
 }  // namespace test

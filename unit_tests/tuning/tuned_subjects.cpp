@@ -23,6 +23,8 @@ std::vector<Subject> tuned_subjects() {
   add<double>(subjects, "TunedSlices", "v1:slices");
   add<float>(subjects, "TunedSlicesFloat", "v1:slices");
   add<float, double, Device, std::int64_t>(subjects, "TunedSlicesFloatWithDoubleVectors64", "v1:slices");
+  add<double>(subjects, "TunedCrsPortable", "v1:crs-portable");
+  add<double>(subjects, "TunedDiagonals", "v1:diagonals");
   add<Kokkos::complex<double>>(subjects, "TunedComplex", "");
   return subjects;
 }

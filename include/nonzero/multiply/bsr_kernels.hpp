@@ -19,18 +19,19 @@ void multiply_bsr_by_row(const Exec& exec, const View& a, const Column& product)
       });
 }
 
-inline constexpr int bsr_team_threads = 256;
+/// On an H100 with 3 x 3 blocks, these were up to 11% faster than 256 threads with 4, 5 or 8 loads in flight.
+inline constexpr int bsr_team_threads = 128, bsr_teams_resident = 12, bsr_loads_in_flight = 6;
 
 /// For GPUs: a thread to each place in a block, so that neighbouring threads read neighbouring values. A
 /// block must have no more places than a team has threads.
 template <class Exec, class Scalar, class Ordinal, class Offset, class Column>
 void multiply_bsr_by_team(const Exec& exec, const BsrView<Scalar, Ordinal, Offset>& a, const Column& product) {
   using Sum = typename Column::sum_type;
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<bsr_team_threads>>;
-  constexpr int in_flight = 4;
+  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<bsr_team_threads, sizeof(Sum) <= 8 ? bsr_teams_resident : 1>>;
+  constexpr int in_flight = bsr_loads_in_flight;
   constexpr std::size_t scratch = bsr_team_threads * sizeof(Sum);
   const int block = static_cast<int>(a.block), area = block * block, rows_a_team = bsr_team_threads / area;
-  const Index block_rows = divide_up(a.rows, block);
+  const Index block_rows = divide_up(a.rows, block), whole_blocks = a.cols / block;
   Policy policy(exec, static_cast<int>(divide_up(block_rows, rows_a_team)), on_host<Exec> ? 1 : bsr_team_threads);
   Kokkos::parallel_for(
       "Nonzero::multiply::bsr", policy.set_scratch_size(0, Kokkos::PerTeam(scratch + alignof(Sum))),
@@ -39,19 +40,27 @@ void multiply_bsr_by_team(const Exec& exec, const BsrView<Scalar, Ordinal, Offse
         const Index first = Index(team.league_rank()) * rows_a_team;
         const auto count = static_cast<int>(smaller<Index>(rows_a_team, block_rows - first));
         Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count * area), [&](int t) {
-          const int place = t % area, c = place % block;
-          const auto begin = Index(a.offsets[first + t / area]), end = Index(a.offsets[first + t / area + 1]);
+          const int node = t / area, place = t - node * area, c = place % block;
+          const auto begin = Index(a.offsets[first + node]);
+          // Past this block column, the thread's place overhangs the matrix.
+          const auto beyond = static_cast<Ordinal>(c < a.cols - whole_blocks * block ? whole_blocks + 1 : whole_blocks);
+          const Ordinal* columns = a.columns + begin;
+          const Scalar* values = a.values + begin * area + place;
           Sum sum = 0;
-          for (Index b = begin; b < end; b += in_flight) {
-            Index column[in_flight];
+          for (auto left = std::make_signed_t<Offset>(Index(a.offsets[first + node + 1]) - begin); left > 0;
+               left -= in_flight) {
+            Ordinal column[in_flight];
             Scalar value[in_flight];
+            for (int u = 0; u < in_flight; ++u) column[u] = u < left ? load_shared(columns + u) : beyond;
+            for (int u = 0; u < in_flight; ++u) value[u] = u < left ? load_shared(values + u * area) : Scalar(0);
             Sum x[in_flight];
+            for (int u = 0; u < in_flight; ++u)
+              x[u] = column[u] < beyond ? product.x_at(Index(column[u] * Ordinal(block) + Ordinal(c))) : Sum(0);
             for (int u = 0; u < in_flight; ++u) {
-              column[u] = b + u < end ? Index(load_shared(a.columns + b + u)) * block + c : a.cols;
-              value[u] = b + u < end ? load_shared(a.values + (b + u) * area + place) : Scalar(0);
+              if (column[u] < beyond) sum += widen<Sum>(value[u]) * x[u];
             }
-            for (int u = 0; u < in_flight; ++u) x[u] = column[u] < a.cols ? product.x_at(column[u]) : Sum(0);
-            for (int u = 0; u < in_flight; ++u) sum += widen<Sum>(column[u] < a.cols ? value[u] : Scalar(0)) * x[u];
+            columns += in_flight;
+            values += in_flight * area;
           }
           sums[t] = sum;
         });

@@ -25,13 +25,14 @@ struct CusparseKernel {
 
   template <class Matrix, class Column>
   static bool takes(const Kokkos::Cuda& exec, const Matrix& A, const Column& product, Op op) {
-    // cuSPARSE reads indices as signed, and refuses more entries than the matrix has places.
+    static const int device_of_handle = Kokkos::Cuda().cuda_device();
+ // cuSPARSE reads indices as signed, and refuses more entries than the matrix has places.
     constexpr Index limit = largest_index<std::make_signed_t<typename Matrix::ordinal_type>>;
     const auto rows = static_cast<Index>(A.rows()), cols = static_cast<Index>(A.cols());
     const auto entries = static_cast<Index>(A.nnz());
     return entries > 0 && larger(entries, larger(rows, cols)) <= limit && divide_up(entries, rows) <= cols &&
            product.x_stride == 1 && product.y_stride == 1 && reinterpret_cast<std::uintptr_t>(product.y) % 16 == 0 &&
-           (op == Op::none || cusparse_transposes_safely) && exec.cuda_device() == Kokkos::Cuda().cuda_device();
+           (op == Op::none || cusparse_transposes_safely) && exec.cuda_device() == device_of_handle;
   }
 
   template <class Matrix, class Column>

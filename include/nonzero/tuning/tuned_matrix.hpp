@@ -60,7 +60,8 @@ class TunedMatrix {
   int cols() const { return state_ ? static_cast<int>(state_->pattern.cols) : 0; }
   std::int64_t nnz() const { return state_ ? state_->pattern.entries() : 0; }
 
-  /// Takes the values of a matrix with the same pattern, and refuses any other.
+  /// Takes the values of a matrix with the same pattern, and refuses any other. If the layout needs symmetric
+  /// values and these are not, it chooses another layout.
   template <class From, class Ordinal, class Offset>
   void update_values(const execution_space& exec, const CrsMatrix<Scalar, From, Ordinal, Offset>& A) const {
     detail::require_reachable<execution_space, From>();
@@ -74,10 +75,10 @@ class TunedMatrix {
   }
 
   /// The candidates, their bytes and times, and why this one was kept. For people: its form may change.
-  std::string report() const { return state_ ? state_->report : std::string(); }
+  std::string report() const { return state_ ? state_->stored.report : std::string(); }
 
   /// The layout as a short string to store, and to pass as TuneOptions::choice.
-  std::string choice() const { return state_ ? state_->choice : std::string(); }
+  std::string choice() const { return state_ ? state_->stored.choice : std::string(); }
 
   /// For the backend.
   friend State& state_of(const TunedMatrix& matrix) { return *matrix.state_; }

@@ -12,6 +12,12 @@ namespace nonzero {
 struct TuneOptions {
   /// What an earlier `choice()` returned, to build that layout without measuring.
   std::string choice = {};
+  /// How many products will follow, so that work that cannot pay back is skipped. 0: any number.
+  std::int64_t expected_products = 0;
+  /// The most that the tuned matrix may hold, in bytes, with its map for `update_values`. 0: no limit.
+  std::int64_t max_bytes = 0;
+  /// Choose by rule instead of by timing, and only what gives the same bits in every untransposed product.
+  bool reproducible = false;
 };
 
 namespace detail {
@@ -27,7 +33,8 @@ struct MappedValues {
   const int* slots;  // null if the values are in the caller's order
 
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator[](Index entry) const {
-    return values[slots == nullptr ? entry : slots[entry]];
+    if (slots == nullptr) return values[entry];
+    return values[slots[entry] >= 0 ? slots[entry] : slots[~slots[entry]]];
   }
 };
 
@@ -35,15 +42,18 @@ struct MappedValues {
 template <class Scalar, class Exec>
 struct Stored {
   Array<Scalar, Exec> values;
-  Array<int, Exec> slots;  // where each of the caller's entries is in `values`
+  /// Where each of the caller's entries is in `values`, or ~e if it shares the value of its mirror, entry e.
+  Array<int, Exec> slots;
   std::shared_ptr<const LinearMap<Scalar, Exec>> product;
-  Index bytes = 0;  // of values and indices, that one product reads
+  Index bytes = 0;    // that one product moves, beside reading x and writing y
+  bool half = false;  // whether any entries share values
+  std::string choice = {}, report = {};
 };
 
 template <class Scalar, class Exec>
 struct TunedState {
   /// `source.columns` and `values` are only borrowed.
-  TunedState(const Exec& exec, const Pattern<Exec>& source, const Scalar* values, const TuneOptions& options);
+  TunedState(const Exec& exec, const Pattern<Exec>& source, const Scalar* values, const TuneOptions& given);
 
   void update_values(const Exec& exec, const Scalar* values);
 
@@ -58,7 +68,7 @@ struct TunedState {
 
   Pattern<Exec> pattern;
   Stored<Scalar, Exec> stored;
-  std::string choice, report;
+  TuneOptions options;
   PlanCache plans;
 };
 

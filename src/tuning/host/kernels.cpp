@@ -1,11 +1,14 @@
 // Compiled once for each value of NONZERO_INSTRUCTION_SET, with that set's flags.
+#include "tuning/host/diagonals.hpp"
+#include "tuning/host/rows.hpp"
 #include "tuning/host/slices.hpp"
 
 namespace nonzero::detail {
 
 template <class Scalar, InstructionSet Set>
 const HostKernels<Scalar>* host_kernels_for() {
-  static constexpr HostKernels<Scalar> kernels{multiply_slices<Scalar>};
+  static constexpr HostKernels<Scalar> kernels{multiply_slices<Scalar>, multiply_diagonals<Scalar>,
+                                               multiply_rows<Scalar>};
   return &kernels;
 }
 

@@ -9,6 +9,12 @@
 
 #include "tuning/host_kernels.hpp"
 
+#ifndef NZ_DIST
+#define NZ_DIST 2048
+#define NZ_LOC 3
+#define NZ_TILE 256
+#endif
+
 namespace nonzero::detail {
 namespace {
 
@@ -68,11 +74,11 @@ template <class Scalar, class Element>
 
 /// A CPU's own prefetcher stops at each page. This asks for the `Bytes` that lie a fixed distance ahead.
 template <int Bytes>
-[[gnu::always_inline]] inline void prefetch_ahead(const void* stream) {
-  constexpr std::uintptr_t distance = 2048;
+[[gnu::always_inline]] inline void prefetch_ahead(const void* stream, std::uintptr_t distance = NZ_DIST) {
   unrolled<(Bytes + 63) / 64>([&](std::uintptr_t line) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic past the array would be undefined
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(stream) + distance + 64 * line));
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(stream) + distance + 64 * line),
+                       0, NZ_LOC);
   });
 }
 

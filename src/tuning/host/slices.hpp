@@ -14,7 +14,7 @@ void multiply_diagonal_slice(const SlicesView& s, const HostProduct<Scalar>& p, 
   V sums[groups] = {};
   for (Index step = s.slices[slice].first_step; step < s.slices[slice + 1].first_step; ++step) {
     const Scalar* const values = p.values + step * slice_height;
-    const Index first = first_row + s.bases[step];
+    const Index first = first_row + s.offsets[step];
     const std::uint32_t mask = s.masks[step];
     prefetch_ahead<slice_height * sizeof(Scalar)>(values);
     if (first >= 0 && first + slice_height <= s.cols) {
@@ -44,13 +44,21 @@ void multiply_coded_slice(const SlicesView& s, const HostProduct<Scalar>& p, Ind
   const Lane* const held = s.lanes + first_row;
   const Scalar* const values = p.values + first_step * slice_height;
   const std::uint32_t* const words = s.words + Index(s.slices[slice].codes / 4) * slice_height;
+  const std::uint32_t* const first_codes = words + (sizeof(Code) == 2 ? slice_height : 0);
+  const Scalar* const x_of_window = p.x + (first_row - first_row % window_height);
   const auto x_of_step = [&](Index k) {
     const char* const codes =
-        reinterpret_cast<const char*>(words + k / per_word * slice_height) + k % per_word * sizeof(Code);
-    const Scalar* const x = p.x + (sizeof(Code) == 2 ? s.bases[first_step + k] : 0);
+        reinterpret_cast<const char*>(first_codes + k / per_word * slice_height) + k % per_word * sizeof(Code);
     prefetch_ahead<slice_height * sizeof(Scalar)>(values + k * slice_height);
     prefetch_ahead<slice_height * 4>(codes);
-    return [=](Index l) { return x[load<Code>(codes + 4 * l)]; };
+    return [&, codes](Index l) {
+      const std::uint32_t code = load<Code>(codes + 4 * l);
+      if constexpr (sizeof(Code) == 1) {
+        return x_of_window[Index(held[l].row) + s.dictionary[code]];
+      } else {
+        return p.x[sizeof(Code) == 2 ? words[code >> page_bits] + code : code];
+      }
+    };
   };
 
   Index k = 0;
@@ -80,6 +88,9 @@ void multiply_slices(const SlicesView& layout, const HostProduct<Scalar>& produc
     switch (static_cast<Coding>(s.slices[slice].codes % 4)) {
       case Coding::diagonals:
         multiply_diagonal_slice(s, p, slice);
+        break;
+      case Coding::bits8:
+        multiply_coded_slice<std::uint8_t>(s, p, slice);
         break;
       case Coding::bits16:
         multiply_coded_slice<std::uint16_t>(s, p, slice);

@@ -1,0 +1,126 @@
+#include "tuning/candidates.hpp"
+
+#include <cmath>
+
+#include "core/instantiate.hpp"
+
+namespace nonzero::detail {
+namespace {
+
+/// The Survey::scatter that grids and well-numbered meshes stay below. A random numbering has 1.
+double well_numbered(int block) { return block == 1 ? 0.3 : 0.6; }
+
+/// A smaller x stays in the nearest caches in any numbering.
+constexpr Index least_bytes_to_reorder = 1 << 19;
+/// Beyond this a row is a hub, and the graph is no mesh that a new numbering could help.
+constexpr Index longest_mesh_row = 2048;
+
+template <class Exec>
+LayoutPointer<Exec> make_layout(const Exec& exec, const Choice& choice, const Graph<Exec>& graph,
+                                const Survey& survey) {
+  if constexpr (on_host<Exec>) {
+    if (choice.is_for_cpus()) return make_rows(exec, graph, choice.is_half());
+  }
+  if (choice.kind == Choice::slices) return make_slices(exec, graph, survey);
+  if (choice.kind == Choice::half_blocks) return make_half_blocks(exec, graph);
+  return make_diagonals(exec, graph, survey, choice.is_half());
+}
+
+/// Each piece of x that the nearest cache lacks costs about half as much as a piece of the matrix.
+template <class Exec>
+Index gather_cost(const Graph<Exec>& graph, const Survey& survey) {
+  return static_cast<Index>(larger(survey.scatter - well_numbered(graph.block), 0.0) * 16 * graph.block * static_cast<double>(graph.edges()));
+}
+
+template <class Exec>
+Candidate<Exec> make_candidate(const Analysis<Exec>& analysis, const Choice& choice, const Graph<Exec>& graph,
+                               const Survey& survey) {
+  Candidate<Exec> c{choice, graph, make_layout(analysis.exec, choice, graph, survey)};
+  const Pattern<Exec>& pattern = analysis.source.pattern;
+  const LayoutSize& size = c.layout->size;
+  const Index scalar = analysis.scalar_size, rest = pattern.entries() - size.edges * graph.block * graph.block;
+  const Index values = size.slots * scalar + rest * (scalar + 4), rest_rows = smaller(rest, pattern.rows);
+  const Index orders = bytes_in(graph.new_of_old, graph.old_of_new),
+              copies = choice.reordered ? 2 * pattern.rows * scalar : 0;
+  c.moved = values + size.index_bytes_read + rest_rows * 8 + orders + 2 * copies;
+  c.held = values + size.index_bytes_held + rest_rows * 8 + orders;
+ c.workspace = copies;
+  c.cost = c.moved + (pattern.rows + pattern.cols + 2 * rest_rows) * scalar + gather_cost(graph, survey);
+  if (size.slots + rest > largest_index<int>) c.ruled_out = "it has too many values for 32-bit places";
+  return c;
+}
+
+/// Whether most edges lie on diagonals that are mostly full.
+template <class Exec>
+bool is_banded(const Graph<Exec>& graph, const Survey& survey) {
+  double on_diagonals = 0;
+  for (const Diagonal& diagonal : survey.diagonals)
+    on_diagonals += diagonal.fill >= least_diagonal_fill ? diagonal.fill : 0;
+  return on_diagonals * graph.rows >= 0.8 * static_cast<double>(graph.edges());
+}
+
+template <class Exec>
+void propose_for(const Analysis<Exec>& analysis, const Graph<Exec>& graph, const Survey& survey, bool symmetric,
+                 std::vector<Candidate<Exec>>& candidates) {
+  const auto add = [&](Choice::Kind kind) {
+    candidates.push_back(make_candidate(analysis, {kind, graph.block, graph.old_of_new.size() > 0}, graph, survey));
+  };
+  // A CPU's vector lanes suit single rows, and its registers suit blocks.
+  const bool by_lanes = !on_host<Exec> || graph.block == 1;
+  const bool banded = by_lanes && is_banded(graph, survey);
+  add(by_lanes ? Choice::slices : Choice::rows);
+  if (banded) add(Choice::diagonals);
+  if (symmetric && banded) add(Choice::half_diagonals);
+  if (symmetric && on_host<Exec>) add(Choice::half_rows);
+  if (symmetric && !on_host<Exec> && graph.block > 1) add(Choice::half_blocks);
+}
+
+double rounded(double share) { return std::round(100 * share) / 100; }
+
+}  // namespace
+
+template <class Exec>
+void Analysis<Exec>::propose(bool symmetric, bool may_reorder, std::vector<Candidate<Exec>>& candidates,
+                             std::string& report) const {
+  const Graph<Exec> graph = block_graph(exec, source.graph, find_block_size(exec, source.graph));
+  const Survey survey = survey_of(exec, graph);
+  report += join("values: ", symmetric ? "symmetric" : "not symmetric", "; block size: ", graph.block,
+                 "; scatter of x (0 to 1): ", rounded(survey.scatter));
+  for (Candidate<Exec>& plain : candidates) plain.cost += gather_cost(graph, survey);
+  propose_for(*this, graph, survey, symmetric, candidates);
+
+  if (survey.scatter > well_numbered(graph.block) && graph.rows == graph.cols &&
+      source.pattern.cols * scalar_size >= least_bytes_to_reorder &&
+      longest_segment(exec, graph.offsets) <= longest_mesh_row) {
+    if (may_reorder) {
+      const Graph<Exec> renumbered = reordered(exec, graph);
+      const Survey second = survey_of(exec, renumbered);
+      report += join(", reordered ", rounded(second.scatter));
+      propose_for(*this, renumbered, second, symmetric, candidates);
+    } else {
+      report += "; reordering could not pay back";
+    }
+  }
+  report += "\n";
+}
+
+template <class Exec>
+Candidate<Exec> Analysis<Exec>::build(const Choice& choice) const {
+  const Index rows = source.pattern.rows, cols = source.pattern.cols;
+  if (choice.is_for_cpus() && !on_host<Exec>)
+    refuse(choice, join("its layout is for CPUs, and A is on ", Exec::name()));
+  if (rows % choice.block != 0 || cols % choice.block != 0)
+    refuse(choice, join("its block size does not divide ", rows, " x ", cols));
+  if (choice.reordered && rows != cols)
+    refuse(choice, join("reordering needs a square matrix, and A is ", rows, " x ", cols));
+  Graph<Exec> graph = block_graph(exec, source.graph, choice.block);
+  if (choice.reordered) graph = reordered(exec, graph);
+  Candidate<Exec> candidate = make_candidate(*this, choice, graph, survey_of(exec, graph));
+  if (!candidate.ruled_out.empty()) refuse(choice, candidate.ruled_out);
+  return candidate;
+}
+
+#define NONZERO_INSTANTIATE(Exec) template struct Analysis<Exec>;
+NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
+
+}  // namespace nonzero::detail

@@ -1,0 +1,28 @@
+// A candidate's name, which users store: v1:LAYOUT[,block=N][,reordered]. Every later release must read these.
+#pragma once
+
+#include <string>
+
+namespace nonzero::detail {
+
+struct Choice {
+  enum Kind { crs, crs_portable, slices, diagonals, rows, half_diagonals, half_blocks, half_rows };
+
+  Kind kind = crs;
+  int block = 1;
+  bool reordered = false;
+
+  bool is_plain() const { return kind <= crs_portable; }
+  bool is_half() const { return kind >= half_diagonals; }
+  bool is_for_cpus() const { return kind == rows || kind == half_rows; }
+
+  std::string text() const;
+
+  /// Throws Error for any other text.
+  static Choice parse(const std::string& text);
+};
+
+/// Throws Error for a choice that does not fit the matrix.
+[[noreturn]] void refuse(const Choice& choice, const std::string& cause);
+
+}  // namespace nonzero::detail

@@ -1,0 +1,152 @@
+// The layout of diagonals_format.hpp.
+#include <algorithm>
+#include <nonzero/multiply/loads.hpp>
+
+#include "core/instantiate.hpp"
+#include "tuning/layout.hpp"
+
+#ifndef NZ_DU
+#define NZ_DU 9
+#define NZ_DM 4
+#define NZ_DBU 5
+#define NZ_DBM 2
+#endif
+
+namespace nonzero::detail {
+namespace {
+
+constexpr std::size_t most_diagonals = 512;
+
+template <class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION bool is_padding(Scalar value) {
+  std::conditional_t<sizeof(Scalar) == 8, std::uint64_t, std::uint32_t> bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  return bits == decltype(bits)(1) << (8 * sizeof bits - 1);
+}
+
+/// The step of the diagonal with that offset, or -1.
+KOKKOS_INLINE_FUNCTION int step_of(const DiagonalsView& d, Index offset) {
+  const Index k = bisect(0, d.count, [&](Index s) { return d.steps[s].offset >= offset; });
+  return k < d.count && d.steps[k].offset == offset ? static_cast<int>(k) : -1;
+}
+
+template <int Block, bool Half, class Exec, class Scalar>
+void multiply_by_row(const Exec& exec, const DiagonalsView& d, const Scalar* values, const Product<Scalar>& product) {
+  constexpr int in_flight = Block == 1 ? NZ_DU : Block <= 3 ? NZ_DBU : 1;
+  using Policy =
+      Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Kokkos::LaunchBounds<256, Block == 1 ? NZ_DM : NZ_DBM>>;
+  Kokkos::parallel_for(
+      "Nonzero::tuned::diagonals", Policy(exec, 0, d.rows * Block), NONZERO_LAMBDA(unsigned row) {
+        const auto pitch = static_cast<unsigned>(d.pitch);
+        Scalar sum = 0;
+        for (int k = 0; k < d.count; k += in_flight) {
+          Scalar a[in_flight * Block], b[in_flight * Block];
+          for (int u = 0; u < in_flight; ++u) {
+            const DiagonalStep step = d.steps[smaller(k + u, d.count - 1)];
+            const unsigned other = row / Block + step.offset;
+            const bool inside = k + u < d.count && other < static_cast<unsigned>(d.cols);
+            const bool mirror = Half && k + u < d.mirrored;
+            const unsigned first = step.first_value + (mirror ? row % Block * pitch + other * Block : row);
+            for (unsigned c = 0; c < Block; ++c) {
+              const Scalar* const at = values + (first + (mirror ? c : c * pitch));
+              a[u * Block + c] = !inside ? 0 : Half ? load_shared(at) : load_once(at);
+              b[u * Block + c] = inside ? load_shared(product.x + other * Block + c) : 0;
+            }
+          }
+          for (int v = 0; v < in_flight * Block; ++v) sum += is_padding(a[v]) ? 0 : a[v] * b[v];
+        }
+        product.store(row, sum);
+      });
+}
+
+template <class Exec>
+class Diagonals : public LayoutOf<Exec, Diagonals<Exec>> {
+ public:
+  using Layout<Exec>::size;
+
+  Diagonals(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool half)
+      : LayoutOf<Exec, Diagonals>(graph.block) {
+    std::vector<int> stored = survey.fullest_offsets(most_diagonals, least_diagonal_fill);
+    if (half) std::erase_if(stored, [](int offset) { return offset < 0; });
+    // An odd number of 32-value lines keeps the planes from competing for the same cache sets.
+    const Index pitch = (divide_up(Index(graph.rows) * graph.block, 32) | 1) * 32;
+    size.column_step = pitch;
+    size.planes = std::ssize(stored) * graph.block;
+    size.slots = size.planes * pitch;
+    if (size.slots > largest_index<int> || pitch > largest_index<int>) return;
+
+    std::vector<DiagonalStep> steps;
+    for (Index k = std::ssize(stored) - 1; half && k >= 0 && stored[k] > 0; --k) {
+      steps.push_back({-stored[k], static_cast<int>(k * graph.block * pitch)});
+    }
+    const auto mirrored = static_cast<int>(steps.size());
+    for (Index k = 0; k < std::ssize(stored); ++k)
+      steps.push_back({stored[k], static_cast<int>(k * graph.block * pitch)});
+    steps_ = uploaded(exec, "Nonzero::diagonals::steps", steps);
+    view_ = {graph.rows, graph.cols, static_cast<int>(pitch), static_cast<int>(steps.size()), mirrored, steps_.data()};
+    size.index_bytes_read = size.index_bytes_held = bytes_in(steps_);
+    size.edges = count_held(exec, graph.view());
+  }
+
+  Index count_held(const Exec& exec, const GraphView& g) const {
+    const DiagonalsView d = view_;
+    return sum_of(
+        "Nonzero::diagonals::count", exec, d.count > 0 ? g.rows : 0, NONZERO_LAMBDA(Index node) {
+          Index count = 0;
+          for (int e = g.offsets[node]; e < g.offsets[node + 1]; ++e)
+            count += step_of(d, g.columns[e] - node) >= 0 ? 1 : 0;
+          return count;
+        });
+  }
+
+  Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const override {
+    return find_places(exec, graph);
+  }
+
+  Array<int, Exec> find_places(const Exec& exec, const Graph<Exec>& graph) const {
+    const auto result = allocate<int, Exec>("Nonzero::diagonals::places", graph.edges());
+    const GraphView g = graph.view();
+    const DiagonalsView d = view_;
+    const int block = graph.block;
+    for_each_entry(
+        "Nonzero::diagonals::places", exec, graph.offsets, graph.edges(), NONZERO_LAMBDA(Index node, Index e) {
+          const int k = step_of(d, g.columns[e] - node);
+          result(e) = k < 0            ? left_over
+                      : k < d.mirrored ? mirrored_edge
+                                       : d.steps[k].first_value + static_cast<int>(node) * block;
+        });
+    return result;
+  }
+
+  template <int Block, class Scalar>
+  void run(const Exec& exec, const Scalar* values, const Product<Scalar>& product) const {
+    if constexpr (on_host<Exec> && Block == 1) {
+      if (const HostKernels<Scalar>* kernels = host_kernels<Scalar>()) {
+        const Index parts = exec.concurrency(), lines = divide_up(view_.rows, 32);
+        return for_each("Nonzero::tuned::diagonals", exec, parts, [&](Index part) {
+          kernels->diagonals(view_, for_host(values, product), lines * part / parts * 32,
+                             smaller<Index>(lines * (part + 1) / parts * 32, view_.rows));
+        });
+      }
+    }
+    if (view_.mirrored > 0 || on_host<Exec>) return multiply_by_row<Block, true>(exec, view_, values, product);
+    if constexpr (!on_host<Exec>) multiply_by_row<Block, false>(exec, view_, values, product);
+  }
+
+ private:
+  Array<DiagonalStep, Exec> steps_;
+  DiagonalsView view_{};
+};
+
+}  // namespace
+
+template <class Exec>
+LayoutPointer<Exec> make_diagonals(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool half) {
+  return std::make_shared<Diagonals<Exec>>(exec, graph, survey, half);
+}
+
+#define NONZERO_INSTANTIATE(Exec) \
+  template LayoutPointer<Exec> make_diagonals(const Exec&, const Graph<Exec>&, const Survey&, bool);
+NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
+
+}  // namespace nonzero::detail

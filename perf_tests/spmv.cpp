@@ -23,6 +23,20 @@ void* default_stream() {
 #endif
 }
 
+/// Of a matrix with sorted rows, for the peers that can use it.
+template <class Scalar>
+bool is_symmetric(const HostMatrix<Scalar>& A) {
+  const auto a = A.view();
+  for (int i = 0; i < a.rows && a.rows == a.cols; ++i) {
+    for (int k = 0; k < a.row(i).size(); ++k) {
+      const auto other = a.row(a.row(i).column(k));
+      const auto m = static_cast<int>(std::lower_bound(other.columns, other.columns + other.size(), i) - other.columns);
+      if (m == other.size() || other.column(m) != i || other.value(m) != a.row(i).value(k)) return false;
+    }
+  }
+  return a.rows == a.cols;
+}
+
 template <class Scalar>
 Setups setups_of(std::string_view name, const Operands<Scalar>& o, const RawProduct& raw, const Options& options) {
   if (name == "crs") return {[&] { return o.kernel(o.A, raw.crs_bytes()); }};
@@ -34,12 +48,7 @@ Setups setups_of(std::string_view name, const Operands<Scalar>& o, const RawProd
   }
   if (name == "tuned") {
     return {[&] {
-      nonzero::TunedMatrix<Scalar> T;
-      try {
-        T = nonzero::tune(o.A, {.choice = options.choice});
-      } catch (const nonzero::Error& refusal) {
-        throw Unsuited(refusal.what());
-      }
+      const auto T = nonzero::tune(o.A, {.choice = options.choice});
       Kernel kernel = o.kernel(T, static_cast<double>(state_of(T).stored.bytes), T.choice());
       kernel.update = [T, &o] { T.update_values(o.A); };
       kernel.report = options.explain ? T.report() : "";
@@ -81,7 +90,7 @@ ProblemResults run_spmv(const Problem& problem, const Options& options) {
                        o.y.data(),
                        sizeof(Real) == 4,
                        is_complex<Scalar>,
-                       problem.symmetric,
+                       on_host<Exec> && is_symmetric(host),
                        default_stream()};
 
   std::vector<Entrant> entrants;

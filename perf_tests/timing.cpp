@@ -17,6 +17,7 @@ struct Runner {
   Kernel kernel;
   double setup_seconds = 0, estimate = 0;
   std::vector<double> times = {};
+  bool right = false;
 
   int batch() const { return static_cast<int>(std::clamp(batch_seconds / estimate, 1.0, 1000.0)); }
 };
@@ -24,10 +25,12 @@ struct Runner {
 /// Set-up includes the first product, in which libraries build their plans.
 Runner set_up(const Rig& rig, const std::string& name, const std::function<Kernel()>& setup) {
   Runner runner{name, {}};
+  rig.poison_y();
   runner.setup_seconds = seconds_per_call(rig, 1, [&] {
     runner.kernel = setup();
     runner.kernel.run();
   });
+  runner.right = rig.check_y().ok;
   runner.estimate = seconds_per_call(rig, 1, runner.kernel.run);
   for (int i = 0; i < 3; ++i) {
     runner.estimate = std::min(runner.estimate, seconds_per_call(rig, runner.batch(), runner.kernel.run));
@@ -41,7 +44,8 @@ std::optional<Runner> fastest_setup(const Rig& rig, const Entrant& entrant, Prob
   for (const auto& setup : entrant.setups) {
     try {
       Runner runner = set_up(rig, entrant.name, setup);
-      if (!best || runner.estimate < best->estimate) best = std::move(runner);
+      if (!best || (runner.right == best->right ? runner.estimate < best->estimate : runner.right))
+        best = std::move(runner);
     } catch (const Unsuited& refusal) {
       reason = std::string("skipped: ") + refusal.what();
     }

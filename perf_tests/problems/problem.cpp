@@ -96,7 +96,7 @@ Problem parse_mesh(const std::string& name, Values values) {
           .family = "mesh",
           .size = mesh::parse_count(name.substr(last + 1), "REFINEMENTS"),
           .mesh = source,
-          .symmetric = values != Values::general,
+
           .values = name_of(values)};
 }
 
@@ -108,10 +108,7 @@ Problem parse_file(const std::string& name) {
     throw nonzero::Error(join("'", name, "' is neither a file nor one of", known, " mesh:FILE:REFINEMENTS"));
   }
   const auto header = nonzero::read_matrix_market_header(name);
-  return {.name = name,
-          .family = "",
-          .complex = header.field == Banner::Field::complex,
-          .symmetric = header.symmetry == Banner::Symmetry::symmetric};
+  return {.name = name, .family = "", .complex = header.field == Banner::Field::complex};
 }
 
 }  // namespace
@@ -138,7 +135,7 @@ Problem parse_problem(const std::string& name, Values values) {
           .family = prefix,
           .size = static_cast<int>(size),
           .block = family->block,
-          .symmetric = symmetric_pattern && values != Values::general,
+
           .values = symmetric_pattern || values != Values::symmetric ? name_of(values)
                                                                      : "symmetric (on an unsymmetric pattern)"};
 }

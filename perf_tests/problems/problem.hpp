@@ -20,7 +20,7 @@ struct Problem {
   int size = 0;        // N, or a mesh's refinements
   std::string mesh = {};
   int block = 1;  // unknowns a node
-  bool complex = false, symmetric = false;
+  bool complex = false;
   std::string values = "its own";
 };
 

@@ -1,4 +1,3 @@
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -7,7 +6,6 @@
 #include <cstdint>
 #include <fstream>
 #include <limits>
-#include <memory>
 #include <nonzero/core/memory.hpp>
 #include <string>
 
@@ -98,14 +96,6 @@ bool pointer_is_reachable([[maybe_unused]] const void* pointer, [[maybe_unused]]
   cudaGetLastError();  // the runtime cannot tell, which is no error of the caller's
 #endif
   return true;
-}
-
-void prefer_large_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = std::size_t{2} << 20;
-  // It is only advice, so a refusal does no harm.
-  if (std::align(page, page, data, bytes) != nullptr) madvise(data, bytes / page * page, MADV_HUGEPAGE);
-#endif
 }
 
 bool overlap(const Footprint& a, const Footprint& b) {

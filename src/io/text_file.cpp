@@ -81,8 +81,11 @@ OutputFile::OutputFile(const char* function, const fs::path& path) : function_(f
   } else if (!exists || access(path.c_str(), W_OK) == 0) {
     static std::atomic<int> drafts = 0;
     target_ = follow_links(path);
-    const fs::path draft = target_.parent_path() / join(".nonzero-", getpid(), "-", drafts++, ".part");
-    descriptor_ = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    fs::path draft;
+    do {  // a killed process of the same number may have left its draft
+      draft = target_.parent_path() / join(".nonzero-", getpid(), "-", drafts++, ".part");
+      descriptor_ = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (descriptor_ < 0 && errno == EEXIST);
     if (descriptor_ >= 0) draft_ = draft;
     if (descriptor_ >= 0 && exists && fchmod(descriptor_, old.st_mode & 0777) != 0) give_up();
   }

@@ -1,4 +1,5 @@
 // The library's only use of cuSPARSE.
+#include <cuda_runtime_api.h>
 #include <cusparse.h>
 
 #include <mutex>
@@ -108,6 +109,13 @@ void CusparsePlan::preprocess([[maybe_unused]] const CusparseOperands& operands,
 
 void CusparsePlan::multiply(const CusparseOperands& operands) const {
   descriptors_->call(cusparseSpMV, "cusparseSpMV", operands, descriptors_->buffer);
+}
+
+void select_device(int device) {
+  int current = -1;
+  cudaError_t status = cudaGetDevice(&current);
+  if (status == cudaSuccess && current != device) status = cudaSetDevice(device);
+  if (status != cudaSuccess) fail("multiply", "cannot select CUDA device ", device, ": ", cudaGetErrorString(status));
 }
 
 void release_cusparse_handle() noexcept { LockedHandle::release(); }

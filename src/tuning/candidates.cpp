@@ -29,7 +29,8 @@ LayoutPointer<Exec> make_layout(const Exec& exec, const Choice& choice, const Gr
 /// Each piece of x that the nearest cache lacks costs about half as much as a piece of the matrix.
 template <class Exec>
 Index gather_cost(const Graph<Exec>& graph, const Survey& survey) {
-  return static_cast<Index>(larger(survey.scatter - well_numbered(graph.block), 0.0) * 16 * graph.block * static_cast<double>(graph.edges()));
+  return static_cast<Index>(larger(survey.scatter - well_numbered(graph.block), 0.0) * 16 * graph.block *
+                            static_cast<double>(graph.edges()));
 }
 
 template <class Exec>
@@ -44,7 +45,7 @@ Candidate<Exec> make_candidate(const Analysis<Exec>& analysis, const Choice& cho
               copies = choice.reordered ? 2 * pattern.rows * scalar : 0;
   c.moved = values + size.index_bytes_read + rest_rows * 8 + orders + 2 * copies;
   c.held = values + size.index_bytes_held + rest_rows * 8 + orders;
- c.workspace = copies;
+  c.workspace = copies;
   c.cost = c.moved + (pattern.rows + pattern.cols + 2 * rest_rows) * scalar + gather_cost(graph, survey);
   if (size.slots + rest > largest_index<int>) c.ruled_out = "it has too many values for 32-bit places";
   return c;

@@ -14,8 +14,8 @@ struct Candidate {
   LayoutPointer<Exec> layout = {};
   Index moved = 0;             // bytes, by one product, beside reading x and writing y once
   Index held = 0;              // bytes, without the map for update_values
-  Index workspace = 0;  // bytes, for the reordered copies of x and y
- Index cost = 0;              // `moved`, plus an estimate of the rest of the traffic
+  Index workspace = 0;         // bytes, for the reordered copies of x and y
+  Index cost = 0;              // `moved`, plus an estimate of the rest of the traffic
   std::string ruled_out = {};  // why it is not to be tried, if so
   double seconds = 0;
 };

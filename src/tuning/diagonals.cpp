@@ -5,24 +5,10 @@
 #include "core/instantiate.hpp"
 #include "tuning/layout.hpp"
 
-#ifndef NZ_DU
-#define NZ_DU 9
-#define NZ_DM 4
-#define NZ_DBU 5
-#define NZ_DBM 2
-#endif
-
 namespace nonzero::detail {
 namespace {
 
 constexpr std::size_t most_diagonals = 512;
-
-template <class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION bool is_padding(Scalar value) {
-  std::conditional_t<sizeof(Scalar) == 8, std::uint64_t, std::uint32_t> bits = 0;
-  memcpy(&bits, &value, sizeof bits);
-  return bits == decltype(bits)(1) << (8 * sizeof bits - 1);
-}
 
 /// The step of the diagonal with that offset, or -1.
 KOKKOS_INLINE_FUNCTION int step_of(const DiagonalsView& d, Index offset) {
@@ -32,9 +18,10 @@ KOKKOS_INLINE_FUNCTION int step_of(const DiagonalsView& d, Index offset) {
 
 template <int Block, bool Half, class Exec, class Scalar>
 void multiply_by_row(const Exec& exec, const DiagonalsView& d, const Scalar* values, const Product<Scalar>& product) {
-  constexpr int in_flight = Block == 1 ? NZ_DU : Block <= 3 ? NZ_DBU : 1;
-  using Policy =
-      Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Kokkos::LaunchBounds<256, Block == 1 ? NZ_DM : NZ_DBM>>;
+  // Half of a symmetric matrix's loads hit the cache, so a thread needs many in flight to fill the memory's
+  // pipeline: on an H100, 3 x 3 blocks took 186 us with 9 loads, 146 with 15 and 137 with 21.
+  constexpr int in_flight = Block == 1 ? 9 : 21 / Block, resident_blocks = Block == 1 ? 4 : 2;
+  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Kokkos::LaunchBounds<256, resident_blocks>>;
   Kokkos::parallel_for(
       "Nonzero::tuned::diagonals", Policy(exec, 0, d.rows * Block), NONZERO_LAMBDA(unsigned row) {
         const auto pitch = static_cast<unsigned>(d.pitch);
@@ -53,7 +40,7 @@ void multiply_by_row(const Exec& exec, const DiagonalsView& d, const Scalar* val
               b[u * Block + c] = inside ? load_shared(product.x + other * Block + c) : 0;
             }
           }
-          for (int v = 0; v < in_flight * Block; ++v) sum += is_padding(a[v]) ? 0 : a[v] * b[v];
+          for (int v = 0; v < in_flight * Block; ++v) sum += is_minus_zero(a[v]) ? 0 : a[v] * b[v];
         }
         product.store(row, sum);
       });
@@ -73,7 +60,7 @@ class Diagonals : public LayoutOf<Exec, Diagonals<Exec>> {
     size.column_step = pitch;
     size.planes = std::ssize(stored) * graph.block;
     size.slots = size.planes * pitch;
-    if (size.slots > largest_index<int> || pitch > largest_index<int>) return;
+    if (size.slots > largest_index<int>) return;
 
     std::vector<DiagonalStep> steps;
     for (Index k = std::ssize(stored) - 1; half && k >= 0 && stored[k] > 0; --k) {
@@ -93,8 +80,7 @@ class Diagonals : public LayoutOf<Exec, Diagonals<Exec>> {
     return sum_of(
         "Nonzero::diagonals::count", exec, d.count > 0 ? g.rows : 0, NONZERO_LAMBDA(Index node) {
           Index count = 0;
-          for (int e = g.offsets[node]; e < g.offsets[node + 1]; ++e)
-            count += step_of(d, g.columns[e] - node) >= 0 ? 1 : 0;
+          for (int k = 0; k < d.count; ++k) count += g.find(node, node + d.steps[k].offset) >= 0 ? 1 : 0;
           return count;
         });
   }

@@ -42,22 +42,26 @@ KOKKOS_FUNCTION void visit_full_blocks(const GraphView& g, Index node, int block
   }
 }
 
+/// The entries of the sampled nodes: all, or those `in_blocks`. Very long rows go to the remainder anyway.
+template <class Exec>
+Index count_sampled(const Exec& exec, const GraphView& g, int block, Index nodes, Index samples, bool in_blocks) {
+  return sum_of(
+      "Nonzero::tune::sample_blocks", exec, samples, NONZERO_LAMBDA(Index i) {
+        const Index node = samples == nodes ? i : spread(i, nodes);
+        const Index all = g.offsets[(node + 1) * block] - g.offsets[node * block];
+        if (all > 1024 * block * block) return Index(0);
+        Index count = 0;
+        if (in_blocks) visit_full_blocks(g, node, block, [&](int) { count += block * block; });
+        return in_blocks ? count : all;
+      });
+}
+
 /// Of the entries of a sample of the nodes.
 template <class Exec>
 double share_in_full_blocks(const Exec& exec, const GraphView& g, int block) {
-  constexpr Index samples = 2048;
-  const Index nodes = g.rows / block;
-  const Index all = sum_of(
-      "Nonzero::tune::sample_entries", exec, samples, NONZERO_LAMBDA(Index i) {
-        return g.offsets[(spread(i, nodes) + 1) * block] - g.offsets[spread(i, nodes) * block];
-      });
-  const Index in_blocks = sum_of(
-      "Nonzero::tune::sample_blocks", exec, samples, NONZERO_LAMBDA(Index i) {
-        Index count = 0;
-        visit_full_blocks(g, spread(i, nodes), block, [&](int) { count += block * block; });
-        return count;
-      });
-  return static_cast<double>(in_blocks) / static_cast<double>(larger(all, 1));
+  const Index nodes = g.rows / block, samples = smaller<Index>(nodes, 2048);
+  const auto count = [&](bool in_blocks) { return count_sampled(exec, g, block, nodes, samples, in_blocks); };
+  return static_cast<double>(count(true)) / static_cast<double>(larger(count(false), 1));
 }
 
 }  // namespace

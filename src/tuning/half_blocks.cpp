@@ -9,11 +9,6 @@
 #include "core/instantiate.hpp"
 #include "tuning/layout.hpp"
 
-#ifndef NZ_HU
-#define NZ_HU 5
-#define NZ_HM 6
-#endif
-
 namespace nonzero::detail {
 namespace {
 
@@ -32,9 +27,11 @@ KOKKOS_INLINE_FUNCTION bool is_held(const GraphView& g, Index node, Index other)
 template <int Block, class Exec, class Scalar>
 void multiply_by_team(const Exec& exec, int nodes, const int* offsets, const Edge* edges, const Scalar* values,
                       const Product<Scalar>& product) {
-  constexpr int threads = 256, area = Block * Block, nodes_a_team = threads / area, in_flight = NZ_HU;
+  constexpr int threads = 256, area = Block * Block, nodes_a_team = threads / area;
+  // On an H100 with 3 x 3 blocks, 3, 4 or 8 loads in flight were 2 to 7% slower.
+  constexpr int in_flight = 5, resident_teams = 6;
   constexpr std::size_t scratch = threads * sizeof(Scalar);
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<threads, NZ_HM>>;
+  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<threads, resident_teams>>;
   Policy policy(exec, static_cast<int>(divide_up(nodes, nodes_a_team)), on_host<Exec> ? 1 : threads);
   Kokkos::parallel_for(
       "Nonzero::tuned::half_blocks", policy.set_scratch_size(0, Kokkos::PerTeam(scratch + alignof(Scalar))),

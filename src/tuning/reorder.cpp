@@ -7,14 +7,16 @@ namespace {
 
 constexpr int unreached = static_cast<int>(largest_index<int>);
 
-/// Each level and each component costs a wait for the device. What lies beyond keeps its order.
-constexpr int most_levels = 8192, most_components = 256;
+/// Each level and each component costs a wait for the device, so a graph gets only as many as its size is
+/// worth. What lies beyond them keeps its order.
+constexpr Index edges_a_level = 1024, least_levels = 256, most_levels = 8192, most_components = 256;
 
 template <class Exec>
 struct Search {
-  Search(const Exec& space, const GraphView& graph)
+  Search(const Exec& space, const Graph<Exec>& graph)
       : exec(space),
-        g(graph),
+        g(graph.view()),
+        level_limit(smaller(larger(graph.edges() / edges_a_level, least_levels), most_levels)),
         order(allocate<int, Exec>("Nonzero::tuned::order", g.rows)),
         parent(allocate<int, Exec>("Nonzero::tune::parents", g.rows)) {
     restart();
@@ -41,7 +43,7 @@ struct Search {
     int *const nodes = order.data(), *const parents = parent.data();
     fill(exec, nodes + count, 1, static_cast<int>(seed));
     fill(exec, parents + seed, 1, -1);
-    for (Index begin = count++; begin < count && levels < most_levels; ++levels) {
+    for (Index begin = count++; begin < count && levels < level_limit; ++levels) {
       const Index end = count;
       for_each(
           "Nonzero::reorder::claim", exec, end - begin, NONZERO_LAMBDA(Index k) {
@@ -82,13 +84,14 @@ struct Search {
 
   Exec exec;
   GraphView g;
+  Index level_limit;
   Array<int, Exec> order, parent;  // the node at each position; the position of each node's parent
   Index count = 0;
   int levels = 0;
 };
 
 template <class Exec>
-Array<int, Exec> breadth_first_order(const Exec& exec, const GraphView& g) {
+Array<int, Exec> breadth_first_order(const Exec& exec, const Graph<Exec>& g) {
   Search<Exec> search(exec, g);
   Index seed = search.next_seed();
   if (seed < g.rows) {  // starting from the far end makes the levels thinner
@@ -96,7 +99,8 @@ Array<int, Exec> breadth_first_order(const Exec& exec, const GraphView& g) {
     seed = element(exec, search.order, search.count - 1);
     search.restart();
   }
-  for (int component = 0; seed < g.rows && component < most_components; ++component, seed = search.next_seed()) {
+  for (int component = 0; seed < g.rows && component < most_components && search.levels < search.level_limit;
+       ++component, seed = search.next_seed()) {
     search.number_from(seed);
   }
   search.number_the_rest();
@@ -108,7 +112,7 @@ Array<int, Exec> breadth_first_order(const Exec& exec, const GraphView& g) {
 template <class Exec>
 Graph<Exec> reordered(const Exec& exec, const Graph<Exec>& graph) {
   const GraphView g = graph.view();
-  const auto old_of_new = breadth_first_order(exec, g);
+  const auto old_of_new = breadth_first_order(exec, graph);
   const auto new_of_old = allocate<int, Exec>("Nonzero::tuned::order", g.rows);
   const auto offsets = allocate<int, Exec>("Nonzero::tune::reordered", Index(g.rows) + 1);
   const auto columns = allocate<int, Exec>("Nonzero::tune::reordered", graph.edges());

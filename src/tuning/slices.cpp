@@ -102,7 +102,7 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
   }
 
   Array<int, Exec> find_places(const Exec& exec, const Graph<Exec>& graph) const {
-    const auto result = allocate<int, Exec>("Nonzero::slices::places", graph.edges());
+    const auto result = filled<int, Exec>(exec, "Nonzero::slices::places", graph.edges(), left_over);
     int* const places = result.data();
     const GraphView g = graph.view();
     const SlicesView s = view();
@@ -113,11 +113,11 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
           const auto lane = static_cast<int>(position % slice_height);
           const bool diagonal = coding_of(slice) == Coding::diagonals;
           const Index row = diagonal ? position : row_at(s, position);
-          const bool held = diagonal || s.lanes[position].length > 0;
+          if (!diagonal && s.lanes[position].length == 0) return;
           int step = slice.first_step;
           for (int e = g.offsets[row]; e < g.offsets[row + 1]; ++e, ++step) {
             while (diagonal && (s.masks[step] >> lane & 1U) == 0) ++step;
-            places[e] = held ? (step * slice_height * block + lane) * block : left_over;
+            places[e] = (step * slice_height * block + lane) * block;
           }
         });
     return result;
@@ -138,8 +138,8 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
           const Index edges = g.offsets[smaller<Index>(first + window_height, g.rows)] - g.offsets[first];
           Index total = 0;
           for (int s = 0; s < window_slices; ++s) total += steps[window * window_slices + s];
-          const bool diagonal =
-              total * (slice_height * 8 * block * block + 8) <= edges * (9 * block * block + 2) + 2 * window_height;
+          const bool diagonal = total < too_many_steps && total * (slice_height * 8 * block * block + 8) <=
+                                                              edges * (9 * block * block + 2) + 2 * window_height;
           for (int s = 0; s < window_slices; ++s) {
             codings[window * window_slices + s] = diagonal ? Coding::diagonals : Coding::bits32;
           }
@@ -177,9 +177,11 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
   }
 
   void choose_codings(const Exec& exec, const GraphView& g, const int* steps, Coding* codings) {
-    const Index diagonal_steps = max_of("Nonzero::slices::diagonal_steps", exec, count_, NONZERO_LAMBDA(Index slice) { return codings[slice] == Coding::diagonals ? steps[slice + 1] : 0; });
-offsets_ = allocate<int, Exec>("Nonzero::slices::offsets", diagonal_steps);
-masks_ = allocate<std::uint32_t, Exec>("Nonzero::slices::masks", diagonal_steps);
+    const Index diagonal_steps = max_of(
+        "Nonzero::slices::diagonal_steps", exec, count_,
+        NONZERO_LAMBDA(Index slice) { return codings[slice] == Coding::diagonals ? steps[slice + 1] : 0; });
+    offsets_ = allocate<int, Exec>("Nonzero::slices::offsets", diagonal_steps);
+    masks_ = allocate<std::uint32_t, Exec>("Nonzero::slices::masks", diagonal_steps);
     slices_ = allocate<Slice, Exec>("Nonzero::slices::slices", count_ + 1);
     const auto word_rows = allocate<int, Exec>("Nonzero::slices::word_rows", count_ + 1);
     const SlicesView s = view();

@@ -5,13 +5,6 @@
 
 #include "tuning/layout.hpp"
 
-#ifndef NZ_SU
-#define NZ_SU 8
-#define NZ_SM 4
-#define NZ_SBU 4
-#define NZ_SBM 3
-#endif
-
 namespace nonzero::detail {
 
 KOKKOS_FORCEINLINE_FUNCTION Coding coding_of(const Slice& slice) { return static_cast<Coding>(slice.codes % 4); }
@@ -27,11 +20,12 @@ KOKKOS_INLINE_FUNCTION Index first_slice(const SlicesView& s, Index part, Index 
   return bisect(0, count, [&](Index slice) { return s.slices[slice].first_step + slice >= work; });
 }
 
-/// Steps whose loads a thread issues before it waits for the first.
+/// Steps whose loads a thread issues before it waits for the first, and the 256-thread blocks that must fit
+/// on a multiprocessor. On an H100, 4 steps were 1% slower on a mesh and 12 were 4% slower.
 template <int Block>
-inline constexpr int steps_in_flight = Block == 1   ? NZ_SU
-                                       : Block <= 3 ? NZ_SBU
-                                                    : 1;
+inline constexpr int steps_in_flight = Block == 1 ? 8 : 12 / Block;
+template <int Block>
+inline constexpr int resident_blocks = Block == 1 ? 4 : 3;
 
 /// One row's sum. `columns(k, found)` fills `found` with the nodes of the steps from k on, -1 for none.
 template <int Block, class Scalar, class Columns>
@@ -86,7 +80,7 @@ void multiply_slices(const Exec& exec, const SlicesView& s, const Scalar* values
     }
   }
   using Policy =
-      Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Kokkos::LaunchBounds<256, Block == 1 ? NZ_SM : NZ_SBM>>;
+      Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Kokkos::LaunchBounds<256, resident_blocks<Block>>>;
   Kokkos::parallel_for(
       "Nonzero::tuned::slices", Policy(exec, 0, s.rows * Block), NONZERO_LAMBDA(unsigned thread) {
         const unsigned position = thread / Block, lane = position % slice_height;

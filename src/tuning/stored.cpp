@@ -114,7 +114,6 @@ class ReorderedMap final : public LinearMap<Scalar, Exec> {
 template <class Scalar, class Exec>
 Array<Scalar, Exec> padded_values(const Exec& exec, const LayoutSize& size, Index remainder) {
   const auto values = allocate<Scalar, Exec>("Nonzero::tuned::values", size.slots + remainder);
-  if (on_host<Exec> && !getenv("NZ_NOHUGE")) prefer_large_pages(values.data(), values.size() * sizeof(Scalar));
   const Index planes = on_host<Exec> ? size.planes : 1;
   for (Index p = 0; p < planes; ++p)
     fill(exec, values.data() + size.slots / planes * p, size.slots / planes, -Scalar(0));

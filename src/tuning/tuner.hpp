@@ -14,8 +14,9 @@ inline constexpr double analysis_cost = 60, candidate_cost = 30, reordering_cost
 /// No layout saves more than this share of a product.
 inline constexpr double most_saved = 0.7;
 /// Candidates that cost this much more than the cheapest are not timed, unless the matrix is so small that
-/// caches and launches decide.
-inline constexpr double shortlist_reach = 1.25;
+/// caches and launches decide. Bytes predict less on a CPU, where slices beat half-rows that cost 22% less.
+template <class Exec>
+inline constexpr double shortlist_reach = on_host<Exec> ? 1.5 : 1.25;
 inline constexpr Index small_entries = 2000000;
 
 /// The best of three batches, each long enough for the clock.
@@ -134,8 +135,8 @@ class Tuner {
     }
     std::vector<Candidate<Exec>*> shortlist;
     for (Candidate<Exec>& c : candidates_) {
-      const bool far = static_cast<double>(c.cost) > shortlist_reach * static_cast<double>(least);
-      if (c.layout && c.ruled_out.empty() && far && pattern_.entries() > small_entries && !getenv("NZ_ALL"))
+      const bool far = static_cast<double>(c.cost) > shortlist_reach<Exec> * static_cast<double>(least);
+      if (c.layout && c.ruled_out.empty() && far && pattern_.entries() > small_entries)
         c.ruled_out = "it moves too many bytes";
       if (c.ruled_out.empty()) shortlist.push_back(&c);
     }

@@ -54,7 +54,8 @@ struct Block {
 TEST(Assembler, SumsBlocksOfSeveralSizesIntoAllOrTheOwnedRows) {
   const Block volumes(200, 9, 1), faces(30, 3, 2);
   for (const int rows : {dof_count, 25, 0}) {
-    const Assembler assembler(std::vector{volumes.dofs, faces.dofs}, dof_count, {.owned_rows = rows});
+    const Kokkos::View<int* [3], Kokkos::LayoutRight> triangles = faces.dofs;
+    const Assembler assembler(std::tuple{volumes.dofs, triangles}, dof_count, {.owned_rows = rows});
     const auto K = assembler.matrix<double>();
     const auto f = to_scalars<double>(Numbers(rows, not_a_number));
     Kokkos::deep_copy(K.values(), not_a_number);
@@ -179,13 +180,19 @@ TEST(Accumulator, ReportsAnEntryOutsideThePatternEvenIfNobodyAsks) {
   Accumulator accumulator(T);
   add_one(accumulator.view(), 0, 2);
   EXPECT_TRUE(refuses([&] { accumulator.finish(); }, {"(0, 2)", "outside the pattern"}));
-  EXPECT_TRUE(refuses([&] { add_one(Accumulator(T).view(), 3, 0); }, {"(3, 0)"}));
+  const auto forget_to_finish = [&] {
+    Accumulator forgotten(Device(), T);
+    add_one(forgotten.view(), 3, 0);
+  };
+  EXPECT_TRUE(refuses(forget_to_finish, {"(3, 0)"}));
   EXPECT_EQ(to_model(T), tridiagonal());
 }
 
 TEST(Accumulator, FindsAnEntryOfAnUnsortedRow) {
   const auto A = to_matrix({1, 3, {{0, 2, 0}, {0, 1, 0}, {0, 0, 0}}});
-  add_one(Accumulator(A).view(), 0, 0);
+  Accumulator accumulator(A);
+  add_one(accumulator.view(), 0, 0);
+  accumulator.finish();
   EXPECT_EQ(to_numbers(A.values()), Numbers({0, 0, 1}));
 }
 

@@ -31,6 +31,11 @@ TEST(Dirichlet, EliminatesAgainAfterReassemblyAndOnlyThen) {
   bc.update_values(T);
   EXPECT_EQ(to_numbers(T.values()), Numbers({4, -2, -2, 4, 0, 0, 2}));
   EXPECT_EQ(applied(bc, {0, 0, 8}, {3}), Numbers({0, 6, 6}));
+  Kokkos::deep_copy(T.values(), to_view<double>({8, -4, -4, 8, -0.0, -0.0, 4}));  // doubled in place
+  EXPECT_TRUE(refuses([&] { bc.update_values(T); }, {"still eliminated"}));
+  Kokkos::deep_copy(T.values(), to_view<double>({2, 0, 0, 2, 0, 0, 2}));
+  bc.update_values(T);
+  EXPECT_EQ(applied(bc, {0, 0, 8}, {3}), Numbers({0, 0, 6}));
   EXPECT_TRUE(refuses([&] { bc.update_values(to_matrix(dense({{1}}))); }, {"another pattern"}));
 }
 

@@ -96,7 +96,8 @@ TEST_F(Bench, ExitsWith2OnBadInputAndKeepsOldOutput) {
                                                                   {"--plot bad.mtx bad.mtx", "both"},
                                                                   {"mesh:bad.mtx", "REFINEMENTS"},
                                                                   {"mesh:bad.mtx:0", "not a Gmsh mesh"},
-                                                                  {"--blocksize 0 hex27:4", "blocksize"}};
+                                                                  {"--blocksize 0 hex27:4", "blocksize"},
+                                                                  {"--choice v1:origami hex27:4", "origami"}};
   for (const auto& [arguments, cause] : cases) {
     EXPECT_EQ(run("spmv --json out.json " + arguments), 2) << arguments;
     EXPECT_TRUE(contains(output, {cause}));

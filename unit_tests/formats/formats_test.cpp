@@ -36,11 +36,11 @@ TEST(Formats, WrapTheUsersArraysAndIgnoreWhatPaddingHolds) {
   const Model R = dense({{1, 0, 2}, {0, 3, 0}});
   const auto columns = to_view<int>({0, -1, -1, 2, 1, -1});
   const auto values = to_view<double>({1, not_a_number, not_a_number, 2, 3, not_a_number});
-  const EllMatrix<double> E(2, 3, 2, columns, values);
-  const SellpMatrix<double> S(2, 3, 3, to_view<int>({0, 6}), columns, values);
+  const EllMatrix E(2, 3, 2, columns, values);
+  const SellpMatrix S(2, 3, 3, to_view<int>({0, 6}), columns, values);
   const auto blocks = to_view<double>({1, 0, 0, 3, 2, not_a_number, 0, not_a_number});
-  const BsrMatrix<double> B(2, 3, 2, to_view<int>({0, 2}), to_view<int>({0, 1}), blocks);
-  const CooMatrix<double> C(2, 3, to_view<int>({}), to_view<int>({}), to_view<double>({}));
+  const BsrMatrix B(2, 3, 2, to_view<int>({0, 2}), to_view<int>({0, 1}), blocks);
+  const CooMatrix C(unchecked, 2, 3, to_view<int>({}), to_view<int>({}), to_view<double>({}));
   EXPECT_EQ(E.values().data(), values.data());
   EXPECT_EQ(S.columns().data(), columns.data());
   EXPECT_EQ(B.values().data(), blocks.data());

@@ -1,7 +1,9 @@
 #include <gtest/gtest.h>
 
 #include <nonzero/interop/kokkos_kernels.hpp>
+#include <nonzero/io/matrix_market.hpp>
 
+#include "support/files.hpp"
 #include "support/views.hpp"
 
 namespace test {
@@ -18,6 +20,13 @@ TEST(KokkosKernels, MatricesShareTheirArraysBothWaysAndKeepThemAlive) {
   EXPECT_EQ(ours.columns().data(), theirs.graph.entries.data());
   EXPECT_EQ(ours.values().data(), theirs.values.data());
   EXPECT_EQ(to_model(ours), tridiagonal());
+}
+
+TEST(KokkosKernels, AMatrixThatWasReadIsKeptAliveToo) {
+  const Scratch scratch;
+  const std::string path = scratch.write("a.mtx", "%%MatrixMarket matrix array real general\n1 1\n2\n");
+  const auto theirs = nonzero::to_kokkos_kernels(nonzero::read_matrix_market<double>(path));
+  EXPECT_EQ(theirs.graph.entries.use_count(), 1);
 }
 
 }  // namespace

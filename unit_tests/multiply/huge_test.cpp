@@ -1,6 +1,6 @@
-// More than 2^31 entries. It needs 18 GB, so it runs only if NONZERO_TEST_HUGE is set.
+// Very large matrices. They need up to 18 GB, so they run only if NONZERO_TEST_HUGE is set.
 #include <cstdlib>
-#include <nonzero/multiply/multiply.hpp>
+#include <nonzero/tuning/tuned_matrix.hpp>
 
 #include "support/expect.hpp"
 #include "support/views.hpp"
@@ -33,6 +33,17 @@ TEST(Huge, MultipliesWith64BitOffsets) {
   nonzero::multiply(huge_matrix(), to_view(std::vector<float>(row_length, 1)), y);
   const auto found = to_list(y);
   for (Index i = 0; i < rows; ++i) ASSERT_EQ(found[i], i % 5 * row_length) << "row " << i;
+}
+
+TEST(Huge, TunesOneRowWithMoreEntriesThanAWindowOfSlicesCanCount) {
+  if (std::getenv("NONZERO_TEST_HUGE") == nullptr) GTEST_SKIP() << "set NONZERO_TEST_HUGE to run it";
+  constexpr int n = 26000001;
+  std::vector<int> columns(n);
+  std::iota(columns.begin(), columns.end(), 0);
+  const auto ones = to_view(std::vector<double>(n, 1)), y = to_view<double>({0});
+  const nonzero::CrsMatrix<double> A(1, n, to_view<int>({0, n}), to_view(columns), ones);
+  nonzero::multiply(nonzero::tune(A, {.choice = "v1:slices"}), ones, y);
+  EXPECT_EQ(to_list(y)[0], n);
 }
 
 TEST(Huge, IsRefusedWith32BitOffsets) {

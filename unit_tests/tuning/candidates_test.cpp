@@ -94,8 +94,11 @@ class Layouts : public testing::TestWithParam<std::string> {};
 
 TEST_P(Layouts, AreRightForEveryBlockSizeAndNumbering) {
   for (int block = 1; block <= 6; ++block) {
-    GetParam().ends_with("rows") ? expect_right_layout<Host>(GetParam(), block)
-                                 : expect_right_layout<Device>(GetParam(), block);
+    if (GetParam().ends_with("rows")) {
+      expect_right_layout<Host>(GetParam(), block);
+    } else {
+      expect_right_layout<Device>(GetParam(), block);
+    }
   }
 }
 
@@ -108,7 +111,8 @@ TEST_P(Layouts, RepeatBitForBit) {
     const Numbers first = product(nonzero::tune(A, options), x);
     for (int time = 0; time < 5; ++time) EXPECT_EQ(product(nonzero::tune(A, options), x), first);
   };
-  GetParam().ends_with("rows") ? repeat(Host()) : repeat(Device());
+  if (GetParam().ends_with("rows")) return repeat(Host());
+  repeat(Device());
 }
 
 INSTANTIATE_TEST_SUITE_P(Tune, Layouts,

@@ -72,29 +72,34 @@ class Accumulator {
 
  public:
   /// For additions by row and column.
-  explicit Accumulator(const CrsMatrix<Scalar, Space, Ordinal, Offset>& K)
-      : matrix_(K), misses_(detail::filled<detail::Misses, Space>(Exec(), "Nonzero::Accumulator::misses", 1)) {
-    Exec().fence();
+  Accumulator(const typename Space::execution_space& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& K)
+      : matrix_(K), misses_(detail::filled<detail::Misses, Space>(exec, "Nonzero::Accumulator::misses", 1)) {
+    exec.fence();
   }
+  explicit Accumulator(const CrsMatrix<Scalar, Space, Ordinal, Offset>& K) : Accumulator(Exec(), K) {}
 
   /// For additions by element too. K must have the assembler's pattern.
-  Accumulator(const CrsMatrix<Scalar, Space, Ordinal, Offset>& K, const Assembler<Space, Ordinal, Offset>& assembler)
-      : Accumulator(K) {
+  Accumulator(const typename Space::execution_space& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& K,
+              const Assembler<Space, Ordinal, Offset>& assembler)
+      : Accumulator(exec, K) {
     maps_ = maps_of(assembler);
     if (!maps_) detail::fail("Accumulator", "the assembler is default-constructed");
-    detail::require_pattern(Exec(), "Accumulator", "K", detail::pattern_of(K), maps_->matrix.pattern());
+    detail::require_pattern(exec, "Accumulator", "K", detail::pattern_of(K), maps_->matrix.pattern());
   }
+  Accumulator(const CrsMatrix<Scalar, Space, Ordinal, Offset>& K, const Assembler<Space, Ordinal, Offset>& assembler)
+      : Accumulator(Exec(), K, assembler) {}
 
   Accumulator(const Accumulator&) = delete;
   Accumulator& operator=(const Accumulator&) = delete;
 
-  /// Calls `finish` if the application did not, so that no lost addition goes unnoticed.
+  /// Calls `finish` once more, so that no lost addition goes unnoticed. Where a destructor may not throw, as in
+  /// a std::unique_ptr, call `finish` first.
   ~Accumulator() noexcept(false) {
-    if (open_ && std::uncaught_exceptions() == exceptions_) finish();
+    if (std::uncaught_exceptions() == exceptions_) finish();
   }
 
   /// For the elements of one block. Call `finish` after the kernels that use it.
-  AccumulatorView<Scalar, Ordinal, Offset> view(int block = 0) {
+  AccumulatorView<Scalar, Ordinal, Offset> view(int block = 0) & {
     const auto blocks = maps_ ? std::ssize(maps_->blocks) : 1;
     if (block < 0 || block >= blocks) detail::fail("Accumulator::view", "block is ", block, ", but there are ", blocks);
     AccumulatorView<Scalar, Ordinal, Offset> result;
@@ -105,13 +110,12 @@ class Accumulator {
       result.block_ = maps_->blocks[block];
       result.entry_of_pair_ = maps_->entry_of_pair.data();
     }
-    open_ = true;
+
     return result;
   }
 
   /// Waits for `exec`, and throws if an addition since the last call had no entry to go to.
   void finish(const Exec& exec) {
-    open_ = false;
     const detail::Misses m = detail::element(exec, misses_, 0);
     if (m.count == 0) return;
     detail::fill(exec, misses_.data(), 1, {});
@@ -132,7 +136,7 @@ class Accumulator {
   CrsMatrix<Scalar, Space, Ordinal, Offset> matrix_;
   detail::Array<detail::Misses, Space> misses_;
   std::shared_ptr<const detail::AssemblyMaps<Space, Ordinal, Offset>> maps_;
-  bool open_ = false;
+
   int exceptions_ = std::uncaught_exceptions();
 };
 

@@ -128,21 +128,15 @@ class Assembler {
  public:
   Assembler() = default;
 
-  /// Each View lists the dofs of one block of elements, element by local dof. A negative dof is skipped.
-  template <detail::AnyView Dofs>
-  Assembler(const Exec& exec, const std::vector<Dofs>& blocks, Index dof_count, const AssemblerOptions& options = {})
+  /// A View lists the dofs of one block of elements, element by local dof. A negative dof is skipped.
+  /// `blocks` is one such View, or a std::tuple or std::vector of several.
+  template <class Blocks>
+  Assembler(const Exec& exec, const Blocks& blocks, Index dof_count, const AssemblerOptions& options = {})
       : maps_(std::make_shared<Maps>(detail::make_assembly_maps<Space, Ordinal, Offset>(
-            exec, blocks, dof_count, options.owned_rows == -1 ? dof_count : options.owned_rows))) {}
-  template <detail::AnyView Dofs>
-  Assembler(const std::vector<Dofs>& blocks, Index dof_count, const AssemblerOptions& options = {})
+            exec, detail::as_list(blocks), dof_count, options.owned_rows == -1 ? dof_count : options.owned_rows))) {}
+  template <class Blocks>
+  Assembler(const Blocks& blocks, Index dof_count, const AssemblerOptions& options = {})
       : Assembler(Exec(), blocks, dof_count, options) {}
-
-  template <detail::AnyView Dofs>
-  Assembler(const Exec& exec, const Dofs& element_dofs, Index dof_count, const AssemblerOptions& options = {})
-      : Assembler(exec, std::vector<Dofs>(1, element_dofs), dof_count, options) {}
-  template <detail::AnyView Dofs>
-  Assembler(const Dofs& element_dofs, Index dof_count, const AssemblerOptions& options = {})
-      : Assembler(Exec(), element_dofs, dof_count, options) {}
 
   /// The pattern, sorted, with zero values. All matrices of one assembler share it.
   template <class Scalar>
@@ -210,15 +204,11 @@ class Assembler {
   std::shared_ptr<const Maps> maps_;
 };
 
-template <detail::AnyView Dofs>
-Assembler(Dofs, detail::Index, AssemblerOptions = {})
-    -> Assembler<typename Dofs::execution_space, detail::value_t<Dofs>>;
-template <detail::AnyView Dofs>
-Assembler(std::vector<Dofs>, detail::Index, AssemblerOptions = {})
-    -> Assembler<typename Dofs::execution_space, detail::value_t<Dofs>>;
-template <detail::ExecutionSpace Exec, detail::AnyView Dofs>
-Assembler(Exec, Dofs, detail::Index, AssemblerOptions = {}) -> Assembler<Exec, detail::value_t<Dofs>>;
-template <detail::ExecutionSpace Exec, detail::AnyView Dofs>
-Assembler(Exec, std::vector<Dofs>, detail::Index, AssemblerOptions = {}) -> Assembler<Exec, detail::value_t<Dofs>>;
+template <class Blocks>
+Assembler(Blocks, detail::Index, AssemblerOptions = {})
+    -> Assembler<detail::space_of_t<detail::block_t<Blocks>>, detail::value_t<detail::block_t<Blocks>>>;
+template <detail::ExecutionSpace Exec, class Blocks>
+Assembler(Exec, Blocks, detail::Index, AssemblerOptions = {})
+    -> Assembler<detail::space_of_t<detail::block_t<Blocks>, Exec>, detail::value_t<detail::block_t<Blocks>>>;
 
 }  // namespace nonzero

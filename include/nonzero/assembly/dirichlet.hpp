@@ -22,7 +22,6 @@ struct Elimination {
   Groups<Offset, Space> coupled;  // each free row's entries in fixed columns
   Array<Scalar, Space> coupling;  // their values before elimination
   Array<Scalar, Space> diagonal;  // of each of `dofs`
-  Array<int, Space> fresh;        // whether the matrix being eliminated differs from the last result
 
   void analyse(const Exec& exec) {
     const Index count = length(dofs), rows = pattern.rows, cols = pattern.cols;
@@ -55,20 +54,41 @@ struct Elimination {
         });
     coupling = filled<Scalar, Space>(exec, "Nonzero::Dirichlet::coupling", length(coupled.items));
     diagonal = filled<Scalar, Space>(exec, "Nonzero::Dirichlet::diagonal", count);
-    fresh = allocate<int, Space>("Nonzero::Dirichlet::fresh", 1);
   }
 
-  /// A matrix that was not assembled again has lost its K_fd, so then the stored one is kept.
+  /// Whether K is still the result of the last elimination, and so lacks the K_fd that is stored here.
+  /// Eliminated entries hold -0, which no sum that starts from 0 gives.
+  bool is_eliminated(const Exec& exec, const Matrix& K) const {
+    const auto a = K.view();
+    const Index count = length(dofs), couplings = length(coupling);
+    const Index *const dof = dofs.data(), *const at = position.data();
+    const Offset* const entries = coupled.items.data();
+    const Scalar *const saved = coupling.data(), *const scale = diagonal.data();
+    const auto assembled = NONZERO_LAMBDA(Index k) { return !is_minus_zero(real_part(a.values[entries[k]])); };
+    const auto lost = NONZERO_LAMBDA(Index k) { return saved[k] != Scalar(0); };
+    if (first_where("Nonzero::Dirichlet::assembled", exec, couplings, assembled) < couplings) return false;
+    if (first_where("Nonzero::Dirichlet::lost", exec, couplings, lost) == couplings) return false;
+    const Index changed = first_where(
+        "Nonzero::Dirichlet::changed", exec, count, NONZERO_LAMBDA(Index k) {
+          if (at[dof[k]] != k || dof[k] >= Index(a.rows)) return false;
+          Scalar sum = 0;
+          a.visit_row(dof[k], [&](Index, const Scalar& value) { sum += value; });
+          return sum != scale[k];
+        });
+    if (changed < count) {
+      fail("Dirichlet::update_values", "row ", element(exec, dofs, changed),
+           " of K has changed, but its fixed columns are still eliminated; assemble K anew first");
+    }
+    return true;
+  }
+
   void eliminate(const Exec& exec, const Matrix& K) const {
     const auto a = K.view();
-    const Index count = length(dofs);
     const Index *const dof = dofs.data(), *const at = position.data();
     const Offset* const entries = coupled.items.data();
     Scalar *const saved = coupling.data(), *const scale = diagonal.data();
-    int* const changed = fresh.data();
-    fill(exec, changed, 1, 0);
     for_each(
-        "Nonzero::Dirichlet::rows", exec, count, NONZERO_LAMBDA(Index k) {
+        "Nonzero::Dirichlet::rows", exec, length(dofs), NONZERO_LAMBDA(Index k) {
           const Index row = dof[k];
           if (at[row] != k || row >= Index(a.rows)) return;
           Scalar sum = 0, largest = 0, *own = nullptr;
@@ -76,21 +96,16 @@ struct Elimination {
             if (j == row) own = &value;
             if (j == row) sum += value;
             if (magnitude(value) > magnitude(largest)) largest = magnitude(value);
-            value = 0;
+            value = make_scalar<Scalar>(-0.0, 0);
           });
           // A zero diagonal, as for a pressure, takes the scale of its row.
-          *own = sum != Scalar(0) ? sum : largest != Scalar(0) ? largest : Scalar(1);
-          if (*own != scale[k]) Kokkos::atomic_exchange(changed, 1);
-          scale[k] = *own;
-        });
-    for_each(
-        "Nonzero::Dirichlet::compare", exec, length(coupling), NONZERO_LAMBDA(Index k) {
-          if (a.values[entries[k]] != Scalar(0) && *changed == 0) Kokkos::atomic_exchange(changed, 1);
+          scale[k] = sum != Scalar(0) ? sum : largest != Scalar(0) ? largest : Scalar(1);
+          *own = scale[k];
         });
     for_each(
         "Nonzero::Dirichlet::columns", exec, length(coupling), NONZERO_LAMBDA(Index k) {
-          if (*changed != 0) saved[k] = a.values[entries[k]];
-          a.values[entries[k]] = 0;
+          saved[k] = a.values[entries[k]];
+          a.values[entries[k]] = make_scalar<Scalar>(-0.0, 0);
         });
   }
 
@@ -149,15 +164,16 @@ class Dirichlet {
     state_->dofs = detail::converted<detail::Index, Space>(exec, "Nonzero::Dirichlet::dofs", dofs);
     state_->analyse(exec);
     state_->eliminate(exec, K);
+    exec.fence();
   }
   template <detail::AnyView Dofs>
   Dirichlet(const CrsMatrix<Scalar, Space, Ordinal, Offset>& K, const Dofs& dofs) : Dirichlet(Exec(), K, dofs) {}
 
-  /// Eliminates again after re-assembly.
+  /// Eliminates again, after all of K has been overwritten. It does nothing to a K that has not changed.
   void update_values(const Exec& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& K) const {
     constexpr const char* function = "Dirichlet::update_values";
     detail::require_pattern(exec, function, "K", detail::pattern_of(K), state(function).pattern);
-    state_->eliminate(exec, K);
+    if (!state_->is_eliminated(exec, K)) state_->eliminate(exec, K);
   }
   void update_values(const CrsMatrix<Scalar, Space, Ordinal, Offset>& K) const { update_values(Exec(), K); }
 

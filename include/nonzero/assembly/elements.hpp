@@ -3,6 +3,8 @@
 
 #include <cmath>
 #include <nonzero/core/views.hpp>
+#include <tuple>
+#include <vector>
 
 namespace nonzero::detail {
 
@@ -29,6 +31,24 @@ struct ElementBlock {
 
   KOKKOS_FUNCTION Index pairs() const { return elements * dofs * dofs; }
 };
+
+/// The element blocks, however they were given, as a list of one type.
+template <AnyView Dofs>
+std::vector<Dofs> as_list(const Dofs& block) {
+  return std::vector<Dofs>(1, block);
+}
+template <AnyView Dofs>
+std::vector<Dofs> as_list(const std::vector<Dofs>& blocks) {
+  return blocks;
+}
+template <AnyView First, AnyView... Rest>
+auto as_list(const std::tuple<First, Rest...>& blocks) {
+  using Any = Kokkos::View<const value_t<First>**, Kokkos::LayoutStride, typename First::device_type>;
+  return std::apply([](const auto&... block) { return std::vector<Any>{Any(block)...}; }, blocks);
+}
+
+template <class Blocks>
+using block_t = typename decltype(as_list(std::declval<Blocks>()))::value_type;
 
 /// The k-th entry of a block's element matrices.
 template <class T, class Offset>

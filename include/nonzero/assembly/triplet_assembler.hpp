@@ -90,8 +90,9 @@ class TripletAssembler {
 
 template <detail::AnyView Rows, detail::AnyView Columns>
 TripletAssembler(detail::Index, detail::Index, Rows, Columns)
-    -> TripletAssembler<typename Columns::execution_space, detail::value_t<Columns>>;
+    -> TripletAssembler<detail::space_of_t<Columns>, detail::value_t<Columns>>;
 template <detail::ExecutionSpace Exec, detail::AnyView Rows, detail::AnyView Columns>
-TripletAssembler(Exec, detail::Index, detail::Index, Rows, Columns) -> TripletAssembler<Exec, detail::value_t<Columns>>;
+TripletAssembler(Exec, detail::Index, detail::Index, Rows, Columns)
+    -> TripletAssembler<detail::space_of_t<Columns, Exec>, detail::value_t<Columns>>;
 
 }  // namespace nonzero

@@ -11,9 +11,6 @@ double memory_capacity(bool host);
 /// False if the runtime knows that code on the host, or on the device, cannot read `pointer`.
 bool pointer_is_reachable(const void* pointer, bool host);
 
-/// Asks the operating system for large pages under host memory that has not been touched yet.
-void prefer_large_pages(void* data, std::size_t bytes);
-
 /// Where a vector's elements lie. Steps are in bytes.
 struct Footprint {
   const void* data;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 namespace nonzero::detail {
@@ -69,6 +71,14 @@ template <class T>
 KOKKOS_FORCEINLINE_FUNCTION real_t<T> magnitude(const T& value) {
   const real_t<T> real = real_part(value), imaginary = imaginary_part(value);
   return (real < 0 ? -real : real) + (imaginary < 0 ? -imaginary : imaginary);
+}
+
+/// By its bits, so that it holds under any floating-point flags.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION bool is_minus_zero(Real value) {
+  std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t> bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  return bits == decltype(bits)(1) << (8 * sizeof bits - 1);
 }
 
 /// A real scalar drops `imaginary`.

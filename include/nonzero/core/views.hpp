@@ -19,6 +19,11 @@ using value_t = typename View::non_const_value_type;
 template <class Space>
 using device_t = Kokkos::Device<typename Space::execution_space, typename Space::memory_space>;
 
+/// The Space to deduce from a View or a matrix: its execution space, unless its memory is not that space's own.
+template <class Holder, class Exec = typename Holder::execution_space>
+using space_of_t = std::conditional_t<std::is_same_v<typename Holder::memory_space, typename Exec::memory_space>, Exec,
+                                      Kokkos::Device<Exec, typename Holder::memory_space>>;
+
 template <class T, class Space>
 using Array = Kokkos::View<T*, device_t<Space>>;
 
@@ -109,12 +114,11 @@ void copy_across(const Exec& exec, T* to, Memory /*space*/, const View& source) 
                 "nonzero: a View is not of rank 1, or its element type differs from the matrix's Scalar or Ordinal");
   using From = typename View::device_type;
   Array<const T, From> packed(source.data(), source.extent(0));
-  if (source.extent(0) > 1 && source.stride(0) != 1) {
-    const typename From::execution_space near_source;
-    exec.fence();
+  const typename From::execution_space near_source;
+  exec.fence();
+  if (source.extent(0) > 1 && source.stride(0) != 1)
     packed = converted<T, From>(near_source, "Nonzero::packed", source);
-    near_source.fence();
-  }
+  near_source.fence();
   Kokkos::deep_copy(exec, Kokkos::View<T*, Memory>(to, source.extent(0)), packed);
   exec.fence();
 }

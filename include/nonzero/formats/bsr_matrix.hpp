@@ -111,4 +111,11 @@ class BsrMatrix : public detail::MatrixBase<Scalar, Space, Ordinal, Offset> {
   values_type values_;
 };
 
+template <detail::AnyView O, detail::AnyView C, detail::AnyView V>
+BsrMatrix(detail::Index, detail::Index, detail::Index, O, C, V)
+    -> BsrMatrix<detail::value_t<V>, detail::space_of_t<V>, detail::value_t<C>, detail::value_t<O>>;
+template <detail::AnyView O, detail::AnyView C, detail::AnyView V>
+BsrMatrix(Unchecked, detail::Index, detail::Index, detail::Index, O, C, V)
+    -> BsrMatrix<detail::value_t<V>, detail::space_of_t<V>, detail::value_t<C>, detail::value_t<O>>;
+
 }  // namespace nonzero

@@ -140,4 +140,11 @@ class CooMatrix : public detail::MatrixBase<Scalar, Space, Ordinal, Offset> {
   std::shared_ptr<List> list_;
 };
 
+template <detail::AnyView O, detail::AnyView C, detail::AnyView V>
+CooMatrix(detail::Index, detail::Index, O, C, V)
+    -> CooMatrix<detail::value_t<V>, detail::space_of_t<V>, detail::value_t<C>>;
+template <detail::AnyView O, detail::AnyView C, detail::AnyView V>
+CooMatrix(Unchecked, detail::Index, detail::Index, O, C, V)
+    -> CooMatrix<detail::value_t<V>, detail::space_of_t<V>, detail::value_t<C>>;
+
 }  // namespace nonzero

@@ -121,6 +121,9 @@ class CrsMatrix : public detail::MatrixBase<Scalar, Space, Ordinal, Offset> {
 
 template <detail::AnyView O, detail::AnyView C, detail::AnyView V>
 CrsMatrix(detail::Index, detail::Index, O, C, V)
-    -> CrsMatrix<detail::value_t<V>, typename V::execution_space, detail::value_t<C>, detail::value_t<O>>;
+    -> CrsMatrix<detail::value_t<V>, detail::space_of_t<V>, detail::value_t<C>, detail::value_t<O>>;
+template <detail::AnyView O, detail::AnyView C, detail::AnyView V>
+CrsMatrix(Unchecked, detail::Index, detail::Index, O, C, V)
+    -> CrsMatrix<detail::value_t<V>, detail::space_of_t<V>, detail::value_t<C>, detail::value_t<O>>;
 
 }  // namespace nonzero

@@ -77,4 +77,11 @@ class EllMatrix : public detail::MatrixBase<Scalar, Space, Ordinal, Offset> {
   values_type values_;
 };
 
+template <detail::AnyView C, detail::AnyView V>
+EllMatrix(detail::Index, detail::Index, detail::Index, C, V)
+    -> EllMatrix<detail::value_t<V>, detail::space_of_t<V>, detail::value_t<C>>;
+template <detail::AnyView C, detail::AnyView V>
+EllMatrix(Unchecked, detail::Index, detail::Index, detail::Index, C, V)
+    -> EllMatrix<detail::value_t<V>, detail::space_of_t<V>, detail::value_t<C>>;
+
 }  // namespace nonzero

@@ -59,7 +59,9 @@ class MatrixBase {
                   "nonzero: a View's element type differs from the matrix's Scalar, Ordinal or Offset");
     require_reachable<execution_space, View>();
     if (view.extent(0) > 1 && view.stride(0) != 1) {
-      return converted<value_t<View>, Space>(exec, "Nonzero::matrix::packed", view);
+      const auto packed = converted<value_t<View>, Space>(exec, "Nonzero::matrix::packed", view);
+      exec.fence();
+      return packed;
     }
     if constexpr (can_share<T, Space, View>) {
       return view;

@@ -102,4 +102,11 @@ class SellpMatrix : public detail::MatrixBase<Scalar, Space, Ordinal, Offset> {
   values_type values_;
 };
 
+template <detail::AnyView O, detail::AnyView C, detail::AnyView V>
+SellpMatrix(detail::Index, detail::Index, detail::Index, O, C, V)
+    -> SellpMatrix<detail::value_t<V>, detail::space_of_t<V>, detail::value_t<C>, detail::value_t<O>>;
+template <detail::AnyView O, detail::AnyView C, detail::AnyView V>
+SellpMatrix(Unchecked, detail::Index, detail::Index, detail::Index, O, C, V)
+    -> SellpMatrix<detail::value_t<V>, detail::space_of_t<V>, detail::value_t<C>, detail::value_t<O>>;
+
 }  // namespace nonzero

@@ -19,7 +19,9 @@ struct SumMap {
   /// The pattern, which it shares, with zero values.
   template <class Scalar, class Exec>
   CrsMatrix<Scalar, Space, Ordinal, Offset> matrix(const Exec& exec) const {
-    return {unchecked, rows, cols, offsets, columns, filled<Scalar, Space>(exec, "Nonzero::values", length(columns))};
+    const auto zeros = filled<Scalar, Space>(exec, "Nonzero::values", length(columns));
+    exec.fence();
+    return {unchecked, rows, cols, offsets, columns, zeros};
   }
 };
 

@@ -17,8 +17,7 @@ KokkosSparse::CrsMatrix<Scalar, Ordinal, detail::device_t<Space>, void, Offset> 
 /// Checks the indices. The result has the matrix's own offset type, which differs between builds of Kokkos Kernels.
 template <detail::ExecutionSpace Exec, class Matrix>
 auto from_kokkos_kernels(const Exec& exec, const Matrix& A) {
-  using Space = std::conditional_t<std::is_same_v<typename Matrix::memory_space, typename Exec::memory_space>, Exec,
-                                   Kokkos::Device<Exec, typename Matrix::memory_space>>;
+  using Space = detail::space_of_t<Matrix, Exec>;
   return CrsMatrix<typename Matrix::non_const_value_type, Space, typename Matrix::non_const_ordinal_type,
                    typename Matrix::non_const_size_type>(exec, A.numRows(), A.numCols(), A.graph.row_map,
                                                          A.graph.entries, A.values);

@@ -120,7 +120,8 @@ CrsMatrix<Scalar, Space, Ordinal, Offset> read_matrix_market(const typename Spac
   detail::MatrixMarketReader reader(path, detail::kind_of<Scalar>);
   const auto A = detail::read_on_host<Scalar, Ordinal, Offset>(reader, !stays);
   if constexpr (stays) {
-    return A.template transformed<Space>([](const auto& array) { return array; });
+    return {unchecked,       detail::Index(A.rows()), detail::Index(A.cols()),
+            A.row_offsets(), writable_columns_of(A),  A.values()};
   } else {
     return copy_to<Space>(exec, A);
   }

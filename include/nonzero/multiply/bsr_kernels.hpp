@@ -27,7 +27,8 @@ inline constexpr int bsr_team_threads = 128, bsr_teams_resident = 12, bsr_loads_
 template <class Exec, class Scalar, class Ordinal, class Offset, class Column>
 void multiply_bsr_by_team(const Exec& exec, const BsrView<Scalar, Ordinal, Offset>& a, const Column& product) {
   using Sum = typename Column::sum_type;
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<bsr_team_threads, sizeof(Sum) <= 8 ? bsr_teams_resident : 1>>;
+  using Policy =
+      Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<bsr_team_threads, sizeof(Sum) <= 8 ? bsr_teams_resident : 1>>;
   constexpr int in_flight = bsr_loads_in_flight;
   constexpr std::size_t scratch = bsr_team_threads * sizeof(Sum);
   const int block = static_cast<int>(a.block), area = block * block, rows_a_team = bsr_team_threads / area;

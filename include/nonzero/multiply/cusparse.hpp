@@ -26,7 +26,7 @@ struct CusparseKernel {
   template <class Matrix, class Column>
   static bool takes(const Kokkos::Cuda& exec, const Matrix& A, const Column& product, Op op) {
     static const int device_of_handle = Kokkos::Cuda().cuda_device();
- // cuSPARSE reads indices as signed, and refuses more entries than the matrix has places.
+    // cuSPARSE reads indices as signed, and refuses more entries than the matrix has places.
     constexpr Index limit = largest_index<std::make_signed_t<typename Matrix::ordinal_type>>;
     const auto rows = static_cast<Index>(A.rows()), cols = static_cast<Index>(A.cols());
     const auto entries = static_cast<Index>(A.nnz());
@@ -39,6 +39,7 @@ struct CusparseKernel {
   static void call(const Kokkos::Cuda& exec, const Matrix& A, const Column& product, Op op) {
     using Scalar = typename Matrix::scalar_type;
     const Region region("Nonzero::multiply::cusparse");
+    select_device(exec.cuda_device());
     const CusparseOperands operands{exec.cuda_stream(), &product.alpha, product.x, &product.beta, product.y};
     const auto make = [&] {
       release_cusparse_at_finalize();

@@ -35,6 +35,9 @@ class CusparsePlan {
   std::shared_ptr<Descriptors> descriptors_;
 };
 
+/// A new thread starts on device 0, whichever one Kokkos uses.
+void select_device(int device);
+
 /// Frees the process's one cuSPARSE handle. A later plan would create it again.
 void release_cusparse_handle() noexcept;
 

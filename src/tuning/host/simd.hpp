@@ -9,12 +9,6 @@
 
 #include "tuning/host_kernels.hpp"
 
-#ifndef NZ_DIST
-#define NZ_DIST 2048
-#define NZ_LOC 3
-#define NZ_TILE 256
-#endif
-
 namespace nonzero::detail {
 namespace {
 
@@ -72,13 +66,13 @@ template <class Scalar, class Element>
   (std::make_integer_sequence<int, vector_lanes<Scalar>>());
 }
 
-/// A CPU's own prefetcher stops at each page. This asks for the `Bytes` that lie a fixed distance ahead.
+/// A CPU's own prefetcher stops at each page. This asks for the `Bytes` that lie `distance` ahead.
+/// On a Xeon, distances from 1 to 4 KB measured alike.
 template <int Bytes>
-[[gnu::always_inline]] inline void prefetch_ahead(const void* stream, std::uintptr_t distance = NZ_DIST) {
+[[gnu::always_inline]] inline void prefetch_ahead(const void* stream, std::uintptr_t distance = 2048) {
   unrolled<(Bytes + 63) / 64>([&](std::uintptr_t line) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic past the array would be undefined
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(stream) + distance + 64 * line),
-                       0, NZ_LOC);
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(stream) + distance + 64 * line));
   });
 }
 

@@ -18,6 +18,7 @@ add_library(nonzero ${NONZERO_LIBRARY_TYPE}
   tuning/entry_map.cpp
   tuning/graph.cpp
   tuning/half_blocks.cpp
+  tuning/half_tiles.cpp
   tuning/reorder.cpp
   tuning/rows.cpp
   tuning/slices.cpp

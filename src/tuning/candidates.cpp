@@ -22,6 +22,7 @@ LayoutPointer<Exec> make_layout(const Exec& exec, const Choice& choice, const Gr
     if (choice.is_for_cpus()) return make_rows(exec, graph, choice.is_half());
   }
   if (choice.kind == Choice::slices) return make_slices(exec, graph, survey);
+  if (choice.kind == Choice::half_tiles) return make_half_tiles(exec, graph);
   if (choice.kind == Choice::half_blocks) return make_half_blocks(exec, graph);
   return make_diagonals(exec, graph, survey, choice.is_half());
 }
@@ -74,6 +75,7 @@ void propose_for(const Analysis<Exec>& analysis, const Graph<Exec>& graph, const
   if (symmetric && banded) add(Choice::half_diagonals);
   if (symmetric && on_host<Exec>) add(Choice::half_rows);
   if (symmetric && !on_host<Exec> && graph.block > 1) add(Choice::half_blocks);
+  if (symmetric && !on_host<Exec> && graph.block == 1 && !banded) add(Choice::half_tiles);
 }
 
 double rounded(double share) { return std::round(100 * share) / 100; }
@@ -112,6 +114,7 @@ Candidate<Exec> Analysis<Exec>::build(const Choice& choice) const {
     refuse(choice, join("its layout is for CPUs, and A is on ", Exec::name()));
   if (rows % choice.block != 0 || cols % choice.block != 0)
     refuse(choice, join("its block size does not divide ", rows, " x ", cols));
+  if (choice.kind == Choice::half_tiles && choice.block > 1) refuse(choice, "its layout has no blocks");
   if (choice.reordered && rows != cols)
     refuse(choice, join("reordering needs a square matrix, and A is ", rows, " x ", cols));
   Graph<Exec> graph = block_graph(exec, source.graph, choice.block);

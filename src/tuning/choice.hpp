@@ -6,7 +6,7 @@
 namespace nonzero::detail {
 
 struct Choice {
-  enum Kind { crs, crs_portable, slices, diagonals, rows, half_diagonals, half_blocks, half_rows };
+  enum Kind { crs, crs_portable, slices, diagonals, rows, half_diagonals, half_blocks, half_tiles, half_rows };
 
   Kind kind = crs;
   int block = 1;

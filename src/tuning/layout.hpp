@@ -41,16 +41,16 @@ class Layout {
 };
 
 /// A layout whose `run<Block>(exec, values, product)` is a template over the block size and the precision.
-template <class Exec, class Derived>
+template <class Exec, class Derived, int LargestBlock = largest_block>
 class LayoutOf : public Layout<Exec> {
  public:
   explicit LayoutOf(int block) : block_(block) {}
 
   void multiply(const Exec& exec, const float* values, const Product<float>& product) const final {
-    if constexpr (NONZERO_HAS_FLOAT == 1) dispatch<largest_block>(exec, values, product);
+    if constexpr (NONZERO_HAS_FLOAT == 1) dispatch<LargestBlock>(exec, values, product);
   }
   void multiply(const Exec& exec, const double* values, const Product<double>& product) const final {
-    if constexpr (NONZERO_HAS_DOUBLE == 1) dispatch<largest_block>(exec, values, product);
+    if constexpr (NONZERO_HAS_DOUBLE == 1) dispatch<LargestBlock>(exec, values, product);
   }
 
  private:
@@ -85,10 +85,20 @@ Array<T, Exec> uploaded(const Exec& exec, const char* label, const std::vector<T
 template <class Exec>
 using LayoutPointer = std::shared_ptr<const Layout<Exec>>;
 
-// With `half`, the graph is symmetric, and each pair of mirrored blocks is stored once.
+// A "half" layout takes a symmetric graph, and stores pairs of mirrored blocks once.
 
+/// Rows much longer than their neighbours are left over; with `keep_uneven`, only those beyond longest_sliced_row.
 template <class Exec>
-LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey);
+LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey,
+                                bool keep_uneven = false);
+
+/// Of a layout from make_slices.
+template <class Exec>
+SlicesView view_of_slices(const Layout<Exec>& slices);
+
+/// For one row a node.
+template <class Exec>
+LayoutPointer<Exec> make_half_tiles(const Exec& exec, const Graph<Exec>& graph);
 
 template <class Exec>
 LayoutPointer<Exec> make_diagonals(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool half);

@@ -68,7 +68,7 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
  public:
   using Layout<Exec>::size;
 
-  Slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey)
+  Slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool keep_uneven)
       : LayoutOf<Exec, Slices>(graph.block),
         rows_(graph.rows),
         cols_(graph.cols),
@@ -77,7 +77,7 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
     const auto steps = allocate<int, Exec>("Nonzero::slices::steps", count_ + 1);
     const auto codings = allocate<Coding, Exec>("Nonzero::slices::codings", count_);
     choose_windows(exec, graph.view(), graph.block, steps.data(), codings.data());
-    sort_windows(exec, graph.view(), steps.data(), codings.data());
+    sort_windows(exec, graph.view(), keep_uneven ? longest_sliced_row : 16, steps.data(), codings.data());
     const Index all_steps = counts_to_offsets(exec, steps);
     size.column_step = slice_height * graph.block;
     size.slots = all_steps * size.column_step * graph.block;
@@ -147,7 +147,7 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
   }
 
   /// A row far longer than its window's mean would pad a whole slice, so it is left over, with length 0.
-  void sort_windows(const Exec& exec, const GraphView& g, int* steps, const Coding* codings) {
+  void sort_windows(const Exec& exec, const GraphView& g, int slack, int* steps, const Coding* codings) {
     const auto kept = allocate<std::uint8_t, Exec>("Nonzero::slices::lengths", count_ * slice_height);
     std::uint8_t* const lengths = kept.data();
     lanes_ = allocate<Lane, Exec>("Nonzero::slices::lanes", count_ * slice_height);
@@ -156,7 +156,8 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
         "Nonzero::slices::lengths", exec, count_ * slice_height, NONZERO_LAMBDA(Index row) {
           if (codings[row / slice_height] == Coding::diagonals) return g.degree(row);
           const Index first = row - row % window_height, end = smaller<Index>(first + window_height, g.rows);
-          const Index limit = smaller<Index>(255, 16 + 3 * Index(g.offsets[end] - g.offsets[first]) / (end - first));
+          const Index limit =
+              smaller<Index>(longest_sliced_row, slack + 3 * Index(g.offsets[end] - g.offsets[first]) / (end - first));
           lengths[row] = static_cast<std::uint8_t>(g.degree(row) <= limit ? g.degree(row) : 0);
           return int(lengths[row]);
         });
@@ -272,12 +273,18 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
 }  // namespace
 
 template <class Exec>
-LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey) {
-  return std::make_shared<Slices<Exec>>(exec, graph, survey);
+LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool keep_uneven) {
+  return std::make_shared<Slices<Exec>>(exec, graph, survey, keep_uneven);
 }
 
-#define NONZERO_INSTANTIATE(Exec) \
-  template LayoutPointer<Exec> make_slices(const Exec&, const Graph<Exec>&, const Survey&);
+template <class Exec>
+SlicesView view_of_slices(const Layout<Exec>& slices) {
+  return static_cast<const Slices<Exec>&>(slices).view();
+}
+
+#define NONZERO_INSTANTIATE(Exec)                                                                 \
+  template LayoutPointer<Exec> make_slices(const Exec&, const Graph<Exec>&, const Survey&, bool); \
+  template SlicesView view_of_slices(const Layout<Exec>&);
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 
 }  // namespace nonzero::detail

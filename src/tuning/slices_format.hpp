@@ -20,6 +20,7 @@ namespace nonzero::detail {
 inline constexpr int slice_height = 32;
 inline constexpr int window_height = 256;
 inline constexpr int page_bits = 11;
+inline constexpr int longest_sliced_row = 255;
 
 enum class Coding : std::uint32_t { diagonals, bits8, bits16, bits32 };
 

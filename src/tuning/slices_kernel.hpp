@@ -27,10 +27,19 @@ inline constexpr int steps_in_flight = Block == 1 ? 8 : 12 / Block;
 template <int Block>
 inline constexpr int resident_blocks = Block == 1 ? 4 : 3;
 
-/// One row's sum. `columns(k, found)` fills `found` with the nodes of the steps from k on, -1 for none.
-template <int Block, class Scalar, class Columns>
-KOKKOS_FORCEINLINE_FUNCTION Scalar sum_steps(int length, const Scalar* values, const Scalar* x,
-                                             const Columns& columns) {
+/// How a row of plain slices reads x. half_tiles.cpp has the other way.
+template <int Block, class Scalar>
+struct PlainRow {
+  const Scalar* x;
+
+  KOKKOS_FORCEINLINE_FUNCTION void start(unsigned /*node*/) {}
+  KOKKOS_FORCEINLINE_FUNCTION const Scalar* x_of(int node) const { return x + node * Block; }
+  KOKKOS_FORCEINLINE_FUNCTION void used(int /*node*/, Scalar /*value*/) const {}
+};
+
+/// `columns(k, found)` fills `found` with the nodes of the steps from k on, -1 for none.
+template <int Block, class Scalar, class Row, class Columns>
+KOKKOS_FORCEINLINE_FUNCTION Scalar sum_steps(int length, const Scalar* values, const Row& row, const Columns& columns) {
   constexpr int count = steps_in_flight<Block>, stride = slice_height * Block;
   Scalar sum = 0;
   for (int k = 0; k < length; k += count, values += count * Block * stride) {
@@ -38,21 +47,21 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar sum_steps(int length, const Scalar* values, c
     int found[count];
     for (int v = 0; v < count * Block; ++v) a[v] = k + v / Block < length ? load_once(values + v * stride) : 0;
     columns(k, found);
-    for (int v = 0; v < count * Block; ++v) {
-      b[v] = found[v / Block] >= 0 ? load_shared(x + found[v / Block] * Block + v % Block) : 0;
-    }
+    for (int v = 0; v < count * Block; ++v)
+      b[v] = found[v / Block] >= 0 ? load_shared(row.x_of(found[v / Block]) + v % Block) : 0;
+    for (int v = 0; v < count * Block; ++v) row.used(found[v / Block], a[v]);
     for (int v = 0; v < count * Block; ++v) sum += a[v] * b[v];
   }
   return sum;
 }
 
 /// `decode(code)` gives a node.
-template <int Block, int Bits, class Scalar, class Decode>
+template <int Block, int Bits, class Scalar, class Row, class Decode>
 KOKKOS_FORCEINLINE_FUNCTION Scalar sum_coded(const std::uint32_t* words, int length, const Scalar* values,
-                                             const Scalar* x, const Decode& decode) {
+                                             const Row& row, const Decode& decode) {
   constexpr int count = steps_in_flight<Block>, per_word = 32 / Bits;
   constexpr bool whole_words = count % per_word == 0;
-  return sum_steps<Block>(length, values, x, [&](int k, int* found) {
+  return sum_steps<Block>(length, values, row, [&](int k, int* found) {
     std::uint32_t word[count];
     for (int u = 0; u < count; ++u) {
       const std::uint32_t* const at = words + unsigned(k + u) / per_word * slice_height;
@@ -69,6 +78,50 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar sum_coded(const std::uint32_t* words, int len
   });
 }
 
+template <class Scalar>
+struct RowSum {
+  unsigned index;
+  Scalar sum;
+};
+
+/// The row that the layout gives to a thread, and its sum.
+template <int Block, class Scalar, class Row>
+KOKKOS_FORCEINLINE_FUNCTION RowSum<Scalar> sum_slice_row(const SlicesView& s, const Scalar* values, unsigned thread,
+                                                         Row row) {
+  const unsigned position = thread / Block, lane = position % slice_height;
+  const Slice slice = s.slices[position / slice_height];
+  const Scalar* const own =
+      values + Index(slice.first_step) * slice_height * Block * Block + thread % (slice_height * Block);
+  if (coding_of(slice) == Coding::diagonals) {
+    const int width = s.slices[position / slice_height + 1].first_step - slice.first_step;
+    const auto on_diagonals = [&](int k, int* found) {
+      for (int u = 0; u < steps_in_flight<Block>; ++u) {
+        const int step = slice.first_step + smaller(k + u, width - 1);
+        const auto node = static_cast<int>(position + load_shared(s.offsets + step));
+        found[u] = k + u < width && (load_shared(s.masks + step) >> lane & 1U) != 0 ? node : -1;
+      }
+    };
+    row.start(position);
+    return {thread, sum_steps<Block>(width, own, row, on_diagonals)};
+  }
+  const Lane held = s.lanes[position];
+  const unsigned node = position - position % window_height + held.row, index = node * Block + thread % Block;
+  const std::uint32_t* const words = s.words + Index(slice.codes / 4) * slice_height;
+  row.start(node);
+  if (coding_of(slice) == Coding::bits8) {
+    const auto by_dictionary = [&](unsigned code) { return static_cast<int>(node + load_shared(s.dictionary + code)); };
+    return {index, sum_coded<Block, 8>(words + lane, held.length, own, row, by_dictionary)};
+  }
+  if (coding_of(slice) == Coding::bits16) {
+    const auto by_page = [&](unsigned code) {
+      return static_cast<int>(load_shared(words + (code >> page_bits)) + code);
+    };
+    return {index, sum_coded<Block, 16>(words + slice_height + lane, held.length, own, row, by_page)};
+  }
+  return {index, sum_coded<Block, 32>(words + lane, held.length, own, row,
+                                      [](unsigned code) { return static_cast<int>(code); })};
+}
+
 template <int Block, class Exec, class Scalar>
 void multiply_slices(const Exec& exec, const SlicesView& s, const Scalar* values, const Product<Scalar>& product) {
   if constexpr (on_host<Exec> && Block == 1) {
@@ -83,38 +136,8 @@ void multiply_slices(const Exec& exec, const SlicesView& s, const Scalar* values
       Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Kokkos::LaunchBounds<256, resident_blocks<Block>>>;
   Kokkos::parallel_for(
       "Nonzero::tuned::slices", Policy(exec, 0, s.rows * Block), NONZERO_LAMBDA(unsigned thread) {
-        const unsigned position = thread / Block, lane = position % slice_height;
-        const Slice slice = s.slices[position / slice_height];
-        const Scalar* const own =
-            values + Index(slice.first_step) * slice_height * Block * Block + thread % (slice_height * Block);
-        if (coding_of(slice) == Coding::diagonals) {
-          const int width = s.slices[position / slice_height + 1].first_step - slice.first_step;
-          product.store(thread, sum_steps<Block>(width, own, product.x, [&](int k, int* found) {
-                          for (int u = 0; u < steps_in_flight<Block>; ++u) {
-                            const int step = slice.first_step + smaller(k + u, width - 1);
-                            const auto node = static_cast<int>(position + load_shared(s.offsets + step));
-                            found[u] = k + u < width && (load_shared(s.masks + step) >> lane & 1U) != 0 ? node : -1;
-                          }
-                        }));
-          return;
-        }
-        const Lane held = s.lanes[position];
-        const unsigned node = position - position % window_height + held.row;
-        const std::uint32_t* const words = s.words + Index(slice.codes / 4) * slice_height;
-        Scalar sum;
-        if (coding_of(slice) == Coding::bits8) {
-          sum = sum_coded<Block, 8>(words + lane, held.length, own, product.x, [&](unsigned code) {
-            return static_cast<int>(node + load_shared(s.dictionary + code));
-          });
-        } else if (coding_of(slice) == Coding::bits16) {
-          sum = sum_coded<Block, 16>(words + slice_height + lane, held.length, own, product.x, [&](unsigned code) {
-            return static_cast<int>(load_shared(words + (code >> page_bits)) + code);
-          });
-        } else {
-          sum = sum_coded<Block, 32>(words + lane, held.length, own, product.x,
-                                     [](unsigned code) { return static_cast<int>(code); });
-        }
-        product.store(node * Block + thread % Block, sum);
+        const auto row = sum_slice_row<Block>(s, values, thread, PlainRow<Block, Scalar>{product.x});
+        product.store(row.index, row.sum);
       });
 }
 

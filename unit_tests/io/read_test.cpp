@@ -52,8 +52,8 @@ TEST(Read, TakesFilesAsPeopleSaveThem) {
            "%%MatrixMarket matrix coordinate real general\r\n2 2 2\r\n1 1 0.5\r\n2 2 1\r\n",
            "%%MatrixMarket matrix coordinate real general\r2 2 2\r1 1 0.5\r2 2 1\r",
            "\xEF\xBB\xBF%%matrixmarket MATRIX Coordinate REAL General\n2 2 2\n1 1 0.5\n2 2 1",
-           "\n% saved by hand\n  %%MatrixMarket\tmatrix coordinate real general \n\n%\n2\t2\t2\n\n% one\n\t1 1 .5 % "
-           "half\n\n+2 +2 +1\n% end\n\n",
+           "\n% saved\n  %%MatrixMarket\tmatrix coordinate real general \n\n%\n2\t2\t2\n1 1 0.5\n2 2 1\n",
+           "%%MatrixMarket matrix coordinate real general\n2 2 2\n\n% one\n\t1 1 .5 % half\n\n+2 +2 +1\n% end\n\n",
            "%%MatrixMarket matrix coordinate double general\n2 2 2\n1.0 1e0 5.0D-01\n2 2 1.0d+00\n",
        }) {
     EXPECT_EQ(read(text), dense({{0.5, 0}, {0, 1}})) << text;

@@ -93,7 +93,7 @@ void expect_right_layout(const std::string& layout, int block) {
 class Layouts : public testing::TestWithParam<std::string> {};
 
 TEST_P(Layouts, AreRightForEveryBlockSizeAndNumbering) {
-  for (int block = 1; block <= 6; ++block) {
+  for (int block = 1; block <= (GetParam() == "half-tiles" ? 1 : 6); ++block) {
     if (GetParam().ends_with("rows")) {
       expect_right_layout<Host>(GetParam(), block);
     } else {
@@ -107,7 +107,8 @@ TEST_P(Layouts, RepeatBitForBit) {
     const auto A = to_matrix<double, Space>(models_for(3, true, true).at(4));
     Numbers x(A.cols());
     for (int j = 0; j < A.cols(); ++j) x[j] = std::exp(j % 30) / 3;
-    const nonzero::TuneOptions options{.choice = "v1:" + GetParam() + ",block=3,reordered"};
+    const nonzero::TuneOptions options{.choice = "v1:" + GetParam() + (GetParam() == "half-tiles" ? "" : ",block=3") +
+                                                 ",reordered"};
     const Numbers first = product(nonzero::tune(A, options), x);
     for (int time = 0; time < 5; ++time) EXPECT_EQ(product(nonzero::tune(A, options), x), first);
   };
@@ -116,7 +117,8 @@ TEST_P(Layouts, RepeatBitForBit) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Tune, Layouts,
-                         testing::Values("slices", "diagonals", "rows", "half-diagonals", "half-blocks", "half-rows"),
+                         testing::Values("slices", "diagonals", "rows", "half-diagonals", "half-blocks", "half-tiles",
+                                         "half-rows"),
                          [](const auto& layout) {
                            std::string name = layout.param;
                            std::replace(name.begin(), name.end(), '-', '_');

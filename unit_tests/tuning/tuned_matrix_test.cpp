@@ -88,6 +88,7 @@ TEST(Tune, EachLayoutMovesTheBytesThatItPromises) {
   EXPECT_LT(bytes_an_entry(grid_model({.edge = 256}), "v1:half-diagonals"), 4.6);
   EXPECT_LT(bytes_an_entry(grid_model({.edge = 64, .thinned = true}), "v1:slices"), 10.7);
   EXPECT_LT(bytes_an_entry(grid_model({.edge = 64, .shuffled = true}), "v1:slices"), 11.3);
+  EXPECT_LT(bytes_an_entry(grid_model({.edge = 32}), "v1:half-tiles"), 7.7);
   EXPECT_LT(bytes_an_entry(grid_model({.edge = 32, .block = 3, .shuffled = true}), "v1:half-blocks,block=3"), 5.5);
 }
 

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <nonzero/formats/bsr_matrix.hpp>
-#include <nonzero/formats/segments.hpp>
-#include <nonzero/multiply/loads.hpp>
-#include <nonzero/multiply/product.hpp>
+#include <nonzero/multiply/crs_kernels.hpp>
 
 namespace nonzero::detail {
 
@@ -105,6 +103,11 @@ struct BsrKernel {
   template <class Exec, class Matrix, class Column>
   static void run(const Exec& exec, const Matrix& A, const Column& product, Op op) {
     const auto a = A.view();
+    if (a.block == 1) {
+      const CrsArrays<typename Matrix::offset_type, typename Matrix::ordinal_type, const typename Matrix::scalar_type*>
+          arrays{a.rows, a.cols, length(A.values()), a.offsets, a.columns, a.values};
+      return CrsKernel::run(exec, arrays, product, op, plans_of(A));
+    }
     if (op != Op::none) return multiply_transposed_by_rows(exec, a, product, op);
     if constexpr (!on_host<Exec>) {
       if (a.block * a.block <= bsr_team_threads) return multiply_bsr_by_team(exec, a, product);

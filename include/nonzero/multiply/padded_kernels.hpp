@@ -41,6 +41,7 @@ template <class Exec, class Scalar, class Ordinal, class Offset, class Column>
 void multiply_padded_by_group(const Exec& exec, const PaddedView<Scalar, Ordinal, Offset>& a, const Column& product) {
   constexpr Index group = 128;
   const auto height = Index(a.height), rows = Index(a.rows), groups_a_slice = divide_up(height, group);
+  const Index ahead = height > group ? height : Index(prefetched_entries);  // what this thread reads next
   for_each("Nonzero::multiply::padded", exec, divide_up(rows, height) * groups_a_slice, [=](Index g) {
     const Index lane = g % groups_a_slice * group, first = g / groups_a_slice * height + lane;
     const Index count = smaller(smaller(group, height - lane), rows - first);
@@ -49,6 +50,10 @@ void multiply_padded_by_group(const Exec& exec, const PaddedView<Scalar, Ordinal
     for (Index l = 0; l < count; ++l) sums[l] = 0;
     const auto slots = a.slots_of(first);
     for (Index slot = slots.begin; slot < slots.end; slot += height) {
+      for (Index l = 0; l < count; l += 8) {
+        prefetch(a.values + slot + l, ahead * sizeof(Scalar));
+        prefetch(a.columns + slot + l, ahead * sizeof(Ordinal));
+      }
       for (Index l = 0; l < count; ++l) {
         if (a.columns[slot + l] != a.padding) sums[l] += product.term(a.values[slot + l], Index(a.columns[slot + l]));
       }

@@ -8,7 +8,7 @@ namespace nonzero::detail {
 namespace {
 
 /// On a Xeon, 128 to 512 measured alike.
-constexpr Index tile_rows = 256;
+inline constexpr Index tile_rows = 256;
 
 template <class Scalar>
 constexpr Bits<Scalar> padding_bits = Bits<Scalar>(1) << (8 * sizeof(Scalar) - 1);

@@ -15,11 +15,11 @@ namespace {
 using Index = std::int64_t;
 
 #if defined(__AVX512F__)
-constexpr int vector_bytes = 64;
+inline constexpr int vector_bytes = 64;
 #elif defined(__AVX2__)
-constexpr int vector_bytes = 32;
+inline constexpr int vector_bytes = 32;
 #else
-constexpr int vector_bytes = 16;
+inline constexpr int vector_bytes = 16;
 #endif
 
 template <class T, int Bytes>

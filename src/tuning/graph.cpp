@@ -93,7 +93,7 @@ int find_block_size(const Exec& exec, const Graph<Exec>& graph) {
     if (graph.rows % block != 0 || graph.cols % block != 0) continue;
     if (const double share = share_in_full_blocks(exec, graph.view(), block); share >= best_share) {
       best = block;
-      best_share = larger(enough, share - 0.03);  // a multiple must hold nearly as much
+      best_share = larger(enough, share - 0.05);  // a multiple must hold nearly as much
     }
   }
   return best;

@@ -15,6 +15,8 @@ namespace {
 /// Slots for each row. Their column numbers fill one page of 16-bit codes. Further edges are stored twice.
 constexpr int slots = (1 << page_bits) / window_height;
 
+constexpr int tile_steps_in_flight = 8, resident_tiles = 4;
+
 /// Which edges of a symmetric graph are stored once.
 struct Pairing {
   GraphView g;
@@ -51,6 +53,8 @@ struct Pairing {
 /// For `sum_slice_row`: reads x for a shared edge from the window, and leaves its mirror's term.
 template <class Scalar>
 struct SharingRow {
+  static constexpr int in_flight = tile_steps_in_flight;
+
   const Scalar* x;
   Scalar* terms;
   int first_shared, first_row;
@@ -69,7 +73,7 @@ template <class Exec, class Scalar>
 void multiply_by_team(const Exec& exec, const SlicesView& s, const std::uint8_t* counts, int first_shared,
                       const Scalar* values, const Product<Scalar>& product) {
   constexpr std::size_t scratch = window_height * ((slots + 1) * sizeof(Scalar) + 1);
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<window_height, resident_blocks<1>>>;
+  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<window_height, resident_tiles>>;
   Policy policy(exec, static_cast<int>(divide_up(s.rows, window_height)), on_host<Exec> ? 1 : window_height);
   Kokkos::parallel_for(
       "Nonzero::tuned::half_tiles", policy.set_scratch_size(0, Kokkos::PerTeam(scratch + alignof(Scalar))),

@@ -30,6 +30,8 @@ inline constexpr int resident_blocks = Block == 1 ? 4 : 3;
 /// How a row of plain slices reads x. half_tiles.cpp has the other way.
 template <int Block, class Scalar>
 struct PlainRow {
+  static constexpr int in_flight = steps_in_flight<Block>;
+
   const Scalar* x;
 
   KOKKOS_FORCEINLINE_FUNCTION void start(unsigned /*node*/) {}
@@ -40,7 +42,7 @@ struct PlainRow {
 /// `columns(k, found)` fills `found` with the nodes of the steps from k on, -1 for none.
 template <int Block, class Scalar, class Row, class Columns>
 KOKKOS_FORCEINLINE_FUNCTION Scalar sum_steps(int length, const Scalar* values, const Row& row, const Columns& columns) {
-  constexpr int count = steps_in_flight<Block>, stride = slice_height * Block;
+  constexpr int count = Row::in_flight, stride = slice_height * Block;
   Scalar sum = 0;
   for (int k = 0; k < length; k += count, values += count * Block * stride) {
     Scalar a[count * Block], b[count * Block];
@@ -59,7 +61,7 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar sum_steps(int length, const Scalar* values, c
 template <int Block, int Bits, class Scalar, class Row, class Decode>
 KOKKOS_FORCEINLINE_FUNCTION Scalar sum_coded(const std::uint32_t* words, int length, const Scalar* values,
                                              const Row& row, const Decode& decode) {
-  constexpr int count = steps_in_flight<Block>, per_word = 32 / Bits;
+  constexpr int count = Row::in_flight, per_word = 32 / Bits;
   constexpr bool whole_words = count % per_word == 0;
   return sum_steps<Block>(length, values, row, [&](int k, int* found) {
     std::uint32_t word[count];
@@ -95,7 +97,7 @@ KOKKOS_FORCEINLINE_FUNCTION RowSum<Scalar> sum_slice_row(const SlicesView& s, co
   if (coding_of(slice) == Coding::diagonals) {
     const int width = s.slices[position / slice_height + 1].first_step - slice.first_step;
     const auto on_diagonals = [&](int k, int* found) {
-      for (int u = 0; u < steps_in_flight<Block>; ++u) {
+      for (int u = 0; u < Row::in_flight; ++u) {
         const int step = slice.first_step + smaller(k + u, width - 1);
         const auto node = static_cast<int>(position + load_shared(s.offsets + step));
         found[u] = k + u < width && (load_shared(s.masks + step) >> lane & 1U) != 0 ? node : -1;

@@ -71,7 +71,7 @@ ExitStatus run_all(Options options, char* program) {
   ExitStatus status = all_ok;
   for (const Problem& problem : problems) {
     try {
-      print_problem(run.machine, run.problems.emplace_back(run_problem(problem, options)));
+      print_problem(run.machine, run.problems.emplace_back(run_problem(problem, options)), options.explain);
       for (const Result& result : run.problems.back().results)
         status = std::max(status, result.verdict.ok ? all_ok : check_failed);
     } catch (const std::exception& error) {

@@ -58,7 +58,7 @@ std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options)
       ->check(positive)
       ->capture_default_str();
   spmv.add_option("--choice", options.choice, "Make tuned replay this choice");
-  spmv.add_flag("--explain", options.explain, "Print the tuner's report");
+  spmv.add_flag("--explain", options.explain, "Print the tuner's report, and each way that a peer was run");
   spmv.add_option("--rounds", options.rounds, "Timings of each kernel")->check(positive)->capture_default_str();
   spmv.add_option("--json", options.json, "Write the results to this file");
   spmv.add_option("--plot", options.plot, "Draw the results in this SVG file");

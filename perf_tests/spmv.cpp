@@ -51,7 +51,7 @@ Setups setups_of(std::string_view name, const Operands<Scalar>& o, const RawProd
       const auto T = nonzero::tune(o.A, {.choice = options.choice});
       Kernel kernel = o.kernel(T, static_cast<double>(state_of(T).stored.bytes), T.choice());
       kernel.update = [T, &o] { T.update_values(o.A); };
-      kernel.report = options.explain ? T.report() : "";
+      kernel.report = T.report();
       return kernel;
     }};
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <nonzero/core/error.hpp>
 #include <optional>
 
 #include "report/report.hpp"
@@ -40,16 +42,20 @@ Runner set_up(const Rig& rig, const std::string& name, const std::function<Kerne
 
 std::optional<Runner> fastest_setup(const Rig& rig, const Entrant& entrant, ProblemResults& problem) {
   std::optional<Runner> best;
-  std::string reason = "absent from this build";
+  std::string reason = "absent from this build", ways;
   for (const auto& setup : entrant.setups) {
     try {
       Runner runner = set_up(rig, entrant.name, setup);
+      ways += nonzero::detail::join("  ", runner.kernel.note, ": ", std::round(runner.estimate * 1e7) / 10,
+                                    runner.right ? " us\n" : " us, wrong\n");
       if (!best || (runner.right == best->right ? runner.estimate < best->estimate : runner.right))
         best = std::move(runner);
     } catch (const Unsuited& refusal) {
       reason = std::string("skipped: ") + refusal.what();
     }
   }
+  if (best && entrant.setups.size() > 1)
+    best->kernel.report = nonzero::detail::join("ways to run ", entrant.name, "\n", ways);
   if (!best) problem.missing.push_back({entrant.name, reason});
   return best;
 }

@@ -12,7 +12,7 @@ void show_progress(const std::string& text);
 void clear_progress();
 
 void print_machine(const Machine& machine);
-void print_problem(const Machine& machine, const ProblemResults& problem);
+void print_problem(const Machine& machine, const ProblemResults& problem, bool explain);
 /// For several problems: the geometric mean of each kernel's speed over each peer's.
 void print_means(const Run& run);
 

@@ -73,7 +73,7 @@ void print_machine(const Machine& machine) {
   std::fflush(stdout);
 }
 
-void print_problem(const Machine& machine, const ProblemResults& problem) {
+void print_problem(const Machine& machine, const ProblemResults& problem, bool explain) {
   clear_progress();
   std::printf("\n%s: %" PRId64 " x %" PRId64 ", %" PRId64 " entries, %s, %s values\n", problem.name.c_str(),
               problem.rows, problem.cols, problem.entries, problem.scalar.c_str(), problem.values.c_str());
@@ -90,7 +90,7 @@ void print_problem(const Machine& machine, const ProblemResults& problem) {
   }
   for (const Missing& m : problem.missing) std::printf("  %-15s %s\n", m.kernel.c_str(), m.reason.c_str());
   print_payback(problem);
-  for (const Result& r : problem.results) std::fputs(r.report.c_str(), stdout);
+  for (const Result& r : problem.results) std::fputs(explain ? r.report.c_str() : "", stdout);
   std::fflush(stdout);
 }
 

@@ -7,14 +7,6 @@ namespace nonzero::detail {
 namespace {
 
 template <class Exec>
-bool is_strictly_sorted(const Exec& exec, const Graph<Exec>& graph) {
-  const GraphView g = graph.view();
-  return !any_entry(
-      "Nonzero::tune::is_sorted", exec, graph.offsets, graph.edges(),
-      NONZERO_LAMBDA(Index row, Index e) { return e > g.offsets[row] && g.columns[e] <= g.columns[e - 1]; });
-}
-
-template <class Exec>
 Array<int, Exec> entries_of_edges(const Exec& exec, const Pattern<Exec>& pattern, const GraphView& g) {
   const auto entries = allocate<int, Exec>("Nonzero::tune::entry_of_edge", pattern.entries());
   const int* const columns = pattern.columns.data();
@@ -71,11 +63,11 @@ SortedPattern<Exec>::SortedPattern(const Exec& exec, const Pattern<Exec>& source
     : pattern(source),
       graph{static_cast<int>(source.rows), static_cast<int>(source.cols),
             converted<int, Exec>(exec, "Nonzero::tune::graph", source.offsets), source.columns} {
-  if (is_strictly_sorted(exec, graph)) return;
+  if (is_strictly_sorted(exec, graph.offsets, graph.columns)) return;
   const auto columns = converted<int, Exec>(exec, "Nonzero::tune::graph", pattern.columns);
   sort_segments(exec, graph.offsets, columns, Ascending());
   graph.columns = columns;
-  if (is_strictly_sorted(exec, graph)) {
+  if (is_strictly_sorted(exec, graph.offsets, graph.columns)) {
     entry_of_edge = entries_of_edges(exec, pattern, graph.view());
   } else {
     std::tie(graph.offsets, graph.columns) = without_repeats<Exec>(exec, graph.offsets, columns);

@@ -77,18 +77,6 @@ Graph<Exec> block_graph(const Exec& exec, const Graph<Exec>& graph, int block);
 template <class Exec>
 Graph<Exec> reordered(const Exec& exec, const Graph<Exec>& graph);
 
-/// Whether `holds(row, entry)` for any entry.
-template <class Exec, class Offsets, class Predicate>
-bool any_entry(const char* label, const Exec& exec, const Offsets& offsets, Index entries, const Predicate& holds) {
-  const auto flag = filled<int, Exec>(exec, "Nonzero::tune::flag", 1);
-  int* const found = flag.data();
-  for_each_entry(
-      label, exec, offsets, entries, NONZERO_LAMBDA(Index row, Index e) {
-        if (*found == 0 && holds(row, e)) Kokkos::atomic_exchange(found, 1);
-      });
-  return element(exec, flag, 0) != 0;
-}
-
 /// The i-th of a sequence that spreads evenly over [0, count) without falling into step with any grid.
 KOKKOS_INLINE_FUNCTION Index spread(Index i, Index count) {
   return static_cast<Index>((std::uint64_t(i + 1) * 0x9e3779b9 & 0xffffffff) * std::uint64_t(count) >> 32);

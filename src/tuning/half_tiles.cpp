@@ -15,7 +15,8 @@ namespace {
 /// Slots for each row. Their column numbers fill one page of 16-bit codes. Further edges are stored twice.
 constexpr int slots = (1 << page_bits) / window_height;
 
-constexpr int tile_steps_in_flight = 8, resident_tiles = 4;
+/// Warps idle at the barrier, so more and lighter teams pay: on an H100, 8 steps with 4 teams were 3% slower.
+constexpr int tile_steps_in_flight = 4, resident_tiles = 6;
 
 /// Which edges of a symmetric graph are stored once.
 struct Pairing {

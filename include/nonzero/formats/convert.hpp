@@ -1,7 +1,7 @@
 // From CRS to every format. Each gives an independent matrix in the same space, complete on return.
 #pragma once
 
-#include <nonzero/formats/to_crs.hpp>
+#include <nonzero/formats/operations.hpp>
 
 namespace nonzero {
 
@@ -182,6 +182,8 @@ BsrMatrix<Scalar, Space, Ordinal, Offset> to_bsr(const typename Space::execution
                                                  const BsrOptions& options = {}) {
   using namespace detail;
   require_positive("to_bsr", "block_size", block_size);
+  if (!is_strictly_sorted(exec, A.row_offsets(), A.columns()))
+    return to_bsr(exec, sorted_and_merged(exec, A), block_size, options);
   const auto a = A.view();
   const Index block = block_size, rows = Index(a.rows), block_rows = divide_up(rows, block);
   std::pair<Array<Offset, Space>, Array<Ordinal, Space>> blocks;
@@ -194,8 +196,11 @@ BsrMatrix<Scalar, Space, Ordinal, Offset> to_bsr(const typename Space::execution
     for_each(
         "Nonzero::to_bsr::keys", exec, length(keys),
         NONZERO_LAMBDA(Index e) { keys(e) = a.columns[e] / Ordinal(block); });
-    sort_segments(exec, starts, keys, Ascending());
-    blocks = without_repeats<Space>(exec, starts, keys);
+    blocks = without_repeats<Space>(exec, starts, keys);  // within each row, which leaves less to sort
+  }
+  if (!is_strictly_sorted(exec, blocks.first, blocks.second)) {
+    sort_segments(exec, blocks.first, blocks.second, Ascending());
+    blocks = without_repeats<Space>(exec, blocks.first, blocks.second);
   }
   limit_fill("to_bsr", A, static_cast<double>(blocks.second.size()) * static_cast<double>(block * block),
              options.max_fill, "use a smaller block_size, or stay with CRS");
@@ -203,16 +208,12 @@ BsrMatrix<Scalar, Space, Ordinal, Offset> to_bsr(const typename Space::execution
       exec, unchecked, rows, Index(a.cols), block, blocks.first, blocks.second,
       filled<Scalar, Space>(exec, "Nonzero::values", length(blocks.second) * block * block));
   const auto to = B.view();
-  for_each(
-      "Nonzero::to_bsr::fill", exec, rows, NONZERO_LAMBDA(Index i) {
-        const auto begin = Index(to.offsets[i / block]), end = Index(to.offsets[i / block + 1]);
-        const Index r = i % block;
-        Index b = begin;
-        a.visit_row(i, [&](Index j, const Scalar& value) {
-          const Ordinal key = Ordinal(j) / Ordinal(block);
-          if (to.columns[b] != key) b = bisect(begin, end, [&](Index other) { return to.columns[other] >= key; });
-          to.values[(b * block + r) * block + (j - Index(key) * block)] += value;
-        });
+  for_each_entry(
+      "Nonzero::to_bsr::fill", exec, A.row_offsets(), Index(A.nnz()), NONZERO_LAMBDA(Index i, Index e) {
+        const Ordinal row = Ordinal(i) / Ordinal(block), key = a.columns[e] / Ordinal(block);
+        const Index b = bisect(Index(to.offsets[row]), Index(to.offsets[row + 1]),
+                               [&](Index other) { return to.columns[other] >= key; });
+        to.values[((b - Index(row)) * block + i) * block + (Index(a.columns[e]) - Index(key) * block)] = a.values[e];
       });
   exec.fence();
   return B;

@@ -43,6 +43,28 @@ void for_each_entry(const char* label, const Exec& exec, const Offsets& segment_
       });
 }
 
+/// Whether `holds(segment, entry)` for any entry.
+template <class Exec, class Offsets, class Predicate>
+bool any_entry(const char* label, const Exec& exec, const Offsets& offsets, Index entries, const Predicate& holds) {
+  const auto flag = filled<int, Exec>(exec, "Nonzero::flag", 1);
+  int* const found = flag.data();
+  for_each_entry(
+      label, exec, offsets, entries, NONZERO_LAMBDA(Index segment, Index e) {
+        if (*found == 0 && holds(segment, e)) Kokkos::atomic_exchange(found, 1);
+      });
+  return element(exec, flag, 0) != 0;
+}
+
+/// Whether each segment ascends, with no repeats.
+template <class Exec, class Offsets, class Items>
+bool is_strictly_sorted(const Exec& exec, const Offsets& offsets, const Items& items) {
+  const auto* const begins = offsets.data();
+  const auto* const item = items.data();
+  return !any_entry(
+      "Nonzero::is_sorted", exec, offsets, length(items),
+      NONZERO_LAMBDA(Index s, Index e) { return e > Index(begins[s]) && item[e] <= item[e - 1]; });
+}
+
 template <class Exec, class Offsets>
 Index longest_segment(const Exec& exec, const Offsets& segment_offsets) {
   const auto* const offsets = segment_offsets.data();
@@ -123,7 +145,7 @@ struct Groups {
   Array<Item, Space> offsets, items;
 };
 
-/// Each of the sorted segments without its repeats.
+/// Each segment without the items that equal the one before.
 template <class Space, class Exec, class Offsets, class Items>
 std::pair<Array<value_t<Offsets>, Space>, Array<value_t<Items>, Space>> without_repeats(const Exec& exec,
                                                                                         const Offsets& offsets,

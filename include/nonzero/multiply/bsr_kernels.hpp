@@ -54,6 +54,7 @@ void multiply_bsr_by_team(const Exec& exec, const BsrView<Scalar, Ordinal, Offse
             for (int u = 0; u < in_flight; ++u) value[u] = u < left ? load_shared(values + u * area) : Scalar(0);
             Sum x[in_flight];
             for (int u = 0; u < in_flight; ++u)
+              // NOLINTNEXTLINE(bugprone-misplaced-widening-cast): a column fits Ordinal
               x[u] = column[u] < beyond ? product.x_at(Index(column[u] * Ordinal(block) + Ordinal(c))) : Sum(0);
             for (int u = 0; u < in_flight; ++u) {
               if (column[u] < beyond) sum += widen<Sum>(value[u]) * x[u];

@@ -80,7 +80,7 @@ class MatrixMarketReader {
  private:
   struct Stray {
     std::int64_t row, column, line;
-    auto operator<=>(const Stray&) const = default;
+    auto operator<=>(const Stray&) const = default;  // NOLINT(modernize-use-nullptr): misread by clang-tidy 14
   };
 
   std::int64_t read_index(std::string_view& line, const char* name, std::int64_t size) const;

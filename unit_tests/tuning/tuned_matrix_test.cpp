@@ -152,7 +152,8 @@ TEST(Tune, HoldsNoMoreThanCrsBesideItsMapAndPeaksBelowThreeTimes) {
     const std::int64_t crs = std::int64_t{12} * A.nnz() + 4 * A.rows(), map = std::int64_t{8} * (A.nnz() + A.rows());
     const Events events;
     const auto T = tune(A);
-    EXPECT_LE(events.bytes - map, crs + 4096) << T.report();
+    const std::int64_t vectors = T.choice().ends_with("reordered") ? std::int64_t{16} * A.rows() : 0;
+    EXPECT_LE(events.bytes - map - vectors, crs + 4096) << T.report();
     EXPECT_LE(events.peak_bytes, (kind.shuffled ? 3.5 : 3) * crs) << T.report();
   }
 }

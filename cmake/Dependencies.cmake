@@ -18,6 +18,11 @@ if(NOT TARGET Kokkos::kokkoskernels AND Kokkos_DIR)
   endif()
 endif()
 
+set(NONZERO_KOKKOS_KERNELS OFF)
+if(TARGET Kokkos::kokkoskernels)
+  set(NONZERO_KOKKOS_KERNELS ON)
+endif()
+
 # Kokkos' variables are out of sight when another directory found or built it; its targets are not.
 set(NONZERO_CUDA OFF)
 get_target_property(kokkos_options Kokkos::kokkoscore INTERFACE_COMPILE_OPTIONS)

@@ -13,6 +13,17 @@ configure_file(../include/nonzero/core/config.hpp.in ${PROJECT_BINARY_DIR}/inclu
 add_library(nonzero ${NONZERO_LIBRARY_TYPE}
   core/memory.cpp
   core/plan_cache.cpp
+  preconditioners/block_jacobi.cpp
+  preconditioners/by_name.cpp
+  preconditioners/gauss_seidel.cpp
+  preconditioners/ilu.cpp
+  preconditioners/polynomial.cpp
+  preconditioners/smoother.cpp
+  preconditioners/structure.cpp
+  solvers/bicgstab.cpp
+  solvers/cg.cpp
+  solvers/driver.cpp
+  solvers/gmres.cpp
   tuning/candidates.cpp
   tuning/diagonals.cpp
   tuning/entry_map.cpp
@@ -42,9 +53,17 @@ nonzero_add_host_sources(nonzero nonzero_host
   io/matrix_market_reader.cpp
   io/matrix_market_writer.cpp
   io/text_file.cpp
+  solvers/control.cpp
   tuning/choice.cpp
   tuning/host_dispatch.cpp)
 target_link_libraries(nonzero_host PRIVATE ZLIB::ZLIB)
+
+if(NONZERO_KOKKOS_KERNELS)
+  target_sources(nonzero PRIVATE kokkos_kernels/graphs.cpp kokkos_kernels/triangular.cpp)
+  target_link_libraries(nonzero PRIVATE Kokkos::kokkoskernels)
+else()
+  target_sources(nonzero PRIVATE kokkos_kernels/absent.cpp)
+endif()
 
 if(NONZERO_CUDA)
   target_sources(nonzero_host PRIVATE multiply/cusparse_plan.cpp)

@@ -10,4 +10,6 @@
 #include <nonzero/gallery/gallery.hpp>
 #include <nonzero/io/matrix_market.hpp>
 #include <nonzero/multiply/multiply.hpp>
+#include <nonzero/preconditioners/kinds.hpp>
+#include <nonzero/solvers/kinds.hpp>
 #include <nonzero/tuning/tuned_matrix.hpp>

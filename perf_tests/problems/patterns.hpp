@@ -6,24 +6,17 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <nonzero/core/parallel.hpp>
 #include <numeric>
 #include <random>
 #include <vector>
 
 namespace bench {
 
-/// SplitMix64's output for a seed, so that any entry can be drawn on any thread.
-inline std::uint64_t scramble(std::uint64_t seed) {
-  std::uint64_t bits = seed + 0x9e3779b97f4a7c15;
-  bits ^= bits >> 30;
-  bits *= 0xbf58476d1ce4e5b9;
-  bits ^= bits >> 27;
-  bits *= 0x94d049bb133111eb;
-  return bits ^ bits >> 31;
-}
+using nonzero::detail::mix_bits;
 
-/// In [0, 1).
-inline double uniform(std::uint64_t seed) { return static_cast<double>(scramble(seed) >> 11) * 0x1p-53; }
+/// In [0, 1). Any entry can be drawn on any thread.
+inline double uniform(std::uint64_t seed) { return static_cast<double>(mix_bits(seed) >> 11) * 0x1p-53; }
 
 /// Points numbered along x, then y, then z.
 struct Lattice {
@@ -95,7 +88,7 @@ struct PowerLawGraph {
   void operator()(int node, std::vector<int>& neighbours) const {
     const auto draws = static_cast<int>(std::min(200000.0, 4 * std::pow(1 - uniform(node), -0.75)));
     for (int k = 0; k < draws; ++k)
-      neighbours.push_back(static_cast<int>(nodes * std::pow(uniform(scramble(node) + k), 3)));
+      neighbours.push_back(static_cast<int>(nodes * std::pow(uniform(mix_bits(node) + k), 3)));
   }
 };
 

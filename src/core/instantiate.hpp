@@ -22,3 +22,7 @@
   NONZERO_IF(NONZERO_HAS_DOUBLE, X(double, Exec))                        \
   NONZERO_IF(NONZERO_HAS_COMPLEX_FLOAT, X(Kokkos::complex<float>, Exec)) \
   NONZERO_IF(NONZERO_HAS_COMPLEX_DOUBLE, X(Kokkos::complex<double>, Exec))
+
+// The file's own NONZERO_INSTANTIATE(scalar, execution space)
+#define NONZERO_FOR_SCALARS_ON(Exec) NONZERO_FOR_SCALARS(NONZERO_INSTANTIATE, Exec)
+#define NONZERO_FOR_SCALARS_AND_SPACES NONZERO_FOR_SPACES(NONZERO_FOR_SCALARS_ON)

@@ -37,6 +37,10 @@ class Layout {
   virtual void multiply(const Exec& exec, const float* values, const Product<float>& product) const = 0;
   virtual void multiply(const Exec& exec, const double* values, const Product<double>& product) const = 0;
 
+  /// As LinearMap::apply_with_dot, but it does nothing if it returns 0.
+  virtual Index multiply_with_dot(const Exec&, const float*, const Product<float>&, double*) const { return 0; }
+  virtual Index multiply_with_dot(const Exec&, const double*, const Product<double>&, double*) const { return 0; }
+
   LayoutSize size;
 };
 
@@ -45,6 +49,8 @@ template <class Exec, class Derived, int LargestBlock = largest_block>
 class LayoutOf : public Layout<Exec> {
  public:
   explicit LayoutOf(int block) : block_(block) {}
+
+  int block() const { return block_; }
 
   void multiply(const Exec& exec, const float* values, const Product<float>& product) const final {
     if constexpr (NONZERO_HAS_FLOAT == 1) dispatch<LargestBlock>(exec, values, product);
@@ -73,13 +79,6 @@ HostProduct<Scalar> for_host(const Scalar* values, const Product<Scalar>& produc
 template <class... Arrays>
 Index bytes_in(const Arrays&... arrays) {
   return (Index(0) + ... + Index(arrays.size() * sizeof(value_t<Arrays>)));
-}
-
-template <class Exec, class T>
-Array<T, Exec> uploaded(const Exec& exec, const char* label, const std::vector<T>& list) {
-  const auto array = copied<Exec>(exec, label, Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
-  exec.fence();
-  return array;
 }
 
 template <class Exec>

@@ -57,6 +57,14 @@ class LayoutMap final : public LinearMap<Scalar, Exec> {
     multiply_crs(exec, rest, RemainderProduct<Scalar>{product, remainder_.rows.data()}, plans_);
   }
 
+  Index apply_with_dot(const Exec& exec, const Scalar* x, Scalar* y, double* partial_sums) const override {
+    const Index count = length(remainder_.columns) > 0
+                            ? 0
+                            : layout_->multiply_with_dot(exec, values_.data(), {1, 0, x, y}, partial_sums);
+    if (count == 0) apply(exec, 1, x, 0, y);
+    return count;
+  }
+
  private:
   LayoutPointer<Exec> layout_;
   Remainder<Exec> remainder_;
@@ -92,15 +100,15 @@ class ReorderedMap final : public LinearMap<Scalar, Exec> {
 
   void apply(const Exec& exec, Scalar alpha, const Scalar* x, Scalar beta, Scalar* y) const override {
     const Index rows = length(new_of_old_) * block_;
-    const auto make = [&] {
-      return std::pair(allocate<Scalar, Exec>("Nonzero::tuned::x", rows),
-                       allocate<Scalar, Exec>("Nonzero::tuned::y", rows));
-    };
-    plans_.use(exec, 0, make, [&](const auto& own) {
-      permute<Scalar>(exec, old_of_new_, block_, {1, 0, x, own.first.data()});
-      inner_->apply(exec, 1, own.first.data(), 0, own.second.data());
-      permute<Scalar>(exec, new_of_old_, block_, {alpha, beta, own.second.data(), y});
+    with_scratch_vectors<Scalar>(exec, plans_, rows, rows, [&](Scalar* own_x, Scalar* own_y) {
+      permute<Scalar>(exec, old_of_new_, block_, {1, 0, x, own_x});
+      inner_->apply(exec, 1, own_x, 0, own_y);
+      permute<Scalar>(exec, new_of_old_, block_, {alpha, beta, own_y, y});
     });
+  }
+
+  typename LinearMap<Scalar, Exec>::Reordering reordering() const override {
+    return {inner_.get(), old_of_new_.data(), block_};
   }
 
  private:
@@ -186,8 +194,7 @@ void Storing<Scalar, Exec>::set_values(const Exec& exec, const Stored<Scalar, Ex
       });
 }
 
-#define NONZERO_INSTANTIATE_SCALAR(Scalar, Exec) template struct Storing<Scalar, Exec>;
-#define NONZERO_INSTANTIATE(Exec) NONZERO_FOR_SCALARS(NONZERO_INSTANTIATE_SCALAR, Exec)
-NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
+#define NONZERO_INSTANTIATE(Scalar, Exec) template struct Storing<Scalar, Exec>;
+NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -2,15 +2,6 @@
 #include "tuning/tuner.hpp"
 
 namespace nonzero::detail {
-namespace {
-
-template <class Scalar, class Exec>
-void copy_vector(const Exec& exec, Index count, const Scalar* from, Index from_stride, Scalar* to, Index to_stride) {
-  for_each(
-      "Nonzero::tuned::pack", exec, count, NONZERO_LAMBDA(Index i) { to[i * to_stride] = from[i * from_stride]; });
-}
-
-}  // namespace
 
 template <class Scalar, class Exec>
 TunedState<Scalar, Exec>::TunedState(const Exec& exec, const Pattern<Exec>& source, const Scalar* values,
@@ -41,23 +32,15 @@ void TunedState<Scalar, Exec>::update_values(const Exec& exec, const Scalar* val
 }
 
 template <class Scalar, class Exec>
-void TunedState<Scalar, Exec>::apply_strided(const Exec& exec, const Product<Scalar, Scalar, Scalar, true>& p) {
-  const Index rows = pattern.rows, cols = pattern.cols;
-  const auto make = [&] {
-    return std::pair(allocate<Scalar, Exec>("Nonzero::tuned::x", cols),
-                     allocate<Scalar, Exec>("Nonzero::tuned::y", rows));
-  };
-  plans.use(exec, 0, make, [&](const auto& packed) {
-    Scalar *const x = packed.first.data(), *const y = packed.second.data();
-    copy_vector(exec, cols, p.x, p.x_stride, x, 1);
-    if (p.beta != Scalar(0)) copy_vector(exec, rows, p.y, p.y_stride, y, 1);
-    stored.product->apply(exec, p.alpha, x, p.beta, y);
-    copy_vector(exec, rows, y, 1, p.y, p.y_stride);
-  });
+CrsMatrix<Scalar, Exec, int, Index> TunedState<Scalar, Exec>::untuned(const Exec& exec) const {
+  const auto values = allocate<Scalar, Exec>("Nonzero::values", pattern.entries());
+  const MappedValues<Scalar> mapped = arrays().values;
+  for_each(
+      "Nonzero::tuned::get_values", exec, pattern.entries(), NONZERO_LAMBDA(Index e) { values(e) = mapped[e]; });
+  return {unchecked, pattern.rows, pattern.cols, pattern.offsets, pattern.columns, values};
 }
 
-#define NONZERO_INSTANTIATE_SCALAR(Scalar, Exec) template struct TunedState<Scalar, Exec>;
-#define NONZERO_INSTANTIATE(Exec) NONZERO_FOR_SCALARS(NONZERO_INSTANTIATE_SCALAR, Exec)
-NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
+#define NONZERO_INSTANTIATE(Scalar, Exec) template struct TunedState<Scalar, Exec>;
+NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

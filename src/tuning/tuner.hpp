@@ -9,7 +9,7 @@
 
 namespace nonzero::detail {
 
-// What the steps cost, in CRS products. docs/performance.md has the measurements.
+// What the steps cost, in CRS products: estimates from the whole tuning times in docs/performance.md.
 inline constexpr double analysis_cost = 60, candidate_cost = 30, reordering_cost = 400;
 /// No layout saves more than this share of a product.
 inline constexpr double most_saved = 0.7;

@@ -29,6 +29,14 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T larger(T a, std::type_identity_t<T> b) {
 }
 KOKKOS_FORCEINLINE_FUNCTION constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
 
+/// SplitMix64's output for a seed.
+KOKKOS_FORCEINLINE_FUNCTION constexpr std::uint64_t mix_bits(std::uint64_t seed) {
+  std::uint64_t bits = seed + 0x9e3779b97f4a7c15;
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return bits ^ bits >> 31;
+}
+
 /// The first i in [begin, end) for which `reached(i)`, or `end`. `reached` must not turn false again.
 template <class Predicate>
 KOKKOS_FORCEINLINE_FUNCTION Index bisect(Index begin, Index end, const Predicate& reached) {

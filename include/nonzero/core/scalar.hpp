@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
@@ -32,6 +33,13 @@ inline constexpr bool is_index = std::is_integral_v<T> && (sizeof(T) == 4 || siz
 template <class... T>
 using widest_t = std::conditional_t<(is_complex<T> || ...), Kokkos::complex<std::common_type_t<real_t<T>...>>,
                                     std::common_type_t<real_t<T>...>>;
+
+/// The scalar of the same kind in double precision.
+template <class T>
+using wide_t = widest_t<T, double>;
+
+template <class T>
+inline constexpr double epsilon = sizeof(real_t<T>) == 4 ? 0x1p-23 : 0x1p-52;
 
 /// `value` in the precision of `Wide`. A real stays real, which halves the work of a product with it.
 template <class Wide, class T>
@@ -71,6 +79,24 @@ template <class T>
 KOKKOS_FORCEINLINE_FUNCTION real_t<T> magnitude(const T& value) {
   const real_t<T> real = real_part(value), imaginary = imaginary_part(value);
   return (real < 0 ? -real : real) + (imaginary < 0 ? -imaginary : imaginary);
+}
+
+/// The real part of conjugate(a) b.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION double real_dot(const T& a, const T& b) {
+  const double real = static_cast<double>(real_part(a)) * real_part(b);
+  return is_complex<T> ? real + static_cast<double>(imaginary_part(a)) * imaginary_part(b) : real;
+}
+
+/// Of the absolute value.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION double squared(const T& value) {
+  return real_dot(value, value);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_finite(const T& value) {
+  return magnitude(real_part(value)) < HUGE_VAL && magnitude(imaginary_part(value)) < HUGE_VAL;
 }
 
 /// By its bits, so that it holds under any floating-point flags.

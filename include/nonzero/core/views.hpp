@@ -7,6 +7,7 @@
 #include <nonzero/core/memory.hpp>
 #include <nonzero/core/parallel.hpp>
 #include <string>
+#include <vector>
 
 namespace nonzero::detail {
 
@@ -99,12 +100,41 @@ Array<T, Space> converted(const Exec& exec, const char* label, const View& sourc
   return array;
 }
 
+/// As `converted`, but the same memory if a contiguous View holds `T` already.
+template <class T, class Space, class Exec, class View>
+Array<T, Space> shared_or_converted(const Exec& exec, const char* label, const View& source) {
+  if constexpr (!std::is_same_v<value_t<View>, std::remove_const_t<T>>) {
+    return converted<std::remove_const_t<T>, Space>(exec, label, source);
+  } else if constexpr (std::is_same_v<typename View::memory_space, typename Space::memory_space>) {
+    return source;
+  } else {
+    return Array<T, Space>(source.data(), source.size());
+  }
+}
+
 /// A copy in `Space` of a contiguous View from any space, enqueued on `exec`.
 template <class Space, class Exec, class View>
 Array<value_t<View>, Space> copied(const Exec& exec, const char* label, const View& source) {
   const auto array = allocate<value_t<View>, Space>(label, length(source));
   Kokkos::deep_copy(exec, array, source);
   return array;
+}
+
+/// Waits for `exec`.
+template <class Exec, class T>
+Array<T, Exec> uploaded(const Exec& exec, const char* label, const std::vector<T>& list) {
+  const auto array = copied<Exec>(exec, label, Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
+  exec.fence();
+  return array;
+}
+
+/// Of a contiguous View. Waits for `exec`.
+template <class Exec, class View>
+std::vector<value_t<View>> downloaded(const Exec& exec, const View& view) {
+  std::vector<value_t<View>> list(view.size());
+  Kokkos::deep_copy(exec, Kokkos::View<value_t<View>*, Kokkos::HostSpace>(list.data(), list.size()), view);
+  exec.fence();
+  return list;
 }
 
 /// Copies a rank-1 View of any space and stride to `to`, which is in `Memory`. Waits for `exec`.

@@ -1,6 +1,7 @@
 // The indices of a CRS matrix without its values, and telling whether two are the same.
 #pragma once
 
+#include <array>
 #include <nonzero/formats/crs_matrix.hpp>
 
 namespace nonzero::detail {
@@ -12,6 +13,7 @@ struct CrsPattern {
   Array<const Ordinal, Space> columns;
 
   Index entries() const { return length(columns); }
+  std::array<Index, 3> size() const { return {rows, cols, entries()}; }
 };
 
 template <class Scalar, class Space, class Ordinal, class Offset>
@@ -30,14 +32,18 @@ Index first_difference(const Exec& exec, const A& a, const B& b) {
       NONZERO_LAMBDA(Index i) { return Index(first[i]) != Index(second[i]); });
 }
 
+inline void require_size(const char* function, const char* name, const std::array<Index, 3>& given,
+                         const std::array<Index, 3>& expected) {
+  if (given == expected) return;
+  fail(function, name, " has another pattern: it is ", given[0], " x ", given[1], " with ", given[2],
+       " entries, instead of ", expected[0], " x ", expected[1], " with ", expected[2]);
+}
+
 /// Refuses the argument `name` unless its pattern is the `expected` one, entry for entry.
 template <class Exec, class Given, class Expected>
 void require_pattern(const Exec& exec, const char* function, const char* name, const Given& given,
                      const Expected& expected) {
-  if (given.rows != expected.rows || given.cols != expected.cols || given.entries() != expected.entries()) {
-    fail(function, name, " has another pattern: it is ", given.rows, " x ", given.cols, " with ", given.entries(),
-         " entries, instead of ", expected.rows, " x ", expected.cols, " with ", expected.entries());
-  }
+  require_size(function, name, given.size(), expected.size());
   if (given.entries() == 0) return;
   if (const Index i = first_difference(exec, given.offsets, expected.offsets); i <= given.rows) {
     fail(function, name, " has another pattern: row ", i - 1, " has another length");
@@ -47,5 +53,38 @@ void require_pattern(const Exec& exec, const char* function, const char* name, c
          element(exec, expected.columns, e));
   }
 }
+
+template <class Exec, class Pattern>
+std::uint64_t hash_of(const Exec& exec, const Pattern& pattern) {
+  const auto* const offsets = pattern.offsets.data();
+  const auto* const columns = pattern.columns.data();
+  const Index entries = pattern.entries();
+  return sum_of<std::uint64_t>(
+      "Nonzero::hash_pattern", exec, entries == 0 ? 0 : entries + pattern.rows, NONZERO_LAMBDA(Index k) {
+        return mix_bits(mix_bits(k) + (k < entries ? std::uint64_t(columns[k]) : std::uint64_t(offsets[k - entries])));
+      });
+}
+
+/// Knows a pattern again by a 64-bit hash, for those who keep no copy of it.
+class Fingerprint {
+ public:
+  /// Returns true for the first pattern, and from then on refuses any other.
+  template <class Exec, class Pattern>
+  bool learn_or_require(const Exec& exec, const char* function, const Pattern& pattern) {
+    if (size_[0] >= 0) require_size(function, "the matrix", pattern.size(), size_);
+    const std::uint64_t hash = hash_of(exec, pattern);
+    if (size_[0] >= 0) {
+      if (hash != hash_) fail(function, "the matrix has another pattern: its columns or their order differ");
+      return false;
+    }
+    size_ = pattern.size();
+    hash_ = hash;
+    return true;
+  }
+
+ private:
+  std::array<Index, 3> size_ = {-1, -1, -1};
+  std::uint64_t hash_ = 0;
+};
 
 }  // namespace nonzero::detail

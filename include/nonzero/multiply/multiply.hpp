@@ -5,6 +5,7 @@
 #include <nonzero/multiply/coo_kernels.hpp>
 #include <nonzero/multiply/crs_kernels.hpp>
 #include <nonzero/multiply/cusparse.hpp>
+#include <nonzero/multiply/operator_kernel.hpp>
 #include <nonzero/multiply/padded_kernels.hpp>
 
 namespace nonzero {
@@ -36,15 +37,10 @@ struct Multiply<HybMatrix<Scalar, Space, Ordinal, Offset>, Exec> : detail::ByCol
 template <class Scalar, class Space, class Ordinal, class Offset, class Exec>
 struct Multiply<BsrMatrix<Scalar, Space, Ordinal, Offset>, Exec> : detail::ByColumn<detail::BsrKernel> {};
 
-namespace detail {
+template <detail::AnyOperator Matrix, class Exec>
+struct Multiply<Matrix, Exec> : detail::OperatorProduct {};
 
-template <class Matrix>
-concept AnyMatrix = requires(const Matrix& A) {
-  typename Matrix::scalar_type;
-  typename Matrix::execution_space;
-  A.rows();
-  A.cols();
-};
+namespace detail {
 
 template <class Matrix, class X, class Y>
 using sum_t = widest_t<typename Matrix::scalar_type, value_t<X>, value_t<Y>>;
@@ -73,13 +69,6 @@ void check_product(const char* function, const Matrix& A, const X& x, const Y& y
   if (input.columns != output.columns)
     fail(function, "x has ", input.columns, " columns, but ", y_name, " has ", output.columns);
   if (overlap(input, output)) fail(function, "x and ", y_name, " overlap in memory");
-}
-
-template <class Exec, class Column>
-void copy_column(const Exec& exec, const Column& column, Index count) {
-  using Y = std::remove_pointer_t<decltype(column.y)>;
-  for_each(
-      "Nonzero::multiply::copy", exec, count, NONZERO_LAMBDA(Index i) { column.y_at(i) = Y(column.x_at(i)); });
 }
 
 }  // namespace detail
@@ -131,8 +120,10 @@ void multiply_add(const Exec& exec, const Matrix& A, const X& x, const Y& y, con
   }
   if (from.data != to.data || from.row_step != to.row_step || from.column_step != to.column_step) {
     if (overlap(from, to)) detail::fail("multiply_add", "y and b overlap in memory, but are not the same vector");
-    detail::for_each_column(Sum(1), y, Sum(0), b,
-                            [&](const auto& column) { detail::copy_column(exec, column, detail::length(b)); });
+    for (std::size_t k = 0; k < to.columns; ++k) {
+      detail::copy_vector(exec, detail::as_vector<Exec>(detail::column_of(y, k)),
+                          detail::as_vector<Exec>(detail::column_of(b, k)));
+    }
   }
   multiply(exec, Sum(1), A, x, Sum(1), b);
 }

@@ -2,28 +2,22 @@
 #pragma once
 
 #include <nonzero/core/compiled.hpp>
-#include <nonzero/multiply/multiply.hpp>
+#include <nonzero/multiply/erase.hpp>
 #include <nonzero/tuning/tuned_state.hpp>
 
 namespace nonzero {
 namespace detail {
 
+/// With the indices that the compiled parts take. It shares what needs no converting.
 template <class Exec, class Matrix>
-Pattern<Exec> pattern_to_tune(const Exec& exec, const Matrix& A) {
+Pattern<Exec> compiled_pattern(const Exec& exec, const char* function, const Matrix& A) {
   const auto rows = static_cast<Index>(A.rows()), cols = static_cast<Index>(A.cols());
-  if (larger(rows, cols) > largest_index<int>) {
-    fail("tune", "A is ", rows, " x ", cols, ", but a tuned matrix has at most ", largest_index<int>,
-         " rows and columns");
-  }
-  Pattern<Exec> pattern{rows, cols, {}, {}};
-  pattern.offsets = rows == 0 ? filled<Index, Exec>(exec, "Nonzero::tune::offsets", 1)
-                              : converted<Index, Exec>(exec, "Nonzero::tune::offsets", A.row_offsets());
-  if constexpr (std::is_same_v<typename Matrix::ordinal_type, int>) {
-    pattern.columns = Array<const int, Exec>(A.columns().data(), A.columns().size());
-  } else {
-    pattern.columns = converted<int, Exec>(exec, "Nonzero::tune::columns", A.columns());
-  }
-  return pattern;
+  if (larger(rows, cols) > largest_index<int>)
+    fail(function, "A is ", rows, " x ", cols, ", but may have at most ", largest_index<int>, " rows and columns");
+  return {rows, cols,
+          rows == 0 ? filled<Index, Exec>(exec, "Nonzero::offsets", 1)
+                    : converted<Index, Exec>(exec, "Nonzero::offsets", A.row_offsets()),
+          shared_or_converted<const int, Exec>(exec, "Nonzero::columns", A.columns())};
 }
 
 }  // namespace detail
@@ -48,7 +42,7 @@ class TunedMatrix {
   template <class From, class Ordinal, class Offset>
   TunedMatrix(const execution_space& exec, const CrsMatrix<Scalar, From, Ordinal, Offset>& A,
               const TuneOptions& options)
-      : state_(std::make_shared<State>(exec, detail::pattern_to_tune(exec, A), A.values().data(), options)) {
+      : state_(std::make_shared<State>(exec, detail::compiled_pattern(exec, "tune", A), A.values().data(), options)) {
     detail::require_reachable<execution_space, From>();
   }
 
@@ -109,12 +103,42 @@ struct TunedKernel {
     auto& state = state_of(A);
     if constexpr (is_all_in<typename Matrix::scalar_type, Column> &&
                   std::is_same_v<Exec, typename Matrix::execution_space>) {
-      if (op == Op::none) {
-        if (p.x_stride == 1 && p.y_stride == 1) return state.stored.product->apply(exec, p.alpha, p.x, p.beta, p.y);
-        return state.apply_strided(exec, {p.alpha, p.beta, p.x, p.y, p.x_stride, p.y_stride});
-      }
+      if (op == Op::none) return apply_packed(exec, *state.stored.product, A.rows(), A.cols(), p, state.plans);
     }
     CrsKernel::run(exec, state.arrays(), p, op, state.plans);
+  }
+};
+
+/// Passes on the offers of the layout, which `update_values` may replace.
+template <class Scalar, class Exec>
+class TunedMap final : public LinearMap<Scalar, Exec> {
+ public:
+  explicit TunedMap(const TunedMatrix<Scalar, Exec>& A) : matrix_(A) {}
+
+  void apply(const Exec& exec, Scalar alpha, const Scalar* x, Scalar beta, Scalar* y) const override {
+    layout().apply(exec, alpha, x, beta, y);
+  }
+  Index apply_with_dot(const Exec& exec, const Scalar* x, Scalar* y, double* partial_sums) const override {
+    return layout().apply_with_dot(exec, x, y, partial_sums);
+  }
+  typename LinearMap<Scalar, Exec>::Reordering reordering() const override { return layout().reordering(); }
+
+ private:
+  const LinearMap<Scalar, Exec>& layout() const { return *state_of(matrix_).stored.product; }
+
+  TunedMatrix<Scalar, Exec> matrix_;
+};
+
+template <class Own, class Space>
+struct Erase<TunedMatrix<Own, Space>> {
+  template <class Scalar, class Exec>
+  static Erased<Scalar, Exec> as(const TunedMatrix<Own, Space>& A) {
+    if (A.choice().empty()) return {};
+    if constexpr (std::is_same_v<Own, Scalar> && std::is_same_v<typename Space::execution_space, Exec>) {
+      return {A.rows(), A.cols(), std::make_shared<TunedMap<Scalar, Exec>>(A)};
+    } else {
+      return {A.rows(), A.cols(), std::make_shared<MatrixMap<Scalar, Exec, TunedMatrix<Own, Space>>>(A)};
+    }
   }
 };
 

@@ -57,8 +57,8 @@ struct TunedState {
 
   void update_values(const Exec& exec, const Scalar* values);
 
-  /// The layout's product on vectors with gaps.
-  void apply_strided(const Exec& exec, const Product<Scalar, Scalar, Scalar, true>& product);
+  /// A copy of the values, over the caller's pattern.
+  CrsMatrix<Scalar, Exec, int, Index> untuned(const Exec& exec) const;
 
   /// The matrix as the portable kernels read it, for the products that the layout has no kernel for.
   CrsArrays<Index, int, MappedValues<Scalar>> arrays() const {

@@ -1,0 +1,45 @@
+// All that solvers and preconditioners know of MPI. A null pointer stands for a single process.
+#pragma once
+
+#include <nonzero/core/error.hpp>
+#include <optional>
+
+namespace nonzero::detail {
+
+/// Every rank throws it at the same point.
+class SharedError : public Error {
+ public:
+  using Error::Error;
+};
+
+class Ranks {
+ public:
+  Ranks() = default;
+  Ranks(const Ranks&) = delete;
+  Ranks& operator=(const Ranks&) = delete;
+  virtual ~Ranks() = default;
+
+  /// Replaces each of `values`, in host memory, with its sum over the ranks.
+  virtual void sum(double* values, int count) const = 0;
+
+  /// If any rank has a `failure`, throws that of the first as a SharedError.
+  virtual void share(const std::optional<std::string>& failure) const = 0;
+};
+
+/// Runs `work`, and throws on every rank if it throws on one. `work` may communicate only if all that can fail
+/// before is itself inside a `together`.
+template <class Work>
+void together(const Ranks* ranks, const Work& work) {
+  if (ranks == nullptr) return work();
+  std::optional<std::string> failure;
+  try {
+    work();
+  } catch (const SharedError&) {
+    throw;
+  } catch (const std::exception& error) {
+    failure = error.what();
+  }
+  ranks->share(failure);
+}
+
+}  // namespace nonzero::detail

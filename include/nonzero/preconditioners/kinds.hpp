@@ -1,0 +1,44 @@
+// Jacobi, BlockJacobi, Chebyshev, Ilu and GaussSeidel. Each is a Preconditioner that is built as
+//   Name([exec,] A [, NameOptions])
+#pragma once
+
+#include <nonzero/preconditioners/preconditioner.hpp>
+
+// A macro, because C++20 does not inherit deduction guides.
+#define NONZERO_PRECONDITIONER(Name)                                                                       \
+  template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>                                     \
+  class Name : public Preconditioner<Scalar, Space> {                                                      \
+   public:                                                                                                 \
+    Name() = default;                                                                                      \
+    template <detail::AnyMatrix Matrix>                                                                    \
+    Name(const typename Space::execution_space& exec, const Matrix& A, const Name##Options& options = {})  \
+        : Preconditioner<Scalar, Space>(exec, A, options) {}                                               \
+    template <detail::AnyMatrix Matrix>                                                                    \
+    explicit Name(const Matrix& A, const Name##Options& options = {})                                      \
+        : Name(typename Space::execution_space(), A, options) {}                                           \
+  };                                                                                                       \
+  template <detail::ExecutionSpace Exec, detail::AnyMatrix Matrix>                                         \
+  Name(const Exec&, const Matrix&, const Name##Options& = {}) -> Name<typename Matrix::scalar_type, Exec>; \
+  template <detail::AnyMatrix Matrix>                                                                      \
+  Name(const Matrix&, const Name##Options& = {})->Name<typename Matrix::scalar_type, typename Matrix::execution_space>
+
+namespace nonzero {
+
+/// The inverse of the diagonal D.
+NONZERO_PRECONDITIONER(Jacobi);
+
+/// The inverses of the blocks on the diagonal.
+NONZERO_PRECONDITIONER(BlockJacobi);
+
+/// A polynomial in D^-1 A, for Hermitian definite matrices. It multiplies with the matrix that it was last given.
+NONZERO_PRECONDITIONER(Chebyshev);
+
+/// LU factors on A's own pattern, without pivoting. Needs Kokkos Kernels.
+NONZERO_PRECONDITIONER(Ilu);
+
+/// Symmetric sweeps over rows of one colour at a time. Needs Kokkos Kernels.
+NONZERO_PRECONDITIONER(GaussSeidel);
+
+}  // namespace nonzero
+
+#undef NONZERO_PRECONDITIONER

@@ -1,0 +1,56 @@
+// When a solve stops, and what it says afterwards.
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+
+namespace nonzero {
+
+/// The residual is the one that the tolerances apply to, as the method's recurrence has it.
+struct Iteration {
+  int number;  ///< 0 for the initial guess
+  double residual, relative_residual;
+};
+
+/// Returns whether to go on.
+using Monitor = std::function<bool(const Iteration&)>;
+
+/// Prints a table to `stream`, which must outlive the monitor.
+Monitor print_residuals(std::ostream& stream);
+
+/// A solve has converged when |b - A x| <= max(rtol |b|, atol), in the Euclidean norm.
+struct SolveOptions {
+  double rtol = 1e-8;
+  double atol = 0;
+  int max_iterations = 1000;
+  /// The iterations after which Gmres starts anew.
+  int restart = 30;
+  /// Measure M (b - A x) and M b instead, so that penalty rows do not drown the others.
+  bool preconditioned_residual = false;
+  /// Makes the host wait for each iteration.
+  Monitor monitor = {};
+};
+
+enum class SolveStatus {
+  converged,
+  iteration_limit,
+  stagnation,  ///< the residual no longer falls: the precision's floor, or too short a restart
+  breakdown,
+  not_positive_definite,  ///< Cg found that A or the preconditioner is not
+  not_finite,
+  stopped  ///< by the monitor
+};
+
+/// "converged", "iteration limit" and so on.
+const char* to_string(SolveStatus status);
+
+struct [[nodiscard]] SolveResult {
+  SolveStatus status = SolveStatus::iteration_limit;
+  int iterations = 0;
+  /// |b - A x| / |b|, recomputed from the x that is returned; 0 if b is 0.
+  double relative_residual = 0;
+
+  bool converged() const { return status == SolveStatus::converged; }
+};
+
+}  // namespace nonzero

@@ -1,0 +1,116 @@
+// Solver: a Krylov method, with its operator, its preconditioner and its workspace.
+#pragma once
+
+#include <nonzero/core/compiled.hpp>
+#include <nonzero/multiply/erase.hpp>
+#include <nonzero/solvers/control.hpp>
+#include <optional>
+
+namespace nonzero {
+namespace detail {
+
+/// Compiled in src/solvers.
+template <class Scalar, class Exec>
+class AnySolver {
+ public:
+  static std::shared_ptr<AnySolver> make(std::string_view method, const Erased<Scalar, Exec>& A,
+                                         const std::optional<Erased<Scalar, Exec>>& M, const SolveOptions& options);
+
+  AnySolver() = default;
+  AnySolver(const AnySolver&) = delete;
+  AnySolver& operator=(const AnySolver&) = delete;
+  virtual ~AnySolver() = default;
+
+  virtual const SolveOptions& options() const = 0;
+  virtual SolveResult solve(const Exec& exec, const Strided<const Scalar>& b, const Strided<Scalar>& x,
+                            const SolveOptions& options) = 0;
+};
+
+/// A preconditioner may have another precision than the solver.
+template <class Scalar, class Exec, class Matrix>
+Erased<Scalar, Exec> erase_preconditioner(const Matrix& M) {
+  using Own = typename Matrix::scalar_type;
+  if constexpr (AnyOperator<Matrix> && !std::is_same_v<Own, Scalar> && is_complex<Own> == is_complex<Scalar>) {
+    const Erased<Own, Exec>& own = erased_of(M);
+    if (!own.map) return {};
+    return {own.rows, own.cols, std::make_shared<RoundingMap<Scalar, Exec, Own>>(own.rows, own.map), own.ranks};
+  } else {
+    return erase<Scalar, Exec>(M);
+  }
+}
+
+}  // namespace detail
+
+/// Any solver. It shares A and M, and so sees their new values. Copies share one state, and one solve at a time.
+template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
+class Solver {
+  using Exec = typename Space::execution_space;
+  using State = detail::AnySolver<Scalar, Exec>;
+  static_assert(detail::require_compiled<Scalar, Exec>());
+
+ public:
+  using scalar_type = Scalar;
+  using execution_space = Exec;
+
+  Solver() = default;
+
+  /// `method` is "cg", "bicgstab" or "gmres". M approximates the inverse of A.
+  template <detail::AnyMatrix Matrix, detail::AnyMatrix Inverse>
+  Solver(std::string_view method, const Matrix& A, const Inverse& M, const SolveOptions& options = {})
+      : state_(State::make(method, detail::erase<Scalar, Exec>(A), detail::erase_preconditioner<Scalar, Exec>(M),
+                           options)) {}
+  template <detail::AnyMatrix Matrix>
+  Solver(std::string_view method, const Matrix& A, const SolveOptions& options = {})
+      : state_(State::make(method, detail::erase<Scalar, Exec>(A), std::nullopt, options)) {}
+
+  /// Between a Space and its Kokkos::Device.
+  template <class Other, class = std::enable_if_t<std::is_same_v<typename Other::execution_space, Exec>>>
+  Solver(const Solver<Scalar, Other>& other) : state_(other.state_) {}
+
+  const SolveOptions& options() const { return state().options(); }
+
+  /// Improves the guess x until A x = b. Not converging is a status; x is then the last finite iterate.
+  /// x is complete on return. `options` replace the solver's own for this call.
+  template <detail::AnyView B, detail::AnyView X>
+  SolveResult solve(const Exec& exec, const B& b, const X& x, const SolveOptions& options) const {
+    static_assert(std::is_same_v<detail::value_t<B>, Scalar> && std::is_same_v<typename X::value_type, Scalar>,
+                  "nonzero: b and x must hold the solver's scalar, and x cannot be a View of const");
+    const auto given = detail::as_vector<Exec>(b);
+    return state().solve(exec, {given.data, given.length, given.stride}, detail::as_vector<Exec>(x), options);
+  }
+  template <detail::AnyView B, detail::AnyView X>
+  SolveResult solve(const Exec& exec, const B& b, const X& x) const {
+    return solve(exec, b, x, options());
+  }
+  template <detail::AnyView B, detail::AnyView X>
+  SolveResult solve(const B& b, const X& x, const SolveOptions& options) const {
+    return solve(Exec(), b, x, options);
+  }
+  template <detail::AnyView B, detail::AnyView X>
+  SolveResult solve(const B& b, const X& x) const {
+    return solve(Exec(), b, x, options());
+  }
+
+ private:
+  template <class, class>
+  friend class Solver;
+
+  State& state() const {
+    if (!state_) detail::fail("Solver", "the solver is default-constructed");
+    return *state_;
+  }
+
+  std::shared_ptr<State> state_;
+};
+
+/// As Solver's constructors, in A's scalar and space.
+template <detail::AnyMatrix Matrix, detail::AnyMatrix Inverse>
+auto make_solver(std::string_view method, const Matrix& A, const Inverse& M, const SolveOptions& options = {}) {
+  return Solver<typename Matrix::scalar_type, typename Matrix::execution_space>(method, A, M, options);
+}
+template <detail::AnyMatrix Matrix>
+auto make_solver(std::string_view method, const Matrix& A, const SolveOptions& options = {}) {
+  return Solver<typename Matrix::scalar_type, typename Matrix::execution_space>(method, A, options);
+}
+
+}  // namespace nonzero

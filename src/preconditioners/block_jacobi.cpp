@@ -1,0 +1,120 @@
+// The inverses of the diagonal blocks. Entry (r, c) of the block that starts at row f is at c * rows + f + r, so
+// that neighbouring threads read neighbouring values.
+#include <nonzero/preconditioners/preconditioner.hpp>
+
+#include "core/instantiate.hpp"
+#include "preconditioners/structure.hpp"
+
+namespace nonzero::detail {
+namespace {
+
+constexpr int largest_block_size = 64;
+
+template <class Scalar>
+struct DenseBlock {
+  Scalar* first;
+  Index pitch;
+  int size;
+
+  KOKKOS_FUNCTION Scalar& operator()(int r, int c) const { return first[c * pitch + r]; }
+
+  KOKKOS_FUNCTION static void exchange(Scalar& a, Scalar& b) {
+    const Scalar old = a;
+    a = b;
+    b = old;
+  }
+
+  /// Gauss-Jordan elimination in place, with row exchanges. False if there is no finite inverse.
+  KOKKOS_FUNCTION bool invert() const {
+    const DenseBlock& a = *this;
+    unsigned char pivot_row[largest_block_size];
+    for (int k = 0; k < size; ++k) {
+      int best = k;
+      for (int r = k + 1; r < size; ++r) best = magnitude(a(r, k)) > magnitude(a(best, k)) ? r : best;
+      if (a(best, k) == Scalar(0) || !is_finite(a(best, k))) return false;
+      pivot_row[k] = static_cast<unsigned char>(best);
+      for (int c = 0; c < size; ++c) exchange(a(k, c), a(best, c));
+      const Scalar pivot = a(k, k);
+      a(k, k) = 1;
+      for (int c = 0; c < size; ++c) a(k, c) /= pivot;
+      for (int r = 0; r < size; ++r) {
+        if (r == k) continue;
+        const Scalar factor = a(r, k);
+        a(r, k) = 0;
+        for (int c = 0; c < size; ++c) a(r, c) -= factor * a(k, c);
+      }
+    }
+    bool finite = true;
+    for (int k = size - 1; k >= 0; --k) {
+      for (int r = 0; r < size; ++r) {
+        finite = finite && is_finite(a(r, k));
+        exchange(a(r, k), a(r, pivot_row[k]));
+      }
+    }
+    return finite;
+  }
+};
+
+template <class Scalar, class Exec>
+class BlockInverse final : public Inverse<Scalar, Exec> {
+ public:
+  BlockInverse(Index rows, int size) : Inverse<Scalar, Exec>(rows), size_(size) {
+    if (size < 0 || size > largest_block_size)
+      fail("BlockJacobi", "block_size is ", size, ", but must be from 0 to ", largest_block_size);
+  }
+
+  void update(const Exec& exec, const Source<Scalar, Exec>& A) override {
+    if (size_ == 0) size_ = Structure<Exec>::block_size(exec, pattern_of(A.local));
+    const Index n = this->rows(), size = size_, blocks = divide_up(n, size);
+    const auto next = filled<Scalar, Exec>(exec, "Nonzero::BlockJacobi", n * size);
+    const auto a = A.local.view();
+    const Index bad = first_where(
+        "Nonzero::BlockJacobi::invert", exec, blocks, NONZERO_LAMBDA(Index b) {
+          const Index first = b * size;
+          const DenseBlock<Scalar> block{&next(first), n, static_cast<int>(smaller(size, n - first))};
+          for (int r = 0; r < block.size; ++r) {
+            a.visit_row(first + r, [&](Index j, const Scalar& value) {
+              if (j >= first && j < first + block.size) block(r, static_cast<int>(j - first)) += value;
+            });
+          }
+          return !block.invert();
+        });
+    if (bad < blocks) {
+      fail("BlockJacobi", "the block from row ", A.first_row + bad * size, " to row ",
+           A.first_row + smaller(n, (bad + 1) * size) - 1, " is singular or not finite");
+    }
+    inverses_ = next;
+  }
+
+  void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
+    const Scalar* const inverses = inverses_.data();
+    const Index n = this->rows();
+    const int size = size_;
+    for_each(
+        "Nonzero::BlockJacobi", exec, n, NONZERO_LAMBDA(Index i) {
+          const Index first = i - static_cast<int>(i) % size;
+          Scalar sum = 0;
+          for (Index c = 0; c < size && first + c < n; ++c) sum += inverses[c * n + i] * x[first + c];
+          y[i] = sum;
+        });
+  }
+
+  std::string report() const override { return join("Jacobi with blocks of ", size_, " rows\n"); }
+
+ private:
+  int size_;
+  Array<Scalar, Exec> inverses_;
+};
+
+}  // namespace
+
+template <class Scalar, class Exec>
+InversePointer<Scalar, Exec> make_inverse(Index rows, const BlockJacobiOptions& options) {
+  return std::make_shared<BlockInverse<Scalar, Exec>>(rows, options.block_size);
+}
+
+#define NONZERO_INSTANTIATE(Scalar, Exec) \
+  template InversePointer<Scalar, Exec> make_inverse<Scalar, Exec>(Index, const BlockJacobiOptions&);
+NONZERO_FOR_SCALARS_AND_SPACES
+
+}  // namespace nonzero::detail

@@ -1,0 +1,60 @@
+#include "preconditioners/structure.hpp"
+
+#include "core/instantiate.hpp"
+
+namespace nonzero::detail {
+
+template <class Exec>
+Graph<Exec> Structure<Exec>::graph_of(const Exec& exec, const char* function, const Pattern<Exec>& pattern) {
+  if (pattern.entries() > largest_index<int>)
+    fail(function, "A has ", pattern.entries(), " entries, but may have at most ", largest_index<int>);
+  return {static_cast<int>(pattern.rows), static_cast<int>(pattern.cols),
+          converted<int, Exec>(exec, "Nonzero::offsets", pattern.offsets), pattern.columns};
+}
+
+template <class Exec>
+int Structure<Exec>::block_size(const Exec& exec, const Pattern<Exec>& pattern) {
+  if (pattern.entries() == 0 || pattern.entries() > largest_index<int>) return 1;
+  return find_block_size(exec, SortedPattern<Exec>(exec, pattern).graph);
+}
+
+template <class Exec>
+SumMap<Exec, int, int> Structure<Exec>::merged(const Exec& exec, const Graph<Exec>& graph) {
+  const auto rows = segment_numbers<int, Exec>(exec, graph.offsets, graph.edges());
+  return make_sum_map<Exec, int>(exec, graph.rows, graph.cols, graph.edges(), rows.data(), graph.columns.data());
+}
+
+template <class Exec>
+Graph<Exec> Structure<Exec>::undirected(const Exec& exec, const Graph<Exec>& graph, const bool* keep) {
+  const int* const all_columns = graph.columns.data();
+  const Graph<Exec> kept = select_edges(
+      exec, graph, NONZERO_LAMBDA(Index i, int e) { return all_columns[e] != i && (keep == nullptr || keep[e]); });
+  const GraphView g = kept.view();
+  const auto lacks_mirror = NONZERO_LAMBDA(Index i, Index e) { return g.find(g.columns[e], i) < 0; };
+  if (!any_entry("Nonzero::is_undirected", exec, kept.offsets, kept.edges(), lacks_mirror)) return kept;
+
+  const Index edges = kept.edges();
+  require_fits<int>("Preconditioner", "twice the number of entries", 2 * edges);
+  const auto from = allocate<int, Exec>("Nonzero::undirected::from", 2 * edges);
+  const auto to = allocate<int, Exec>("Nonzero::undirected::to", 2 * edges);
+  for_each_entry(
+      "Nonzero::undirected", exec, kept.offsets, edges, NONZERO_LAMBDA(Index i, Index e) {
+        from(e) = to(edges + e) = static_cast<int>(i);
+        to(e) = from(edges + e) = g.columns[e];
+      });
+  const auto both = make_sum_map<Exec, int>(exec, g.rows, g.cols, 2 * edges, from.data(), to.data());
+  return {g.rows, g.cols, both.offsets, both.columns};
+}
+
+template <class Exec>
+RowGroups<Exec> Structure<Exec>::group_rows(const Exec& exec, const Array<const int, Exec>& numbers) {
+  const Index count = max_of(
+      "Nonzero::count_groups", exec, length(numbers), NONZERO_LAMBDA(Index i) { return Index(numbers(i)) + 1; });
+  const auto groups = group_by<int, Exec>(exec, length(numbers), count, ElementOf<int>{numbers.data()});
+  return {downloaded(exec, groups.offsets), groups.items};
+}
+
+#define NONZERO_INSTANTIATE(Exec) template struct Structure<Exec>;
+NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
+
+}  // namespace nonzero::detail

@@ -1,19 +1,45 @@
-// Assembles linear elasticity, with three dofs a node, and checks that rigid motions take no force.
+// Linear elasticity, with three dofs a node: clamps the lowest tenth of a body, and pushes the highest sideways.
 #include "mesh/example.hpp"
 
 namespace {
 
-bool elasticity(const mesh::DeviceMesh& mesh) {
+template <class T>
+Kokkos::View<T*> on_device(const std::vector<T>& list) {
+  const Kokkos::View<T*> view("list", list.size());
+  Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
+  return view;
+}
+
+bool elasticity(const mesh::Mesh& host_mesh, const std::string& output) {
+  const mesh::DeviceMesh mesh(host_mesh);
   const nonzero::Assembler assembler(mesh::elasticity_dofs(mesh), 3 * mesh.node_count());
   const auto K = assembler.matrix<double>();
   assembler.assemble(mesh::elasticity_matrices(mesh, 210e9, 0.3), K);  // steel
 
-  const Kokkos::View<double*> no_force("no force", K.rows());
+  const Kokkos::View<double*> f("force", K.rows()), u("displacement", K.rows());
   bool ok = true;
   for (int motion = 0; motion < 6; ++motion) {
     const char* const claim = motion < 3 ? "a translation takes no force" : "a rotation takes no force";
-    ok = mesh::satisfies(claim, K, mesh::rigid_motion(mesh, motion), no_force) && ok;
+    ok = mesh::satisfies(claim, K, mesh::rigid_motion(mesh, motion), f) && ok;
   }
+
+  const mesh::Bounds box = mesh::find_bounds(host_mesh);
+  const double height = box.high[2] - box.low[2];
+  std::vector<int> dofs;
+  std::vector<double> displacements;
+  for (int node = 0; node < mesh.node_count(); ++node) {
+    const double level = (host_mesh.nodes[node][2] - box.low[2]) / height;
+    for (int d = 0; d < 3 && (level < 0.1 || level > 0.9); ++d) {
+      dofs.push_back(3 * node + d);
+      displacements.push_back(d == 0 && level > 0.9 ? height / 1000 : 0);
+    }
+  }
+  const nonzero::Dirichlet fixed(K, on_device(dofs));
+  fixed.apply(f, on_device(displacements));
+
+  const nonzero::Cg cg(nonzero::tune(K), nonzero::BlockJacobi(K, {.block_size = 3}), {.max_iterations = 50000});
+  if (!mesh::report(cg.solve(f, u))) return false;
+  mesh::write_solution(output, host_mesh, "displacement", u);
   return ok;
 }
 

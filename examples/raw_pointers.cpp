@@ -1,16 +1,8 @@
 // Multiplies with arrays that the application keeps in raw device memory. Nothing is copied.
 #include <iostream>
 #include <nonzero/nonzero.hpp>
-#include <vector>
 
-/// Stands for the application's own cudaMalloc and cudaMemcpy.
-template <class T>
-T* on_device(const std::vector<T>& list) {
-  auto* const pointer = static_cast<T*>(Kokkos::kokkos_malloc(list.size() * sizeof(T)));
-  Kokkos::deep_copy(Kokkos::View<T*>(pointer, list.size()),
-                    Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
-  return pointer;
-}
+#include "device_memory.hpp"
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);

@@ -12,6 +12,7 @@ add_executable(nonzero-tests
   main.cpp
   assembly/assembler_test.cpp
   assembly/dirichlet_test.cpp
+  core/operator_test.cpp
   formats/crs_matrix_test.cpp
   formats/formats_test.cpp
   gallery/gallery_test.cpp
@@ -21,6 +22,9 @@ add_executable(nonzero-tests
   multiply/format_subjects.cpp
   multiply/huge_test.cpp
   multiply/multiply_test.cpp
+  preconditioners/preconditioner_test.cpp
+  solvers/cases_test.cpp
+  solvers/solver_test.cpp
   tuning/candidates_test.cpp
   tuning/tuned_matrix_test.cpp
   tuning/tuned_subjects.cpp)
@@ -36,10 +40,11 @@ target_link_libraries(tests_host PRIVATE GTest::gtest)
 if(TARGET Kokkos::kokkoskernels)
   target_sources(nonzero-tests PRIVATE interop/kokkos_kernels_test.cpp)
   target_link_libraries(nonzero-tests PRIVATE Kokkos::kokkoskernels)
+  target_compile_definitions(nonzero-tests PRIVATE TEST_HAS_KOKKOS_KERNELS)
 endif()
 
 if(TARGET poisson)
-  add_dependencies(nonzero-tests poisson elasticity)
+  add_dependencies(nonzero-tests poisson elasticity nonlinear_heat)
   target_sources(tests_host PRIVATE examples/real_meshes_test.cpp)
   set_source_files_properties(examples/real_meshes_test.cpp PROPERTIES
     COMPILE_DEFINITIONS "NONZERO_EXAMPLES=\"$<TARGET_FILE_DIR:poisson>\"")

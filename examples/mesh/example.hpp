@@ -9,19 +9,34 @@
 
 namespace mesh {
 
-/// Runs `example` on the mesh that the arguments name: [FILE.msh | box:N] [REFINEMENTS].
-inline int run_example(int argc, char** argv, bool (*example)(const DeviceMesh&)) {
+/// Runs `example` on the mesh that the arguments name, and tells it where to write its solution.
+inline int run_example(int argc, char** argv, bool (*example)(const Mesh&, const std::string& output)) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   try {
     const Mesh mesh = make_mesh(argc > 1 ? argv[1] : "box:8", argc > 2 ? parse_count(argv[2], "REFINEMENTS") : 0);
+    const std::string output = argc > 3 ? argv[3] : std::filesystem::path(argv[0]).filename().string() + ".vtk";
+    if (!output.ends_with(".vtk")) throw nonzero::Error("the output's name must end in .vtk, but is " + output);
     std::cout << mesh.nodes.size() << " nodes, " << mesh.tetrahedra.size() << " tetrahedra\n";
-    const bool ok = example(DeviceMesh(mesh));
+    const bool ok = example(mesh, output);
     std::cout << (ok ? "all checks passed\n" : "a check failed\n");
     return ok ? 0 : 1;
   } catch (const nonzero::Error& error) {
-    std::cerr << error.what() << "\nusage: " << argv[0] << " [FILE.msh | box:N] [REFINEMENTS]\n";
+    std::cerr << error.what() << "\nusage: " << argv[0] << " [FILE.msh | box:N] [REFINEMENTS] [OUTPUT.vtk]\n";
     return 2;
   }
+}
+
+inline bool report(const nonzero::SolveResult& result) {
+  std::cout << to_string(result.status) << " after " << result.iterations << " iterations, residual "
+            << result.relative_residual << '\n';
+  return result.converged();
+}
+
+inline void write_solution(const std::string& path, const Mesh& mesh, const char* name,
+                           const Kokkos::View<double*>& u) {
+  const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), u);
+  write_vtk(path, mesh, name, {host.data(), host.size()});
+  std::cout << "wrote " << path << '\n';
 }
 
 /// Whether K u = f in every row, to the rounding of that row's terms.

@@ -124,6 +124,17 @@ Mesh refine(const Mesh& mesh) {
   return fine;
 }
 
+Bounds find_bounds(const Mesh& mesh) {
+  Bounds bounds{};
+  for (int d = 0; d < 3; ++d) {
+    const auto [low, high] = std::minmax_element(mesh.nodes.begin(), mesh.nodes.end(),
+                                                 [d](const auto& a, const auto& b) { return a[d] < b[d]; });
+    bounds.low[d] = (*low)[d];
+    bounds.high[d] = (*high)[d];
+  }
+  return bounds;
+}
+
 int parse_count(const std::string& text, const char* name) {
   int count = -1;
   if (std::from_chars(text.data(), text.data() + text.size(), count).ptr != text.data() + text.size() || count < 0) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,15 @@ std::vector<std::array<int, 3>> find_boundary(const Mesh& mesh);
 
 /// Ascending.
 std::vector<int> boundary_nodes(const Mesh& mesh);
+
+/// The smallest and the largest coordinates along each axis.
+struct Bounds {
+  double low[3], high[3];
+};
+Bounds find_bounds(const Mesh& mesh);
+
+/// Legacy VTK, with a field of 1 or 3 values a node. `name` is one word.
+void write_vtk(const std::string& path, const Mesh& mesh, const char* name, std::span<const double> field);
 
 /// A whole number from 0, or an error that calls it `name`.
 int parse_count(const std::string& text, const char* name);

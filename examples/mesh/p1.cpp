@@ -72,6 +72,24 @@ Kokkos::View<double**> unit_loads(const DeviceMesh& mesh) {
   return loads;
 }
 
+void linearize_heat(const DeviceMesh& mesh, const Kokkos::View<const double*>& u, double source,
+                    const Kokkos::View<double**>& residuals, const Kokkos::View<double***>& jacobians) {
+  Kokkos::parallel_for(
+      "linearize heat", mesh.tetrahedra.extent(0), KOKKOS_LAMBDA(int e) {
+        const Shape shape(mesh, e);
+        double mean = 0;
+        for (int j = 0; j < 4; ++j) mean += u(mesh.tetrahedra(e, j)) / 4;
+        const double conductivity = 1 + mean * mean;
+        for (int i = 0; i < 4; ++i) {
+          double flux = 0;
+          for (int j = 0; j < 4; ++j) flux += shape.dot(i, j) * u(mesh.tetrahedra(e, j));
+          residuals(e, i) = shape.volume * (conductivity * flux - source / 4);
+          for (int j = 0; j < 4; ++j)
+            jacobians(e, i, j) = shape.volume * (conductivity * shape.dot(i, j) + mean / 2 * flux);
+        }
+      });
+}
+
 Kokkos::View<int**> elasticity_dofs(const DeviceMesh& mesh) {
   const Kokkos::View<int**> dofs("element dofs", mesh.tetrahedra.extent(0), 12);
   Kokkos::parallel_for(

@@ -23,6 +23,10 @@ Kokkos::View<double***> laplace_matrices(const DeviceMesh& mesh);
 /// The integrals of phi_i, element by i.
 Kokkos::View<double**> unit_loads(const DeviceMesh& mesh);
 
+/// For -div((1 + u^2) grad u) = source: each element's residual at u, and its derivative.
+void linearize_heat(const DeviceMesh& mesh, const Kokkos::View<const double*>& u, double source,
+                    const Kokkos::View<double**>& residuals, const Kokkos::View<double***>& jacobians);
+
 /// Node n has the displacements 3 n, 3 n + 1 and 3 n + 2.
 Kokkos::View<int**> elasticity_dofs(const DeviceMesh& mesh);
 Kokkos::View<double***> elasticity_matrices(const DeviceMesh& mesh, double youngs_modulus, double poissons_ratio);

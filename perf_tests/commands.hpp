@@ -1,4 +1,4 @@
-// nonzero-bench spmv, for one problem.
+// nonzero-bench spmv and solve, for one problem.
 #pragma once
 
 #include "problems/problem.hpp"
@@ -8,5 +8,8 @@ namespace bench {
 
 template <class Scalar>
 ProblemResults run_spmv(const Problem& problem, const Options& options);
+
+template <class Scalar>
+ProblemResults run_solve(const Problem& problem, const Options& options);
 
 }  // namespace bench

@@ -55,4 +55,11 @@ Setups cusparse_bsr(const RawProduct& product);
 Setups kokkos_kernels(const RawProduct& product);
 Setups mkl(const RawProduct& product);
 
+inline Setups peer_products(std::string_view peer, const RawProduct& product) {
+  if (peer == "cusparse-csr") return cusparse_csr(product);
+  if (peer == "cusparse-sell") return cusparse_sell(product);
+  if (peer == "cusparse-bsr") return cusparse_bsr(product);
+  return peer == "mkl" ? mkl(product) : kokkos_kernels(product);
+}
+
 }  // namespace bench

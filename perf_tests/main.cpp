@@ -2,10 +2,11 @@
 #include <iostream>
 #include <nonzero/core/compiled.hpp>
 #include <nonzero/io/text_file.hpp>
+#include <set>
 
+#include "commands.hpp"
 #include "machine.hpp"
 #include "report/report.hpp"
-#include "spmv.hpp"
 
 namespace bench {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 template <class Scalar>
 ProblemResults run_as(const Problem& problem, const Options& options) {
   if constexpr (nonzero::detail::is_compiled<Scalar>) {
-    return run_spmv<Scalar>(problem, options);
+    return options.solve ? run_solve<Scalar>(problem, options) : run_spmv<Scalar>(problem, options);
   } else {
     throw nonzero::Error(nonzero::detail::join(problem.name, " needs ", problem.complex ? "complex_" : "",
                                                options.single_precision ? "float" : "double",
@@ -35,15 +36,22 @@ ExitStatus complain(const std::exception& error) {
 }
 
 /// Refuses an output that cannot be written or that would replace other work, before any is done.
-void check_output(const std::string& path, const Options& options) {
-  if (path.empty()) return;
-  std::error_code absent;
-  for (const std::string& problem : options.problems) {
-    if (std::filesystem::equivalent(path, problem, absent))
-      throw nonzero::Error(path + " is both a problem and an output");
+void check_outputs(const Options& options) {
+  if (!options.solution.empty() && options.problems.size() > 1) throw nonzero::Error("--solution takes one problem");
+  std::vector<std::string> inputs = options.problems;
+  inputs.push_back(options.rhs);
+  std::set<std::filesystem::path> outputs;
+  for (const std::string& path : {options.json, options.plot, options.solution}) {
+    if (path.empty()) continue;
+    std::error_code absent;
+    for (const std::string& input : inputs) {
+      if (std::filesystem::equivalent(path, input, absent))
+        throw nonzero::Error(path + " is both an input and an output");
+    }
+    const nonzero::detail::OutputFile trial("bench", path);
+    if (!outputs.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second)
+      throw nonzero::Error(path + " is given to two of --json, --plot and --solution");
   }
-  if (options.json == options.plot) throw nonzero::Error(path + " is given to both --json and --plot");
-  const nonzero::detail::OutputFile trial("bench", path);
 }
 
 void write_output(const std::string& path, const std::string& text) {
@@ -56,8 +64,7 @@ void write_output(const std::string& path, const std::string& text) {
 ExitStatus run_all(Options options, char* program) {
   std::vector<Problem> problems;
   for (const std::string& name : options.problems) problems.push_back(parse_problem(name, options.values));
-  check_output(options.json, options);
-  check_output(options.plot, options);
+  check_outputs(options);
 
   std::vector<char*> arguments = {program};
   for (std::string& argument : options.kokkos_arguments) arguments.push_back(argument.data());
@@ -66,14 +73,14 @@ ExitStatus run_all(Options options, char* program) {
   const Kokkos::ScopeGuard kokkos(count, arguments.data());
 
   show_progress("measuring the read bandwidth");
-  Run run{describe_machine(), {}};
+  Run run{describe_machine(), options.solve ? options.solver : "", options.preconditioner};
   print_machine(run.machine);
   ExitStatus status = all_ok;
   for (const Problem& problem : problems) {
     try {
-      print_problem(run.machine, run.problems.emplace_back(run_problem(problem, options)), options.explain);
-      for (const Result& result : run.problems.back().results)
-        status = std::max(status, result.verdict.ok ? all_ok : check_failed);
+      const ProblemResults& found = run.problems.emplace_back(run_problem(problem, options));
+      options.solve ? print_solves(found, options.explain) : print_problem(run.machine, found, options.explain);
+      for (const Result& result : found.results) status = std::max(status, result.verdict.ok ? all_ok : check_failed);
     } catch (const std::exception& error) {
       status = complain(error);  // the other problems' results are kept
     }
@@ -82,7 +89,7 @@ ExitStatus run_all(Options options, char* program) {
   print_means(run);
   std::fflush(stdout);
   write_output(options.json, to_json(run));
-  write_output(options.plot, to_svg(run));
+  write_output(options.plot, options.solve ? to_convergence_svg(run) : to_speed_svg(run));
   return status;
 }
 

@@ -1,56 +1,140 @@
+#include "operands.hpp"
+
 #include <nonzero/formats/convert.hpp>
+#include <nonzero/tuning/tuned_matrix.hpp>
 
 #include "core/instantiate.hpp"
-#include "operands.hpp"
+#include "problems/load.hpp"
+#include "report/report.hpp"
 
 namespace bench {
 namespace {
 
-using nonzero::detail::join;
+using namespace nonzero::detail;
+
+/// A CrsMatrix that never goes to a vendor.
+template <class Scalar>
+struct Portable : nonzero::CrsMatrix<Scalar> {};
+
+}  // namespace
+}  // namespace bench
+
+template <class Scalar>
+struct nonzero::Multiply<bench::Portable<Scalar>, bench::Exec> : detail::ByColumn<detail::CrsKernel> {};
+
+namespace bench {
+namespace {
+
+void* default_stream() {
+#ifdef KOKKOS_ENABLE_CUDA
+  return Exec().cuda_stream();
+#else
+  return nullptr;
+#endif
+}
+
+/// Of a matrix with sorted rows, for the peers that can use it.
+template <class Scalar>
+bool is_symmetric(const HostMatrix<Scalar>& A) {
+  const auto a = A.view();
+  for (int i = 0; i < a.rows && a.rows == a.cols; ++i) {
+    for (int k = 0; k < a.row(i).size(); ++k) {
+      const auto other = a.row(a.row(i).column(k));
+      const auto m = static_cast<int>(std::lower_bound(other.columns, other.columns + other.size(), i) - other.columns);
+      if (m == other.size() || other.column(m) != i || other.value(m) != a.row(i).value(k)) return false;
+    }
+  }
+  return a.rows == a.cols;
+}
 
 template <class... Views>
 double bytes_of(const Views&... views) {
   return (0.0 + ... + static_cast<double>(views.size() * sizeof(typename Views::value_type)));
 }
 
+template <class Scalar, class Matrix>
+Stored<Scalar> stored(const Operands<Scalar>& o, const Matrix& A, double bytes, const std::string& note = {}) {
+  return {A, {[A, &o] { nonzero::multiply(A, o.x, o.y); }, bytes, note}};
+}
+
 template <class Scalar>
-Kernel convert(std::string_view format, const Operands<Scalar>& o, const Options& options, int block) {
+Stored<Scalar> convert(std::string_view format, const Operands<Scalar>& o) {
   if (format == "coo") {  // sorted by row, so its product reads row offsets instead of row indices
     const auto C = nonzero::to_coo(o.A);
-    return o.kernel(C, bytes_of(o.A.row_offsets(), C.columns(), C.values()));
+    return stored(o, C, bytes_of(o.A.row_offsets(), C.columns(), C.values()));
   }
   if (format == "ell") {
     const auto E = nonzero::to_ell(o.A);
-    return o.kernel(E, bytes_of(E.columns(), E.values()), join("width ", E.width()));
+    return stored(o, E, bytes_of(E.columns(), E.values()), join("width ", E.width()));
   }
   if (format == "sellp") {
-    const auto S = nonzero::to_sellp(o.A, {.slice_height = options.slice_height, .alignment = options.alignment});
-    return o.kernel(S, bytes_of(S.slice_offsets(), S.columns(), S.values()),
-                    join("slice height ", options.slice_height, ", alignment ", options.alignment));
+    const int height = o.options.slice_height, alignment = o.options.alignment;
+    const auto S = nonzero::to_sellp(o.A, {.slice_height = height, .alignment = alignment});
+    return stored(o, S, bytes_of(S.slice_offsets(), S.columns(), S.values()),
+                  join("slice height ", height, ", alignment ", alignment));
   }
   if (format == "hyb") {
     const auto H = nonzero::to_hyb(o.A);
-    return o.kernel(
-        H, bytes_of(H.ell().columns(), H.ell().values(), H.coo().row_indices(), H.coo().columns(), H.coo().values()),
+    return stored(
+        o, H, bytes_of(H.ell().columns(), H.ell().values(), H.coo().row_indices(), H.coo().columns(), H.coo().values()),
         join("width ", H.ell().width()));
   }
-  const auto B = nonzero::to_bsr(o.A, block);
-  return o.kernel(B, bytes_of(B.block_offsets(), B.block_columns(), B.values()), join("block ", block));
+  const auto B = nonzero::to_bsr(o.A, o.raw.block);
+  return stored(o, B, bytes_of(B.block_offsets(), B.block_columns(), B.values()), join("block ", o.raw.block));
 }
 
 }  // namespace
 
 template <class Scalar>
-Kernel in_format(std::string_view format, const Operands<Scalar>& operands, const Options& options, int block) {
+Operands<Scalar>::Operands(const Problem& problem, const Options& given) : options(given), raw() {
+  show_progress(problem.name + (problem.family.empty() ? ": reading" : ": generating"));
+  host = load<Scalar>(problem, options.values);
+  A = nonzero::copy_to<Exec>(host);
+  x = filled<Scalar, Exec>(Exec(), "bench::x", A.cols());
+  y = filled<Scalar, Exec>(Exec(), "bench::y", A.rows());
+  const auto a = A.view();
+  raw = {.rows = a.rows,
+         .cols = a.cols,
+         .entries = A.nnz(),
+         .block = options.blocksize > 0 ? options.blocksize : problem.block,
+         .offsets = a.row_offsets,
+         .columns = a.columns,
+         .values = a.values,
+         .x = x.data(),
+         .y = y.data(),
+         .single = sizeof(real_t<Scalar>) == 4,
+         .complex = is_complex<Scalar>,
+         .symmetric = on_host<Exec> && is_symmetric(host),
+         .stream = default_stream()};
+  results = {.name = problem.name,
+             .scalar = join(raw.complex ? "complex " : "", raw.single ? "float" : "double"),
+             .values = problem.values,
+             .rows = a.rows,
+             .cols = a.cols,
+             .entries = raw.entries,
+             .flops = (raw.complex ? 8.0 : 2.0) * raw.entries,
+             .vector_bytes = sizeof(Scalar) * (1.0 * a.rows + a.cols)};
+}
+
+template <class Scalar>
+Stored<Scalar> Operands<Scalar>::store(std::string_view kernel) const {
+  if (kernel == "crs") return stored(*this, A, raw.crs_bytes());
+  if (kernel == "crs-portable") return stored(*this, Portable<Scalar>{A}, raw.crs_bytes());
+  if (kernel == "tuned") {
+    const auto T = nonzero::tune(A, {.choice = options.choice});
+    Stored<Scalar> tuned = stored(*this, T, static_cast<double>(state_of(T).stored.bytes), T.choice());
+    tuned.kernel.update = [T, this] { T.update_values(A); };
+    tuned.kernel.report = T.report();
+    return tuned;
+  }
   try {
-    return convert(format, operands, options, block);
+    return convert(kernel, *this);
   } catch (const nonzero::Error& refusal) {
     throw Unsuited(refusal.what());
   }
 }
 
-#define NONZERO_INSTANTIATE(Scalar, unused) \
-  template Kernel in_format(std::string_view, const Operands<Scalar>&, const Options&, int);
+#define NONZERO_INSTANTIATE(Scalar, unused) template struct Operands<Scalar>;
 NONZERO_FOR_SCALARS(NONZERO_INSTANTIATE, )
 
 }  // namespace bench

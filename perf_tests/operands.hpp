@@ -1,26 +1,36 @@
-// A problem in the device's memory, and our kernels on it.
+// A problem in the device's memory, with two vectors, as our kernels and the peers take it.
 #pragma once
 
-#include <nonzero/multiply/multiply.hpp>
+#include <nonzero/core/operator.hpp>
 
 #include "kernel.hpp"
-#include "options.hpp"
+#include "problems/problem.hpp"
+#include "report/results.hpp"
 
 namespace bench {
 
-template <class Scalar>
-struct Operands {
-  nonzero::CrsMatrix<Scalar> A;
-  Kokkos::View<Scalar*> x, y;
+using Exec = Kokkos::DefaultExecutionSpace;
 
-  template <class Matrix>
-  Kernel kernel(const Matrix& matrix, double bytes, const std::string& note = {}) const {
-    return {[matrix, this] { nonzero::multiply(matrix, x, y); }, bytes, note};
-  }
+/// The matrix in one of our formats.
+template <class Scalar>
+struct Stored {
+  nonzero::Operator<Scalar> A;
+  Kernel kernel;  // its product on the Operands' vectors
 };
 
-/// Converts to coo, ell, sellp, hyb or bsr.
 template <class Scalar>
-Kernel in_format(std::string_view format, const Operands<Scalar>& operands, const Options& options, int block);
+struct Operands {
+  Operands(const Problem& problem, const Options& options);
+
+  /// Makes the kernel of that name, which is no peer's. Throws Unsuited if the format refuses the matrix.
+  Stored<Scalar> store(std::string_view kernel) const;
+
+  const Options& options;
+  HostMatrix<Scalar> host;
+  nonzero::CrsMatrix<Scalar> A;
+  Kokkos::View<Scalar*> x, y;
+  RawProduct raw;
+  ProblemResults results;  // with none yet
+};
 
 }  // namespace bench

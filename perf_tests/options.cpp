@@ -25,43 +25,73 @@ std::vector<std::string> with_pairs_joined(const std::vector<std::string>& words
   return problems;
 }
 
+void add_common_options(CLI::App& command, Options& options, std::string& values, std::string& precision) {
+  command
+      .add_option("PROBLEM", options.problems,
+                  "A .mtx or .mtx.gz file, or laplace2d:N, poisson7:N, hex27:N, elasticity-hex:N, cloud:N,\n"
+                  "cloud-shuffled:N, elasticity-cloud:N, power-law:N or mesh:FILE:REFINEMENTS")
+      ->required();
+  command.add_option("--only", options.only, "The kernels to run, separated by commas")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(std::vector<std::string>(kernel_names.begin(), kernel_names.end())));
+  command.add_option("--values", values, "The values of generated problems")
+      ->check(CLI::IsMember(std::vector<std::string>(value_names.begin(), value_names.end())))
+      ->capture_default_str();
+  command.add_option("--precision", precision, "A complex file runs in complex arithmetic of this precision")
+      ->check(CLI::IsMember({"double", "single", "float"}))
+      ->capture_default_str();
+  const CLI::Range positive(1, 100000);
+  command.add_option("--blocksize", options.blocksize, "Of bsr and cusparse-bsr; by default the problem's dofs a node")
+      ->check(positive);
+  command.add_option("--slice-height", options.slice_height, "Of sellp")->check(positive)->capture_default_str();
+  command.add_option("--alignment", options.alignment, "The width of each slice of sellp is a multiple of it")
+      ->check(positive)
+      ->capture_default_str();
+  command.add_option("--choice", options.choice, "Make tuned replay this choice");
+  command.add_flag("--explain", options.explain,
+                   "Print the tuner's and the preconditioner's reports, and each way that a peer was run");
+  command.add_option("--rounds", options.rounds, "Timings of each kernel: by default 21 for spmv, 3 for solve")
+      ->check(positive);
+  command.add_option("--json", options.json, "Write the results to this file");
+  command.add_option("--plot", options.plot, "Draw the results in this SVG file");
+}
+
+void add_solve_options(CLI::App& command, Options& options) {
+  command.option_defaults()->always_capture_default();
+  command.add_option("--solver", options.solver)->check(CLI::IsMember({"cg", "bicgstab", "gmres"}));
+  command.add_option("--preconditioner", options.preconditioner)
+      ->check(CLI::IsMember({"none", "jacobi", "block-jacobi", "chebyshev", "ilu", "gauss-seidel"}));
+  command.add_option("--rtol", options.rtol, "Stop at this residual over |b|");
+  command.add_option("--atol", options.atol, "Or at this residual");
+  command.add_option("--max-iterations", options.max_iterations);
+  command.add_option("--restart", options.restart, "Of gmres");
+  command.add_flag("--preconditioned-residual", options.preconditioned_residual, "Apply the tolerances to that");
+  command.add_option("--rhs", options.rhs, "A Matrix Market file, or ones; by default A times ones");
+  command.add_option("--solution", options.solution, "Write the x with the smallest residual to this file");
+}
+
 }  // namespace
+
+bool Options::wants(std::string_view kernel) const {
+  if (!only.empty()) return std::find(only.begin(), only.end(), kernel) != only.end();
+  return !solve || kernel == "crs" || kernel == "tuned" || kernel == "cusparse-csr" || kernel == "kokkos-kernels";
+}
 
 const char* name_of(Values values) { return value_names.at(static_cast<int>(values)); }
 
 std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options) {
   CLI::App app("Checks and times Nonzero beside other libraries.", "nonzero-bench");
   app.require_subcommand(1);
-  app.footer("Exit status: 0 all ok, 1 a check failed, 2 bad input. Options that start with --kokkos- go to Kokkos.");
+  app.footer(
+      "Exit status: 0 all ok, 1 a check failed or a solve did not converge, 2 bad input.\nOptions that start with "
+      "--kokkos- go to Kokkos.");
   std::string values = "physical", precision = "double";
 
-  CLI::App& spmv = *app.add_subcommand("spmv", "The product y = A x");
-  spmv.add_option("PROBLEM", options.problems,
-                  "A .mtx or .mtx.gz file, or laplace2d:N, poisson7:N, hex27:N, elasticity-hex:N, cloud:N,\n"
-                  "cloud-shuffled:N, elasticity-cloud:N, power-law:N or mesh:FILE:REFINEMENTS")
-      ->required();
-  spmv.add_option("--only", options.only, "The kernels to run, separated by commas")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember(std::vector<std::string>(kernel_names.begin(), kernel_names.end())));
-  spmv.add_option("--values", values, "The values of generated problems")
-      ->check(CLI::IsMember(std::vector<std::string>(value_names.begin(), value_names.end())))
-      ->capture_default_str();
-  spmv.add_option("--precision", precision, "A complex file runs in complex arithmetic of this precision")
-      ->check(CLI::IsMember({"double", "single", "float"}))
-      ->capture_default_str();
-  const CLI::Range positive(1, 100000);
-  spmv.add_option("--blocksize", options.blocksize, "Of bsr and cusparse-bsr; by default the problem's dofs a node")
-      ->check(positive);
-  spmv.add_option("--slice-height", options.slice_height, "Of sellp")->check(positive)->capture_default_str();
-  spmv.add_option("--alignment", options.alignment, "The width of each slice of sellp is a multiple of it")
-      ->check(positive)
-      ->capture_default_str();
-  spmv.add_option("--choice", options.choice, "Make tuned replay this choice");
-  spmv.add_flag("--explain", options.explain, "Print the tuner's report, and each way that a peer was run");
-  spmv.add_option("--rounds", options.rounds, "Timings of each kernel")->check(positive)->capture_default_str();
-  spmv.add_option("--json", options.json, "Write the results to this file");
-  spmv.add_option("--plot", options.plot, "Draw the results in this SVG file");
+  add_common_options(*app.add_subcommand("spmv", "The product y = A x"), options, values, precision);
+  CLI::App& solve = *app.add_subcommand("solve", "The solution of A x = b, from x = 0");
+  add_common_options(solve, options, values, precision);
+  add_solve_options(solve, options);
 
   std::vector<std::string> arguments;
   for (int i = argc - 1; i > 0; --i) {  // CLI11 takes them last first
@@ -75,6 +105,8 @@ std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options)
   options.problems = with_pairs_joined(options.problems);
   options.values = static_cast<Values>(std::find(value_names.begin(), value_names.end(), values) - value_names.begin());
   options.single_precision = precision != "double";
+  options.solve = solve.parsed();
+  if (options.rounds == 0) options.rounds = options.solve ? 3 : 21;
   return std::nullopt;
 }
 

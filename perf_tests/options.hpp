@@ -17,9 +17,18 @@ struct Options {
   bool explain = false;
   Values values = Values::physical;
   bool single_precision = false;
-  int rounds = 21;
+  int rounds = 0;
   int blocksize = 0;  // 0: the problem's own
   int slice_height = 32, alignment = 1;
+
+  bool solve = false;
+  std::string solver = "cg", preconditioner = "none", rhs, solution;
+  double rtol = 1e-8, atol = 0;
+  int max_iterations = 10000, restart = 30;
+  bool preconditioned_residual = false;
+
+  /// Whether to run that kernel.
+  bool wants(std::string_view kernel) const;
 };
 
 /// Fills `options`, or prints help or an error and returns the status to exit with.

@@ -14,6 +14,18 @@ namespace {
 /// A batch this long makes the wait at its end, about 10 microseconds on a GPU, vanish in the noise.
 constexpr double batch_seconds = 4e-3;
 
+constexpr const char* absent = "absent from this build";
+
+/// Seconds for one of `count` calls of `work`.
+template <class AnyRig>
+double seconds_per_call(const AnyRig& rig, int count, const std::function<void()>& work) {
+  rig.fence();
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < count; ++i) work();
+  rig.fence();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / count;
+}
+
 struct Runner {
   std::string name;
   Kernel kernel;
@@ -42,7 +54,7 @@ Runner set_up(const Rig& rig, const std::string& name, const std::function<Kerne
 
 std::optional<Runner> fastest_setup(const Rig& rig, const Entrant& entrant, ProblemResults& problem) {
   std::optional<Runner> best;
-  std::string reason = "absent from this build", ways;
+  std::string reason = absent, ways;
   for (const auto& setup : entrant.setups) {
     try {
       Runner runner = set_up(rig, entrant.name, setup);
@@ -60,22 +72,47 @@ std::optional<Runner> fastest_setup(const Rig& rig, const Entrant& entrant, Prob
   return best;
 }
 
-double quantile(const std::vector<double>& sorted, double share) {
+double quantile(std::vector<double> sorted, double share) {
+  std::sort(sorted.begin(), sorted.end());
   const double at = share * static_cast<double>(sorted.size() - 1);
   const auto below = static_cast<std::size_t>(at);
   const double above = sorted[std::min(below + 1, sorted.size() - 1)];
   return sorted[below] + (at - static_cast<double>(below)) * (above - sorted[below]);
 }
 
-}  // namespace
-
-double seconds_per_call(const Rig& rig, int count, const std::function<void()>& work) {
-  rig.fence();
-  const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < count; ++i) work();
-  rig.fence();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / count;
+double spread_of(const std::vector<double>& times) {
+  return (quantile(times, 0.75) - quantile(times, 0.25)) / quantile(times, 0.5);
 }
+
+struct SolveRunner {
+  SolveSetup setup;
+  Result result;
+  std::vector<double> setups = {}, solves = {}, updates = {};
+
+  void run_round(const SolveRig& rig, bool last, bool with_history, double vector_bytes) {
+    Solve solve;
+    setups.push_back(seconds_per_call(rig, 1, [&] { solve = setup(); }));
+    rig.clear_x();
+    solves.push_back(seconds_per_call(rig, 1, [&] { result.outcome = solve.run(false); }));
+    updates.push_back(solve.update ? seconds_per_call(rig, 1, solve.update) : 0);
+    if (!last) return;
+    result.verdict = rig.check_x(result.outcome);
+    if (with_history) {
+      rig.clear_x();
+      result.outcome.history = solve.run(true).history;
+    }
+    result.note = solve.note;
+    result.report = solve.report;
+    result.seconds = quantile(solves, 0.5);
+    result.spread = spread_of(solves);
+    result.setup_seconds = quantile(setups, 0.5);
+    result.update_seconds = quantile(updates, 0.5);
+    result.products = result.outcome.iterations;
+    result.bytes = result.products * (solve.matrix_bytes + vector_bytes);
+  }
+};
+
+}  // namespace
 
 void race(const Rig& rig, const std::vector<Entrant>& entrants, int rounds, ProblemResults& problem) {
   std::vector<Runner> runners;
@@ -99,17 +136,38 @@ void race(const Rig& rig, const std::vector<Entrant>& entrants, int rounds, Prob
     }
     rig.poison_y();
     seconds_per_call(rig, 1, runner.kernel.run);
-    std::sort(runner.times.begin(), runner.times.end());
-    const double median = quantile(runner.times, 0.5);
+
     problem.results.push_back({.kernel = runner.name,
                                .note = runner.kernel.note,
                                .report = runner.kernel.report,
-                               .seconds = median,
-                               .spread = (quantile(runner.times, 0.75) - quantile(runner.times, 0.25)) / median,
+                               .seconds = quantile(runner.times, 0.5),
+                               .spread = spread_of(runner.times),
                                .setup_seconds = runner.setup_seconds,
                                .update_seconds = update_seconds,
                                .bytes = runner.kernel.matrix_bytes + problem.vector_bytes,
                                .verdict = rig.check_y()});
+  }
+}
+
+void race_solvers(const SolveRig& rig, const std::vector<SolveEntrant>& entrants, int rounds, bool with_history,
+                  ProblemResults& problem) {
+  std::vector<SolveRunner> runners(entrants.size());
+  for (int round = 1; round <= rounds; ++round) {
+    for (std::size_t k = 0; k < entrants.size(); ++k) {
+      SolveRunner& runner = runners[k];
+      const std::string& name = runner.result.kernel = entrants[k].name;
+      show_progress(nonzero::detail::join(problem.name, ": round ", round, " of ", rounds, ", ", name));
+      try {
+        if (round == 1 && !(runner.setup = entrants[k].prepare())) problem.missing.push_back({name, absent});
+        if (runner.setup) runner.run_round(rig, round == rounds, with_history, problem.vector_bytes);
+      } catch (const Unsuited& refusal) {
+        problem.missing.push_back({name, std::string("skipped: ") + refusal.what()});
+        runner.setup = {};
+      }
+    }
+  }
+  for (const SolveRunner& runner : runners) {
+    if (runner.setup) problem.results.push_back(runner.result);
   }
 }
 

@@ -22,10 +22,21 @@ struct Entrant {
   Setups setups;
 };
 
-/// Seconds for one of `count` calls of `work`.
-double seconds_per_call(const Rig& rig, int count, const std::function<void()>& work);
+struct SolveRig {
+  std::function<void()> fence, clear_x;
+  std::function<Verdict(const Outcome&)> check_x;
+};
+
+struct SolveEntrant {
+  std::string name;
+  std::function<SolveSetup()> prepare;  // not timed
+};
 
 /// Fills in `problem`'s results. Each round times every kernel, so that a drifting machine treats them alike.
 void race(const Rig& rig, const std::vector<Entrant>& entrants, int rounds, ProblemResults& problem);
+
+/// The same for solves. Each round sets every solver up anew, and frees it before the next one.
+void race_solvers(const SolveRig& rig, const std::vector<SolveEntrant>& entrants, int rounds, bool with_history,
+                  ProblemResults& problem);
 
 }  // namespace bench

@@ -168,8 +168,9 @@ HostMatrix<double> generate(const Problem& problem, Values values) {
   } else if (family == "elasticity-hex") {
     set_values(A, [&](int i, int j) { return hexahedral_elasticity(lattice, i, j); });
   } else {
+    // With one shift for all rows, the default right-hand side would be an eigenvector.
     set_laplacian(
-        A, [](int, int) { return 1.0; }, [](int) { return 0.01; });
+        A, [](int, int) { return 1.0; }, [](int i) { return 0.01 * (0.5 + random_at(i, i)); });
   }
   return A;
 }

@@ -35,6 +35,12 @@ std::string to_json(const Run& run) {
                          {"error", r.verdict.error},
                          {"ok", r.verdict.ok},
                          {"norm2_y", r.verdict.norm2_y}});
+      if (run.solver.empty()) continue;
+      results.back().update({{"solver", run.solver},
+                             {"preconditioner", run.preconditioner},
+                             {"status", r.outcome.status},
+                             {"iterations", r.outcome.iterations},
+                             {"relative_residual", r.verdict.error}});
     }
     for (const Missing& m : problem.missing) {
       missing.push_back({{"problem", problem.name}, {"kernel", m.kernel}, {"reason", m.reason}});

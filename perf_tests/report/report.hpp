@@ -13,11 +13,16 @@ void clear_progress();
 
 void print_machine(const Machine& machine);
 void print_problem(const Machine& machine, const ProblemResults& problem, bool explain);
+void print_solves(const ProblemResults& problem, bool explain);
 /// For several problems: the geometric mean of each kernel's speed over each peer's.
 void print_means(const Run& run);
 
 std::string to_json(const Run& run);
-std::string to_svg(const Run& run);
+std::string to_speed_svg(const Run& run);
+std::string to_convergence_svg(const Run& run);
+
+/// In us, ms or s.
+std::string duration(double seconds);
 
 /// With each byte that is not UTF-8 replaced.
 std::string valid_utf8(const std::string& text);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "check.hpp"
-#include "kernel.hpp"
+#include "solving.hpp"
 
 namespace bench {
 
@@ -21,8 +21,13 @@ struct Result {
   double seconds = 0;  // the median
   double spread = 0;   // the distance between the quartiles, over the median
   double setup_seconds = 0, update_seconds = 0;
-  double bytes = 0;  // that a product must move
+  double bytes = 0;  // that its products must move
   Verdict verdict;
+  Outcome outcome = {};  // of a solve
+  double products = 1;
+
+  /// Whether its time means something: it is right, or it did all the iterations that it was allowed.
+  bool counts() const { return verdict.ok || outcome.status == "iteration limit"; }
 };
 
 struct Missing {
@@ -36,13 +41,13 @@ struct ProblemResults {
   std::vector<Result> results = {};
   std::vector<Missing> missing = {};
 
-  double gflops(const Result& result) const { return flops / result.seconds / 1e9; }
+  double gflops(const Result& result) const { return flops * result.products / result.seconds / 1e9; }
 
-  /// The time of the fastest peer that gave the right answer, or 0.
+  /// The time of the fastest peer that counts, or 0.
   double best_peer_seconds() const {
     double best = 0;
     for (const Result& r : results) {
-      if (is_peer(r.kernel) && r.verdict.ok && (best == 0 || r.seconds < best)) best = r.seconds;
+      if (is_peer(r.kernel) && r.counts() && (best == 0 || r.seconds < best)) best = r.seconds;
     }
     return best;
   }
@@ -50,7 +55,8 @@ struct ProblemResults {
 
 struct Run {
   Machine machine;
-  std::vector<ProblemResults> problems;
+  std::string solver, preconditioner;  // empty for spmv
+  std::vector<ProblemResults> problems = {};
 };
 
 }  // namespace bench

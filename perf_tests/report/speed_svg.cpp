@@ -4,24 +4,10 @@
 #include <sstream>
 
 #include "report/report.hpp"
+#include "report/svg.hpp"
 
 namespace bench {
 namespace {
-
-std::string escaped(const std::string& text) {
-  std::string valid = valid_utf8(text), result;
-  for (const std::string_view forbidden : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {  // valid UTF-8, but not XML
-    for (auto at = valid.find(forbidden); at != std::string::npos; at = valid.find(forbidden)) valid[at + 2] = '\xBD';
-  }
-  for (const char c : valid) {
-    if (c == '&' || c == '<' || c == '>') {
-      result += c == '&' ? "&amp;" : c == '<' ? "&lt;" : "&gt;";
-    } else {
-      result += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-    }
-  }
-  return result;
-}
 
 const char* colour(const Result& result) {
   if (!result.verdict.ok) return "#c62828";
@@ -31,26 +17,23 @@ const char* colour(const Result& result) {
 
 }  // namespace
 
-std::string to_svg(const Run& run) {
-  constexpr int width = 760, left = 130, longest_bar = 460, line = 19;
+std::string to_speed_svg(const Run& run) {
+  constexpr int left = 130, longest_bar = 460, line = 19;
   double fastest = 1e-9;
   for (const ProblemResults& problem : run.problems) {
     for (const Result& result : problem.results) fastest = std::max(fastest, problem.gflops(result));
   }
 
   std::ostringstream body;
-  body << std::fixed;
+
   int y = 26;
-  const auto text = [&](double x, const char* attributes) -> std::ostream& {
-    return body << std::setprecision(1) << "<text x='" << x << "' y='" << y << "'" << attributes << ">";
-  };
+  const auto text = [&](double x, const char* attributes) -> std::ostream& { return text_at(body, x, y, attributes); };
   text(12, " font-size='15' font-weight='bold'") << "y = A x on " << escaped(run.machine.device) << "</text>\n";
   y += line;
   text(12, "") << "GFLOP/s, and speed relative to the fastest peer (grey). Longer is faster.</text>\n";
   for (const ProblemResults& problem : run.problems) {
     y += line * 3 / 2;
-    text(12, " font-weight='bold'") << escaped(problem.name) << " (" << problem.scalar << ", " << problem.values
-                                    << " values)</text>\n";
+    text(12, " font-weight='bold'") << title_of(problem) << "</text>\n";
     for (const Result& result : problem.results) {
       y += line;
       const double length = longest_bar * problem.gflops(result) / fastest, peer = problem.best_peer_seconds();
@@ -62,11 +45,7 @@ std::string to_svg(const Run& run) {
       body << (result.verdict.ok ? "" : " failed") << "</text>\n";
     }
   }
-  std::ostringstream svg;
-  svg << "<svg xmlns='http://www.w3.org/2000/svg' width='" << width << "' height='" << y + line
-      << "' font-family='sans-serif' font-size='12'>\n<rect width='100%' height='100%' fill='white'/>\n"
-      << body.str() << "</svg>\n";
-  return svg.str();
+  return document(body.str(), y + line);
 }
 
 }  // namespace bench

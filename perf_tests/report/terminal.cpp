@@ -10,19 +10,26 @@
 namespace bench {
 namespace {
 
-std::string duration(double seconds) {
-  std::array<char, 32> text{};
-  const int scale = seconds < 1e-3 ? 0 : seconds < 1 ? 1 : 2;
-  const double value = seconds * std::array{1e6, 1e3, 1.0}.at(scale);
-  std::snprintf(text.data(), text.size(), "%.*f %s", value < 10 ? 2 : 1, value, std::array{"us", "ms", "s"}.at(scale));
-  return text.data();
-}
-
 const Result* find_result(const ProblemResults& problem, std::string_view kernel) {
   for (const Result& result : problem.results) {
-    if (result.kernel == kernel && result.verdict.ok) return &result;
+    if (result.kernel == kernel && result.counts()) return &result;
   }
   return nullptr;
+}
+
+void print_heading(const ProblemResults& problem) {
+  clear_progress();
+  std::printf("\n%s: %" PRId64 " x %" PRId64 ", %" PRId64 " entries, %s, %s values\n", problem.name.c_str(),
+              problem.rows, problem.cols, problem.entries, problem.scalar.c_str(), problem.values.c_str());
+}
+
+void print_missing(const ProblemResults& problem) {
+  for (const Missing& m : problem.missing) std::printf("  %-15s %s\n", m.kernel.c_str(), m.reason.c_str());
+}
+
+void print_reports(const ProblemResults& problem, bool explain) {
+  for (const Result& r : problem.results) std::fputs(explain ? r.report.c_str() : "", stdout);
+  std::fflush(stdout);
 }
 
 void print_payback(const ProblemResults& problem) {
@@ -50,6 +57,14 @@ double mean_speedup(const Run& run, std::string_view kernel, std::string_view pe
 
 }  // namespace
 
+std::string duration(double seconds) {
+  std::array<char, 32> text{};
+  const int scale = seconds < 1e-3 ? 0 : seconds < 1 ? 1 : 2;
+  const double value = seconds * std::array{1e6, 1e3, 1.0}.at(scale);
+  std::snprintf(text.data(), text.size(), "%.*f %s", value < 10 ? 2 : 1, value, std::array{"us", "ms", "s"}.at(scale));
+  return text.data();
+}
+
 void show_progress(const std::string& text) {
   using Clock = std::chrono::steady_clock;
   static Clock::time_point last = Clock::now();
@@ -74,9 +89,7 @@ void print_machine(const Machine& machine) {
 }
 
 void print_problem(const Machine& machine, const ProblemResults& problem, bool explain) {
-  clear_progress();
-  std::printf("\n%s: %" PRId64 " x %" PRId64 ", %" PRId64 " entries, %s, %s values\n", problem.name.c_str(),
-              problem.rows, problem.cols, problem.entries, problem.scalar.c_str(), problem.values.c_str());
+  print_heading(problem);
   std::printf("  %-15s %10s %7s %8s %9s %10s %12s  %s\n", "kernel", "median", "spread", "GFLOP/s", "bandwidth",
               "set-up", "vs best peer", "check");
   const double peer = problem.best_peer_seconds();
@@ -88,10 +101,27 @@ void print_problem(const Machine& machine, const ProblemResults& problem, bool e
     r.verdict.ok ? std::printf("  ok") : std::printf("  failed (error %.1e)", r.verdict.error);
     std::printf("%s%s\n", r.note.empty() ? "" : "     ", r.note.c_str());
   }
-  for (const Missing& m : problem.missing) std::printf("  %-15s %s\n", m.kernel.c_str(), m.reason.c_str());
+  print_missing(problem);
   print_payback(problem);
-  for (const Result& r : problem.results) std::fputs(explain ? r.report.c_str() : "", stdout);
-  std::fflush(stdout);
+  print_reports(problem, explain);
+}
+
+void print_solves(const ProblemResults& problem, bool explain) {
+  print_heading(problem);
+  std::printf("  %-15s %10s %7s %10s %10s %10s %9s %12s  %s\n", "kernel", "median", "spread", "iterations", "set-up",
+              "update", "residual", "vs best peer", "status");
+  const double peer = problem.best_peer_seconds();
+  for (const Result& r : problem.results) {
+    std::printf("  %-15s %10s %6.1f%% %10d %10s %10s %9.1e ", r.kernel.c_str(), duration(r.seconds).c_str(),
+                100 * r.spread, r.outcome.iterations, duration(r.setup_seconds).c_str(),
+                r.update_seconds > 0 ? duration(r.update_seconds).c_str() : "-", r.verdict.error);
+    peer > 0 && r.counts() ? std::printf("%11.2fx", peer / r.seconds) : std::printf("%12s", "-");
+    std::printf("  %s%s%s%s\n", r.outcome.status.c_str(),
+                r.outcome.status == "converged" && !r.verdict.ok ? ", but failed the check" : "",
+                r.note.empty() ? "" : "     ", r.note.c_str());
+  }
+  print_missing(problem);
+  print_reports(problem, explain);
 }
 
 void print_means(const Run& run) {

@@ -79,6 +79,47 @@ TEST_F(Bench, KeepsAFilesNameAsText) {
   EXPECT_TRUE(contains(read_file(scratch.path("out.svg")), {"&lt;a&gt;&amp;\" \xEF\xBF\xBD.mtx", "<rect", "</svg>"}));
 }
 
+TEST_F(Bench, SolvesAUsersSystemAndWritesTheSolutionAndAPlot) {
+  scratch.write("a<.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 2\n2 1 -1\n2 2 2\n");
+  scratch.write("b.mtx", "%%MatrixMarket matrix array real general\n2 1\n0\n3\n");
+  ASSERT_EQ(run("solve --preconditioner jacobi --rhs b.mtx --solution x.mtx --json out.json --plot out.svg 'a<.mtx'"),
+            0)
+      << output;
+  const auto all = json();
+  EXPECT_GE(all["results"].size(), 2U);
+  for (const auto& result : all["results"]) {
+    EXPECT_EQ(result["iterations"], 2) << result;
+    EXPECT_LT(result["relative_residual"], 1e-14) << result;
+    EXPECT_NEAR(result["norm2_y"], std::sqrt(5.0), 1e-14) << result;
+  }
+  EXPECT_TRUE(contains(read_file(scratch.path("x.mtx")), {"2 1\n1\n2\n"}));
+  EXPECT_TRUE(contains(read_file(scratch.path("out.svg")), {"a&lt;.mtx", "<polyline", "</svg>"}));
+}
+
+TEST_F(Bench, SolvesOverEveryFormatAndExitsWith1AtTheIterationLimit) {
+  ASSERT_EQ(run("solve --rounds 1 --only coo,ell,sellp,hyb,bsr,crs-portable,kokkos-kernels --solver gmres "
+                "--preconditioner chebyshev --rhs ones hex27:5"),
+            0)
+      << output;
+  EXPECT_EQ(run("solve --rounds 1 --max-iterations 3 --json out.json cloud:6"), 1) << output;
+  EXPECT_EQ(json()["results"][0]["status"], "iteration limit");
+  EXPECT_EQ(json()["results"][0]["iterations"], 3);
+}
+
+TEST_F(Bench, RefusesASystemThatDoesNotFit) {
+  scratch.write("b.mtx", "%%MatrixMarket matrix array real general\n2 1\n0\n3\n");
+  const std::vector<std::pair<std::string, std::string>> cases = {{"--rhs b.mtx hex27:2", "has 2 elements"},
+                                                                  {"b.mtx", "square"},
+                                                                  {"--rhs b.mtx --solution b.mtx hex27:2", "both"},
+                                                                  {"--solution x.mtx hex27:2 hex27:3", "one problem"},
+                                                                  {"--rtol -1 hex27:2", "rtol"},
+                                                                  {"--solution a --plot ./a hex27:2", "two of"}};
+  for (const auto& [arguments, cause] : cases) {
+    EXPECT_EQ(run("solve " + arguments), 2) << arguments;
+    EXPECT_TRUE(contains(output, {cause}));
+  }
+}
+
 TEST_F(Bench, ExitsWith2OnBadInputAndKeepsOldOutput) {
   scratch.write("out.json", "old");
   scratch.write("bad.mtx", "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 1,5\n");

@@ -65,11 +65,11 @@ struct BiCgStabState : Progress {
 template <class Scalar, class Exec>
 Progress bicgstab(const Cycle<Scalar, Exec>& c) {
   using State = BiCgStabState<Scalar>;
-  const Steps<Scalar, Exec, State> steps(c, State{c.start, squared(c.start.residual)});
   Scalar *const d = c.d, *const r = c.r, *const s = r;  // s takes r's place for half of each iteration
   Scalar *const shadow = c.new_vector(), *const p = c.new_vector(), *const v = c.new_vector(),
                 *const t = c.new_vector();
   Scalar *const y = c.M != nullptr ? c.new_vector() : p, *const z = c.M != nullptr ? c.new_vector() : s;
+  const Steps<Scalar, Exec, State> steps(c, State{c.start, squared(c.start.residual)});
 
   steps.update(
       "Nonzero::bicgstab::start", NONZERO_LAMBDA(Index i, const State&) {

@@ -34,16 +34,17 @@ struct CgState : Progress {
 template <class Scalar, class Exec>
 Progress cg(const Cycle<Scalar, Exec>& c) {
   using Real = real_t<Scalar>;
-  const Steps<Scalar, Exec, CgState> steps(c, CgState{c.start});
   // A diagonal preconditioner is applied on the fly, and z = M r is never stored.
   const Scalar* const diagonal = c.M != nullptr ? c.M->diagonal() : nullptr;
   const bool stores_z = c.M != nullptr && diagonal == nullptr, measure_z = c.measure_preconditioned;
   Scalar *const d = c.d, *const r = c.r, *const p = c.new_vector(), *const q = c.new_vector();
   Scalar* const z = stores_z ? q : r;
   double* const partial_sums = c.workspace.template take<double>(most_partial_sums(c.exec, c.n));
+  const Steps<Scalar, Exec, CgState> steps(c, CgState{c.start});
 
+  const auto find_alpha = NONZERO_LAMBDA(CgState & s, double pq) { s.find_alpha(pq); };
   // r -= alpha q, unless that has been done;  beta = (r . z) / its last value
-  const auto find_beta = [&](bool update_r) {
+  const auto find_beta = [&](bool update_r, int terms_of_alpha = 0) {
     const auto body = NONZERO_LAMBDA(Index i, const CgState& s, CgSums& sums, Scalar ri, Scalar qi, Scalar mi) {
       if (update_r) r[i] = ri -= Real(s.alpha) * qi;
       const Scalar zi = stores_z ? qi : mi * ri;
@@ -52,7 +53,8 @@ Progress cg(const Cycle<Scalar, Exec>& c) {
     };
     steps.template sum<CgSums>(
         "Nonzero::cg::residual", c.n, reading<Scalar, 3>({r, update_r || stores_z ? q : nullptr, diagonal}, body),
-        NONZERO_LAMBDA(CgState & s, const CgSums& sums) { s.find_beta(sums); });
+        NONZERO_LAMBDA(CgState & s, const CgSums& sums) { s.find_beta(sums); },
+        ShortSum<decltype(find_alpha)>{partial_sums, terms_of_alpha, find_alpha});
   };
   const auto new_direction = NONZERO_LAMBDA(Index i, const CgState& s, Scalar di, Scalar pi, Scalar zi, Scalar mi) {
     d[i] = di + Real(s.alpha) * pi;
@@ -69,12 +71,13 @@ Progress cg(const Cycle<Scalar, Exec>& c) {
 
     // q = A p;  alpha = rho / (p . q)
     const Index partials = c.A->apply_with_dot(c.exec, p, q, partial_sums);
+    if (!stores_z && steps.is_short(partials)) return find_beta(true, static_cast<int>(partials));
     steps.template sum<double>(
         "Nonzero::cg::curvature", partials > 0 ? partials : c.n,
         NONZERO_LAMBDA(Index i, const CgState&, double& pq) {
           pq += partials > 0 ? partial_sums[i] : real_dot(p[i], q[i]);
         },
-        NONZERO_LAMBDA(CgState & s, double pq) { s.find_alpha(pq); });
+        find_alpha);
 
     if (stores_z) {
       steps.update(

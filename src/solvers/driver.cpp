@@ -34,11 +34,6 @@ void check(const char* function, const SolveOptions& options) {
   if (options.restart < 1) fail(function, "restart is ", options.restart, ", but must be at least 1");
 }
 
-template <class T>
-Footprint footprint_of(const Strided<T>& v) {
-  return {v.data, sizeof(T), static_cast<std::size_t>(v.length), sizeof(T) * v.stride, 1, 0};
-}
-
 enum class Method { cg, bicgstab, gmres };
 
 template <class Scalar, class Exec>
@@ -64,6 +59,7 @@ class Driver final : public AnySolver<Scalar, Exec> {
         fail("Solver", "the preconditioner is ", M->rows, " x ", M->cols, ", but A is ", A.rows, " x ", A.cols);
       check("Solver", options);
     });
+    global_rows_ = sum_over_ranks(static_cast<double>(A.rows));
   }
 
   const SolveOptions& options() const override { return options_; }
@@ -82,9 +78,9 @@ class Driver final : public AnySolver<Scalar, Exec> {
       if (b.length != A_.rows) fail("solve", "b has length ", b.length, ", but A has ", A_.rows, " rows");
       if (x.length != A_.rows) fail("solve", "x has length ", x.length, ", but A has ", A_.rows, " columns");
       if (overlap(footprint_of(b), footprint_of(x))) fail("solve", "b and x overlap in memory");
-      vectors_.rewind();
-      system.prepare(vectors_);
     });
+    vectors_.rewind();
+    system.prepare(vectors_);
 
     SolveResult result{SolveStatus::converged};
     if (const Residual of_zero = system.residual(nullptr); of_zero.plain == 0) {
@@ -99,6 +95,11 @@ class Driver final : public AnySolver<Scalar, Exec> {
   }
 
  private:
+  double sum_over_ranks(double value) const {
+    if (A_.ranks) A_.ranks->sum(&value, 1);
+    return value;
+  }
+
   SolveResult improve(System<Scalar, Exec>& system, const Residual& of_zero, const SolveOptions& options) {
     const double tolerance = std::max(options.rtol * of_zero.measured, options.atol);
     Residual now = system.residual(system.x);
@@ -107,11 +108,17 @@ class Driver final : public AnySolver<Scalar, Exec> {
     if (!is_finite(now.measured) || !is_finite(of_zero.measured)) return end(SolveStatus::not_finite);
     if (of_zero.measured == 0) return end(SolveStatus::breakdown);  // M is singular, and hides b
 
+    // If any rank has a monitor, all wait for each iteration, and all stop when it says so.
+    const bool watched = sum_over_ranks(options.monitor ? 1 : 0) > 0;
     bool wanted = true;
     const auto watch = [&](int number, double residual) {
-      return wanted = options.monitor({number, residual, residual / of_zero.measured});
+      together(system.ranks, [&] {
+        wanted = !options.monitor || options.monitor({number, residual, residual / of_zero.measured});
+      });
+      return wanted = sum_over_ranks(wanted ? 0 : 1) == 0;
     };
-    if (options.monitor) watch(0, now.measured);
+    if (watched) watch(0, now.measured);
+    restart_ = static_cast<int>(std::min<double>(options.restart, global_rows_));
 
     Progress last{};
     for (double before = HUGE_VAL; now.measured > tolerance;) {
@@ -124,10 +131,9 @@ class Driver final : public AnySolver<Scalar, Exec> {
       const double ratio = tolerance / now.measured;
       const double gain =
           last.stop == Stop::target_met ? std::clamp(ratio, 1e-3, 0.25) : std::max(ratio, epsilon<Scalar>);
-      const double unit = std::ldexp(1.0, std::clamp(std::ilogb(now.measured), -1000, 1000));
+      const double unit = unit_of(now.measured);
       std::function<bool(const Progress&)> monitor;
-      if (options.monitor)
-        monitor = [&](const Progress& p) { return watch(iterations + p.iterations, p.residual * unit); };
+      if (watched) monitor = [&](const Progress& p) { return watch(iterations + p.iterations, p.residual * unit); };
       last = correct(system, unit, {now.measured / unit, gain * (now.measured / unit)},
                      options.max_iterations - iterations, options, monitor);
 
@@ -137,7 +143,7 @@ class Driver final : public AnySolver<Scalar, Exec> {
       iterations += last.iterations;
       before = std::exchange(now, next).measured;
     }
-    return end(SolveStatus::converged);
+    return end(now.measured == 0 && now.plain > 0 ? SolveStatus::breakdown : SolveStatus::converged);  // M hides it
   }
 
   /// Why not to go on after a cycle that changed the true residual by `factor`. A breakdown is cured by a restart.
@@ -165,8 +171,6 @@ class Driver final : public AnySolver<Scalar, Exec> {
                    const SolveOptions& options, const std::function<bool(const Progress&)>& monitor) {
     const bool left = system.measure_preconditioned && method_ != Method::cg;
     const LeftPreconditioned<Scalar, Exec> product(system);
-    restart_ = std::min(options.restart, options.max_iterations);
-    if (system.ranks == nullptr) restart_ = static_cast<int>(smaller<Index>(restart_, system.n));
     const Cycle<Scalar, Exec> cycle{.exec = system.exec,
                                     .ranks = system.ranks,
                                     .n = system.n,
@@ -177,7 +181,7 @@ class Driver final : public AnySolver<Scalar, Exec> {
                                     .d = system.next,
                                     .start = start,
                                     .most_iterations = most_iterations,
-                                    .restart = restart_,
+                                    .restart = std::min(restart_, options.max_iterations),
                                     .monitor = monitor,
                                     .workspace = methods_vectors_};
     methods_vectors_.rewind();
@@ -192,6 +196,7 @@ class Driver final : public AnySolver<Scalar, Exec> {
   std::shared_ptr<const LinearMap<Scalar, Exec>> M_;
   SolveOptions options_;
   Workspace<Exec> vectors_, methods_vectors_;
+  double global_rows_ = 0;
   int restart_ = 0;
   std::atomic<bool> busy_ = false;
 };

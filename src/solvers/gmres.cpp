@@ -75,7 +75,6 @@ template <class Scalar, class Exec>
 Progress gmres(const Cycle<Scalar, Exec>& c) {
   using Wide = wide_t<Scalar>;
   using State = GmresState;
-  const Steps<Scalar, Exec, State> steps(c, State{c.start});
   const Index m = c.restart, pitch = (divide_up(c.n, 32) | 1) * 32;  // odd lines spread over the cache's sets
   auto& memory = c.workspace;
   const LeastSquares<Scalar> small{m + 1, memory.template take<Wide>((m + 1) * m), memory.template take<Wide>(m + 1),
@@ -84,6 +83,7 @@ Progress gmres(const Cycle<Scalar, Exec>& c) {
   Scalar* const V = memory.template take<Scalar>((m + 1) * pitch);
   Scalar* const Z = c.M != nullptr ? memory.template take<Scalar>(m * pitch) : V;
   Scalar *const d = c.d, *const r = c.r;
+  const Steps<Scalar, Exec, State> steps(c, State{c.start});
 
   steps.update(
       "Nonzero::gmres::start", NONZERO_LAMBDA(Index i, const State& s) { V[i] = r[i] / real_t<Scalar>(s.residual); });

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "solvers/parts.hpp"
+#include "solvers/sum_by_teams.hpp"
 
 namespace nonzero::detail {
 
@@ -30,70 +30,23 @@ struct WithState {
   }
 };
 
-/// For GPUs. The team that finishes last adds up the teams' sums, in their order, and calls `then`. Kokkos' own
-/// reduction took 8 us for the shortest vectors on an H100, and reached 63% of the bandwidth on long ones.
-template <class Sums, class Exec, class State, class Body, class Then>
-struct SumByTeams {
-  static constexpr int threads = 256, parts = Reduced<Sums>::count;
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<threads>>;
-  using Team = typename Policy::member_type;
-
-  State* state;
-  Body body;
-  Then then;
-  Index count;
-  double* of_teams;  // the total takes the first team's place
-  int* finished;
-  bool is_whole;  // or other ranks have a share in the sums
-
-  KOKKOS_FUNCTION static void add_up(const Team& team, Reduced<Sums>& own) {
-    for (int k = 0; k < parts; ++k) team.team_reduce(Kokkos::Sum<double>(own.parts()[k]));
-  }
-
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const int teams = team.league_size();
-    Reduced<Sums> own;
-    for (Index part = team.league_rank() * threads + team.team_rank(); part < Parts<Exec>::count(count);
-         part += teams * threads)
-      Parts<Exec>::visit(state, body, part, count, own.sums);
-    add_up(team, own);
-    if (teams > 1) {
-      int before = 0;
-      Kokkos::single(
-          Kokkos::PerTeam(team),
-          [&](int& earlier) {
-            for (int k = 0; k < parts; ++k) of_teams[team.league_rank() * parts + k] = own.parts()[k];
-            Kokkos::memory_fence();
-            earlier = Kokkos::atomic_fetch_add(finished, 1);
-          },
-          before);
-      if (before < teams - 1) return;
-      Kokkos::memory_fence();
-      own = Reduced<Sums>();
-      for (int t = team.team_rank(); t < teams; t += threads) {
-        for (int k = 0; k < parts; ++k) own.parts()[k] += static_cast<const volatile double*>(of_teams)[t * parts + k];
-      }
-      add_up(team, own);
-    }
-    if (team.team_rank() > 0) return;
-    *finished = 0;
-    for (int k = 0; k < parts; ++k) of_teams[k] = own.parts()[k];
-    if (is_whole && state->stop == Stop::not_yet) then(*state, own.sums);
-  }
-};
-
 template <class Scalar, class Exec, class State>
 class Steps {
  public:
+  /// Comes after the method has taken its workspace.
   Steps(const Cycle<Scalar, Exec>& cycle, const State& start)
       : c_(cycle),
         most_teams_(on_host<Exec> ? 0 : divide_up(cycle.exec.concurrency(), 512)),
         state_(cycle.workspace.template take<State>(1)),
         of_teams_(cycle.workspace.template take<double>(most_teams_ * most_sums)),
         finished_(cycle.workspace.template take<int>(1)) {
+    c_.workspace.require(c_.ranks);
     fill(c_.exec, state_, 1, start);
     fill(c_.exec, finished_, 1, 0);
   }
+
+  /// Whether `sum` takes a ShortSum of that many terms.
+  bool is_short(Index terms) const { return !on_host<Exec> && c_.ranks == nullptr && terms > 0 && terms <= 4096; }
 
   /// `body(i, state)` for each element.
   template <class Body>
@@ -102,18 +55,19 @@ class Steps {
   }
 
   /// `body(i, state, sums)` for each of `count`, and once they are all summed, `then(state, sums)`.
-  template <class Sums, class Body, class Then>
-  void sum(const char* label, Index count, const Body& body, const Then& then) const {
+  template <class Sums, class Body, class Then, class First = Nothing>
+  void sum(const char* label, Index count, const Body& body, const Then& then,
+           [[maybe_unused]] const ShortSum<First>& first = {}) const {
     static_assert(Reduced<Sums>::count <= most_sums);
     State* const state = state_;
     if constexpr (on_host<Exec>) {
       if (read(state).stop != Stop::not_yet) return;
       then(*state, sum_over<Sums>(label, c_.exec, c_.ranks, count, WithState<State, Body>{*state, body}));
     } else {
-      using Kernel = SumByTeams<Sums, Exec, State, Body, Then>;
+      using Kernel = SumByTeams<Sums, Exec, State, Body, Then, First>;
       const Index teams = std::clamp<Index>(divide_up(Parts<Exec>::count(count), Kernel::threads), 1, most_teams_);
       Kokkos::parallel_for(label, typename Kernel::Policy(c_.exec, static_cast<int>(teams), Kernel::threads),
-                           Kernel{state, body, then, count, of_teams_, finished_, c_.ranks == nullptr});
+                           Kernel{state, body, then, first, count, of_teams_, finished_, c_.ranks == nullptr});
       if (c_.ranks != nullptr) finish_across_ranks(read(reinterpret_cast<const Reduced<Sums>*>(of_teams_)), then);
     }
   }

@@ -1,11 +1,15 @@
 // A x = b during one solve: the iterate and its true residual, in the numbering in which A is fastest.
 #pragma once
 
+#include <algorithm>
 #include <nonzero/core/operator.hpp>
 
 #include "solvers/workspace.hpp"
 
 namespace nonzero::detail {
+
+/// A power of two near `norm`, whose inverse is one too.
+inline double unit_of(double norm) { return std::ldexp(1.0, std::clamp(std::ilogb(norm), -1000, 1000)); }
 
 /// From a row of the solve to the caller's.
 struct CallersRow {
@@ -57,11 +61,13 @@ struct System {
     for (Scalar** vector : {&x, &next, &r}) *vector = memory.template take<Scalar>(n);
     z = measure_preconditioned ? memory.template take<Scalar>(n) : r;
     const typename Map::Reordering faster = A->reordering();
-    if (faster.map == nullptr || (M != nullptr && M->diagonal() == nullptr)) return;
+    const bool reorder = faster.map != nullptr && (M == nullptr || M->diagonal() != nullptr);
+    Scalar* const entries = memory.template take<Scalar>(reorder && M != nullptr ? n : 0);
+    memory.require(ranks);
+    if (!reorder) return;
     A = faster.map;
     callers_row = {faster.old_of_new, faster.block};
     if (M == nullptr) return;
-    Scalar* const entries = memory.template take<Scalar>(n);
     gather({M->diagonal(), n}, entries);
     M = &reordered_M.emplace(n, entries);
   }
@@ -92,7 +98,11 @@ struct System {
                              })
                              .value();
     if (!measure_preconditioned || !is_finite(plain)) return {plain, plain};
+    const double unit = sizeof(real_t<Scalar>) == 8 ? unit_of(plain) : 1;  // M may work in float
+    scale(r, 1 / unit);
     M->apply(exec, Scalar(1), r, Scalar(0), z);
+    scale(r, unit);
+    scale(z, unit);
     return {plain, norm_over(exec, ranks, Strided<const Scalar>{z, n})};
   }
 

@@ -1,7 +1,10 @@
 // A solver's memory. Each solve asks for the same arrays in the same order, so only the first allocates.
 #pragma once
 
+#include <exception>
+#include <nonzero/core/ranks.hpp>
 #include <nonzero/core/views.hpp>
+#include <utility>
 #include <vector>
 
 namespace nonzero::detail {
@@ -12,22 +15,34 @@ class Workspace {
   /// Makes all arrays available again.
   void rewind() { next_ = 0; }
 
-  /// Not initialized.
+  /// Not initialized. Call `require` before using it.
   template <class T>
   T* take(Index count) {
     if (next_ == arrays_.size()) arrays_.emplace_back();
     Array<char, Exec>& array = arrays_[next_++];
-    if (count > largest_index<Index> / Index(sizeof(T))) fail("solve", "no memory holds ", count, " elements");
-    if (const Index bytes = count * Index(sizeof(T)); length(array) < bytes) {
+    const Index bytes = smaller(count, largest_index<Index> / Index(sizeof(T))) * Index(sizeof(T));
+    if (length(array) < bytes && !failure_) {
       array = {};
-      array = allocate<char, Exec>("Nonzero::solver::workspace", bytes);
+      try {
+        array = allocate<char, Exec>("Nonzero::solver::workspace", bytes);
+      } catch (const Error&) {
+        failure_ = std::current_exception();
+      }
     }
     return reinterpret_cast<T*>(array.data());
+  }
+
+  /// Throws on all ranks if one has run out of memory.
+  void require(const Ranks* ranks) {
+    together(ranks, [failure = std::exchange(failure_, nullptr)] {
+      if (failure) std::rethrow_exception(failure);
+    });
   }
 
  private:
   std::vector<Array<char, Exec>> arrays_;
   std::size_t next_ = 0;
+  std::exception_ptr failure_;
 };
 
 }  // namespace nonzero::detail

@@ -128,6 +128,7 @@ TEST(BiCgStab, RestartsAfterABreakdownAndReportsOneThatStays) {
 TEST(Gmres, SaysWhenItsRestartIsTooShort) {
   const auto shift = to_matrix(dense({{0, 0, 1}, {1, 0, 0}, {0, 1, 0}}));
   EXPECT_EQ(solve(nonzero::Gmres(shift, {.restart = 2}), {1, 0, 0}).result.status, SolveStatus::stagnation);
+  EXPECT_EQ(solve(nonzero::Gmres(shift, {.max_iterations = 2}), {1, 0, 0}).result.status, SolveStatus::iteration_limit);
   EXPECT_TRUE(near(solve(nonzero::Gmres(shift), {1, 0, 0}).x, {0, 0, 1}));
 }
 

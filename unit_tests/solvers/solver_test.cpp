@@ -20,7 +20,10 @@ void solve_with_everything() {
       int unpreconditioned = 0;
       for (const std::string& name : preconditioners()) {
         SCOPED_TRACE(nonzero::detail::join(method, ", ", name));
-        const auto M = nonzero::make_preconditioner(name, A);
+        const auto M =
+            name == "amg"
+                ? nonzero::Preconditioner<Scalar, Space>(nonzero::Amg(A, {.block_size = 2, .coarse_rows = 10}))
+                : nonzero::make_preconditioner(name, A);
         const auto [result, x] = solve(nonzero::make_solver(method, A, M, {.rtol = rtol}), b);
         EXPECT_TRUE(result.converged()) << to_string(result.status);
         EXPECT_LT(relative_residual(to_model(A), b, x), 1.5 * rtol);

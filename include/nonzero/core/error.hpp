@@ -15,6 +15,9 @@ class Error : public std::runtime_error {
 
 namespace detail {
 
+/// How such a message begins.
+inline constexpr std::string_view out_of_memory = "nonzero: out of memory";
+
 /// The shortest text that reads back as `value`, whatever the locale.
 std::string to_text(double value);
 

@@ -10,6 +10,37 @@ namespace nonzero::detail {
 template <class View>
 inline constexpr int rank_of = static_cast<int>(View::rank);
 
+/// Host memory that the device can reach.
+#if defined(KOKKOS_ENABLE_CUDA)
+using PinnedMemory = Kokkos::CudaHostPinnedSpace;
+#elif KOKKOS_VERSION >= 40000
+using PinnedMemory = Kokkos::SharedHostPinnedSpace;
+#else
+using PinnedMemory = Kokkos::HostSpace;
+#endif
+using PinnedDevice = Kokkos::Device<Kokkos::DefaultHostExecutionSpace, PinnedMemory>;
+
+/// A device of -1 and 0 threads leave the choice to Kokkos.
+inline void start_kokkos(int device, int threads) {
+#if KOKKOS_VERSION >= 30700
+  Kokkos::InitializationSettings settings;
+  if (device >= 0) settings.set_device_id(device);
+  if (threads > 0) settings.set_num_threads(threads);
+#else
+  const Kokkos::InitArguments settings(threads > 0 ? threads : -1, -1, device);
+#endif
+  Kokkos::initialize(settings);
+}
+
+/// Before 3.7, Kokkos cannot tell.
+inline bool kokkos_has_ended() {
+#if KOKKOS_VERSION >= 30700
+  return Kokkos::is_finalized();
+#else
+  return false;
+#endif
+}
+
 /// Tells live instances of one execution space apart without keeping them, and so their streams, alive.
 template <class Exec>
 std::uintptr_t instance_key([[maybe_unused]] const Exec& exec) {

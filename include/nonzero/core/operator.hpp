@@ -76,6 +76,11 @@ class RoundingMap final : public AssigningMap<Scalar, Exec> {
   RoundingMap(Index rows, std::shared_ptr<const LinearMap<Inner, Exec>> inner)
       : AssigningMap<Scalar, Exec>(rows), inner_(std::move(inner)) {}
 
+  /// Allocates what `assign` needs.
+  void prepare(const Exec& exec) const {
+    with_scratch_vectors<Inner>(exec, plans_, this->rows(), this->rows(), [](Inner*, Inner*) {});
+  }
+
   void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
     const Index n = this->rows();
     with_scratch_vectors<Inner>(exec, plans_, n, n, [&](Inner* from, Inner* to) {

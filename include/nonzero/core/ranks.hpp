@@ -26,8 +26,8 @@ class Ranks {
   virtual void share(const std::optional<std::string>& failure) const = 0;
 };
 
-/// Runs `work`, and throws on every rank if it throws on one. `work` may communicate only if all that can fail
-/// before is itself inside a `together`.
+/// Runs `work`, and throws on every rank if it throws on one. Calls may nest. Before `work` communicates in any other
+/// way, all that can fail has to be inside an inner `together`.
 template <class Work>
 void together(const Ranks* ranks, const Work& work) {
   if (ranks == nullptr) return work();

@@ -22,6 +22,13 @@ Strided<typename View::value_type> as_vector(const View& view) {
   return {view.data(), length(view), Index(view.stride(0))};
 }
 
+/// The stride may be negative.
+template <class T>
+Footprint footprint_of(const Strided<T>& v) {
+  const T* const lowest = v.stride < 0 && v.length > 0 ? &v[v.length - 1] : v.data;
+  return {lowest, sizeof(T), static_cast<std::size_t>(v.length), sizeof(T) * std::abs(v.stride), 1, 0};
+}
+
 template <class X, class Y>
 void require_equal_lengths(const char* function, const X& x, const Y& y) {
   if (x.length != y.length) fail(function, "x has length ", x.length, ", but y has length ", y.length);
@@ -30,7 +37,7 @@ void require_equal_lengths(const char* function, const X& x, const Y& y) {
 template <class Exec, class X, class Y>
 widest_t<X, Y> dot_over(const Exec& exec, const Ranks* ranks, const Strided<X>& x, const Strided<Y>& y) {
   using Scalar = widest_t<X, Y>;
-  require_equal_lengths("dot", x, y);
+  together(ranks, [&] { require_equal_lengths("dot", x, y); });
   const auto sum = sum_over<Dot<Scalar>>(
       "Nonzero::dot", exec, ranks, x.length, NONZERO_LAMBDA(Index i, Dot<Scalar> & dot) { dot.add(x[i], y[i]); });
   return Scalar(sum.value());

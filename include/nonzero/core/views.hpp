@@ -62,8 +62,7 @@ void require_fits(const char* function, const char* what, Index count) {
 template <class T, class Space>
 Array<T, Space> allocate(const char* label, Index count) {
   const auto refuse = [&](const char* cause) {
-    throw Error(
-        join("nonzero: out of memory for ", label, " (", count, " elements of ", sizeof(T), " bytes): ", cause));
+    throw Error(join(out_of_memory, " for ", label, " (", count, " elements of ", sizeof(T), " bytes): ", cause));
   };
   if (count < 0 || count > largest_index<Index> / static_cast<Index>(sizeof(T))) refuse("beyond any address space");
   Array<T, Space> array;

@@ -4,6 +4,7 @@ project(Nonzero VERSION 0.1.0 DESCRIPTION "Sparse products for finite elements, 
 option(NONZERO_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP_LEVEL})
 option(NONZERO_BUILD_BENCHMARK "Build nonzero-bench (needs CLI11 and nlohmann-json)" ${PROJECT_IS_TOP_LEVEL})
 option(NONZERO_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(NONZERO_BUILD_C "Build the C interface" ON)
 option(NONZERO_WARNINGS_AS_ERRORS "Fail on a warning in Nonzero's own sources" OFF)
 set(NONZERO_SCALARS "float;double;complex_float;complex_double" CACHE STRING "The scalars to compile src/ for")
 
@@ -18,6 +19,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Testing.cmake)
 
 add_subdirectory(src)
 if(NONZERO_BUILD_TESTS)

@@ -1,7 +1,6 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Nonzero)
 
-install(TARGETS nonzero EXPORT NonzeroTargets)
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE PATTERN "*.in" EXCLUDE)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
@@ -15,18 +14,21 @@ endif()
 if(NONZERO_LIBRARY_TYPE STREQUAL "SHARED" AND Kokkos_DIR)
   get_target_property(kokkos_library Kokkos::kokkoscore LOCATION)
   get_filename_component(kokkos_libraries ${kokkos_library} DIRECTORY)
-  foreach(target nonzero nonzero-bench)
+  foreach(target nonzero nonzero_mpi nonzero_c nonzero-bench)
     if(TARGET ${target})
       set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${kokkos_libraries})
     endif()
   endforeach()
 endif()
 
-install(EXPORT NonzeroTargets NAMESPACE Nonzero:: DESTINATION ${package_dir})
 configure_package_config_file(cmake/NonzeroConfig.cmake.in NonzeroConfig.cmake INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(NonzeroConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/NonzeroConfig.cmake ${PROJECT_BINARY_DIR}/NonzeroConfigVersion.cmake
         DESTINATION ${package_dir})
+
+if(NONZERO_BUILD_C)
+  include(cmake/PkgConfig.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

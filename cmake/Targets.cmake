@@ -10,6 +10,19 @@ function(nonzero_own_target target)
   endif()
 endfunction()
 
+# The installed library Nonzero::`part`. Its target and its file are nonzero, or nonzero_`part`.
+function(nonzero_add_library part)
+  string(REPLACE nonzero_nonzero nonzero target nonzero_${part})
+  add_library(${target} ${NONZERO_LIBRARY_TYPE} ${ARGN})
+  add_library(Nonzero::${part} ALIAS ${target})
+  nonzero_own_target(${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${part} POSITION_INDEPENDENT_CODE ON INSTALL_RPATH $ORIGIN
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  install(TARGETS ${target} EXPORT ${target})
+  install(EXPORT ${target} NAMESPACE Nonzero:: FILE ${target}Targets.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Nonzero)
+endfunction()
+
 # Adds sources that use no Kokkos to `target`, through the object library `part`. The host compiler builds
 # them, which is quicker than nvcc and takes its vector extensions.
 function(nonzero_add_host_sources target part)

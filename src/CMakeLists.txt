@@ -10,9 +10,12 @@ foreach(scalar IN LISTS NONZERO_SCALARS)
 endforeach()
 configure_file(../include/nonzero/core/config.hpp.in ${PROJECT_BINARY_DIR}/include/nonzero/core/config.hpp)
 
-add_library(nonzero ${NONZERO_LIBRARY_TYPE}
+nonzero_add_library(nonzero
   core/memory.cpp
   core/plan_cache.cpp
+  preconditioners/amg/aggregates.cpp
+  preconditioners/amg/amg.cpp
+  preconditioners/amg/transfer.cpp
   preconditioners/block_jacobi.cpp
   preconditioners/by_name.cpp
   preconditioners/gauss_seidel.cpp
@@ -36,15 +39,10 @@ add_library(nonzero ${NONZERO_LIBRARY_TYPE}
   tuning/stored.cpp
   tuning/survey.cpp
   tuning/tuned_state.cpp)
-add_library(Nonzero::nonzero ALIAS nonzero)
-nonzero_own_target(nonzero)
-set_target_properties(nonzero PROPERTIES
-  POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(nonzero PUBLIC cxx_std_20)
 target_include_directories(nonzero
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
-         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE .)
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(nonzero PUBLIC Kokkos::kokkos PRIVATE ZLIB::ZLIB)
 
 nonzero_add_host_sources(nonzero nonzero_host
@@ -59,7 +57,7 @@ nonzero_add_host_sources(nonzero nonzero_host
 target_link_libraries(nonzero_host PRIVATE ZLIB::ZLIB)
 
 if(NONZERO_KOKKOS_KERNELS)
-  target_sources(nonzero PRIVATE kokkos_kernels/graphs.cpp kokkos_kernels/triangular.cpp)
+  target_sources(nonzero PRIVATE kokkos_kernels/graphs.cpp kokkos_kernels/product.cpp kokkos_kernels/triangular.cpp)
   target_link_libraries(nonzero PRIVATE Kokkos::kokkoskernels)
 else()
   target_sources(nonzero PRIVATE kokkos_kernels/absent.cpp)
@@ -81,4 +79,14 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   nonzero_add_host_kernels(avx2 -mavx2 -mfma)
   nonzero_add_host_kernels(avx512 -mavx512f -mavx512vl -mavx512dq -mfma)
   target_compile_definitions(nonzero_host PRIVATE NONZERO_X86_KERNELS)
+endif()
+
+if(NONZERO_BUILD_MPI)
+  add_subdirectory(mpi)
+endif()
+if(NONZERO_BUILD_C)
+  add_subdirectory(c)
+endif()
+if(NONZERO_BUILD_FORTRAN)
+  add_subdirectory(fortran)
 endif()

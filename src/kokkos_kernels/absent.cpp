@@ -23,7 +23,18 @@ TriangularSolve<Scalar, Exec> triangular_solve(const Exec&, const Graph<Exec>&, 
   refuse();
 }
 
+template <class Exec>
+Array<int, Exec> distant_nodes(const Exec&, const Graph<Exec>&) {
+  refuse();
+}
+
+template <class Exec>
+Graph<Exec> product_pattern(const Exec&, const Graph<Exec>&, const Graph<Exec>&, bool) {
+  refuse();
+}
+
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE_GRAPHS)
+NONZERO_FOR_SPACES(NONZERO_INSTANTIATE_PRODUCT)
 #define NONZERO_INSTANTIATE NONZERO_INSTANTIATE_TRIANGULAR
 NONZERO_FOR_SCALARS_AND_SPACES
 

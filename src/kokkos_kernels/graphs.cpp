@@ -1,14 +1,11 @@
 #include <KokkosGraph_Distance1Color.hpp>
+#include <KokkosGraph_MIS2.hpp>
 
 #include "core/instantiate.hpp"
 #include "kokkos_kernels/handle.hpp"
 #include "kokkos_kernels/kokkos_kernels.hpp"
 
 namespace nonzero::detail {
-
-// Its functions move out of Experimental between versions 3 and 4.
-using namespace KokkosGraph;
-using namespace KokkosGraph::Experimental;
 
 void require_kokkos_kernels(const char* /*function*/) {}
 
@@ -18,14 +15,29 @@ Array<int, Exec> colour_nodes(const Exec& exec, const Graph<Exec>& graph) {
   exec.fence();
   if (graph.edges() == 0) return result;
   Handle<double, Exec> handle;
-  handle.create_graph_coloring_handle(COLORING_VBBIT);
-  graph_color(&handle, graph.rows, graph.rows, graph.offsets, graph.columns);
+  handle.create_graph_coloring_handle(KokkosGraph::COLORING_VBBIT);
+  KokkosGraph::Experimental::graph_color(&handle, graph.rows, graph.rows, graph.offsets, graph.columns);
   Exec().fence();
   const auto* const from_one = handle.get_graph_coloring_handle()->get_vertex_colors().data();
   for_each(
       "Nonzero::colours", exec, graph.rows, NONZERO_LAMBDA(Index i) { result(i) = static_cast<int>(from_one[i]) - 1; });
   exec.fence();
   return result;
+}
+
+template <class Exec>
+Array<int, Exec> distant_nodes(const Exec& exec, const Graph<Exec>& graph) {
+  using Given = Array<const int, Exec>;
+  exec.fence();
+#if KOKKOS_VERSION >= 30600
+  const auto nodes =
+      KokkosGraph::graph_d2_mis<device_t<Exec>, Given, Given, Array<int, Exec>>(graph.offsets, graph.columns);
+#else
+  const auto nodes = KokkosGraph::Experimental::graph_d2_mis<device_t<Exec>, Given, Given, Array<int, Exec>>(
+      graph.offsets, graph.columns);
+#endif
+  Exec().fence();
+  return nodes;
 }
 
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE_GRAPHS)

@@ -79,10 +79,11 @@ class BlockInverse final : public Inverse<Scalar, Exec> {
           }
           return !block.invert();
         });
-    if (bad < blocks) {
+    together(A.whole.ranks.get(), [&] {
+      if (bad == blocks) return;
       fail("BlockJacobi", "the block from row ", A.first_row + bad * size, " to row ",
            A.first_row + smaller(n, (bad + 1) * size) - 1, " is singular or not finite");
-    }
+    });
     inverses_ = next;
   }
 

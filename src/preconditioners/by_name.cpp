@@ -28,8 +28,9 @@ InversePointer<Scalar, Exec> make_inverse(Index rows, std::string_view name) {
   if (name == "chebyshev") return make_inverse<Scalar, Exec>(rows, ChebyshevOptions());
   if (name == "ilu") return make_inverse<Scalar, Exec>(rows, IluOptions());
   if (name == "gauss-seidel") return make_inverse<Scalar, Exec>(rows, GaussSeidelOptions());
+  if (name == "amg") return make_inverse<Scalar, Exec>(rows, AmgOptions());
   fail("Preconditioner", "the name is '", name,
-       "', but must be none, jacobi, block-jacobi, chebyshev, ilu or gauss-seidel");
+       "', but must be none, jacobi, block-jacobi, chebyshev, ilu, gauss-seidel or amg");
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) \

@@ -18,8 +18,12 @@ class GaussSeidelInverse final : public Inverse<Scalar, Exec> {
   }
 
   void update(const Exec& exec, const Source<Scalar, Exec>& A) override {
-    const bool first = pattern_.learn_or_require(exec, "GaussSeidel::update_values", pattern_of(A.local));
-    const auto inverse = Smoother<Scalar, Exec>::invert_diagonal(exec, "GaussSeidel", A.local, A.first_row);
+    bool first = false;
+    Array<Scalar, Exec> inverse;
+    together(A.whole.ranks.get(), [&] {
+      first = pattern_.learn_or_require(exec, "GaussSeidel::update_values", pattern_of(A.local));
+      inverse = Smoother<Scalar, Exec>::invert_diagonal(exec, "GaussSeidel", A.local, A.first_row);
+    });
     if (first) {
       graph_ = Structure<Exec>::graph_of(exec, "GaussSeidel", pattern_of(A.local));
       graph_.columns = converted<int, Exec>(exec, "Nonzero::GaussSeidel::columns", graph_.columns);

@@ -60,7 +60,7 @@ class IluInverse final : public Inverse<Scalar, Exec> {
     const auto factors = allocate<Scalar, Exec>("Nonzero::Ilu::factors", pattern_.both.edges());
     sum_groups(exec, pattern_.merged.sources, 0, A.local.nnz(), Listed<Scalar>{A.local.values().data(), 1},
                factors.data(), 1, false);
-    factor(exec, factors.data(), A.first_row);
+    together(A.whole.ranks.get(), [&] { factor(exec, factors.data(), A.first_row); });
     split(exec, factors.data());
     exec.fence();
   }

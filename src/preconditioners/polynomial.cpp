@@ -11,7 +11,10 @@ class JacobiInverse final : public Inverse<Scalar, Exec> {
   using Inverse<Scalar, Exec>::Inverse;
 
   void update(const Exec& exec, const Source<Scalar, Exec>& A) override {
-    inverse_ = Smoother<Scalar, Exec>::invert_diagonal(exec, "Jacobi", A.local, A.first_row);
+    Array<Scalar, Exec> next;
+    together(A.whole.ranks.get(),
+             [&] { next = Smoother<Scalar, Exec>::invert_diagonal(exec, "Jacobi", A.local, A.first_row); });
+    inverse_ = next;
   }
   void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
     multiply_elements(exec, this->rows(), inverse_.data(), x, y);

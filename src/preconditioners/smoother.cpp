@@ -7,8 +7,8 @@
 namespace nonzero::detail {
 namespace {
 
-/// On the Laplacians of the gallery, 10 steps come within 4% of the largest eigenvalue.
-constexpr int lanczos_steps = 10;
+/// An eigenvalue 15% above all others shows after about 12 steps, if it belongs to a few rows among 10 million.
+constexpr int lanczos_steps = 15;
 
 /// Of a symmetric tridiagonal matrix, by bisection. `beside[k]` joins the rows k - 1 and k.
 double largest_eigenvalue(const std::vector<double>& diagonal, const std::vector<double>& beside) {

@@ -47,6 +47,17 @@ Graph<Exec> Structure<Exec>::undirected(const Exec& exec, const Graph<Exec>& gra
 }
 
 template <class Exec>
+Graph<Exec> Structure<Exec>::transposed(const Exec& exec, const Graph<Exec>& graph) {
+  const auto rows = segment_numbers<int, Exec>(exec, graph.offsets, graph.edges());
+  const auto by_column = group_by<int, Exec>(exec, graph.edges(), graph.cols, ElementOf<int>{graph.columns.data()});
+  int* const items = by_column.items.data();
+  for_each(
+      "Nonzero::transposed", exec, graph.edges(), NONZERO_LAMBDA(Index k) { items[k] = rows(items[k]); });
+  exec.fence();
+  return {graph.cols, graph.rows, by_column.offsets, by_column.items};
+}
+
+template <class Exec>
 RowGroups<Exec> Structure<Exec>::group_rows(const Exec& exec, const Array<const int, Exec>& numbers) {
   const Index count = max_of(
       "Nonzero::count_groups", exec, length(numbers), NONZERO_LAMBDA(Index i) { return Index(numbers(i)) + 1; });

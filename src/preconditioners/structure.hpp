@@ -38,6 +38,9 @@ struct Structure {
   /// The edges for which `keep` is set, or all if it is null, and their mirrors; but no node's edge to itself.
   static Graph<Exec> undirected(const Exec& exec, const Graph<Exec>& graph, const bool* keep);
 
+  /// Sorted.
+  static Graph<Exec> transposed(const Exec& exec, const Graph<Exec>& graph);
+
   /// Row i goes to the group `numbers(i)`, which counts from 0.
   static RowGroups<Exec> group_rows(const Exec& exec, const Array<const int, Exec>& numbers);
 };

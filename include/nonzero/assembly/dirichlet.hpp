@@ -23,6 +23,16 @@ struct Elimination {
   Array<Scalar, Space> coupling;  // their values before elimination
   Array<Scalar, Space> diagonal;  // of each of `dofs`
 
+  template <class Dofs>
+  void analyse(const Exec& exec, const CrsPattern<Space, Ordinal, Offset>& of_K, const Dofs& given) {
+    static_assert(rank_of<Dofs> == 1 && is_index<value_t<Dofs>>, "nonzero: dofs is a rank-1 View of integers");
+    require_reachable<Exec, Dofs>();
+    if (of_K.rows > of_K.cols) fail("Dirichlet", "K is ", of_K.rows, " x ", of_K.cols, ", so some rows have no dof");
+    pattern = of_K;
+    dofs = converted<Index, Space>(exec, "Nonzero::Dirichlet::dofs", given);
+    analyse(exec);
+  }
+
   void analyse(const Exec& exec) {
     const Index count = length(dofs), rows = pattern.rows, cols = pattern.cols;
     check_indices(exec, "Dirichlet", "dofs", dofs, cols);
@@ -121,6 +131,21 @@ struct Elimination {
     }
   }
 
+  /// The arguments of `apply`.
+  template <class Vector, class Values>
+  void check(const Exec& exec, const Vector& f, const Values& dof_values) const {
+    constexpr const char* function = "Dirichlet::apply";
+    static_assert(rank_of<Vector> == rank_of<Values> && (rank_of<Vector> == 1 || rank_of<Vector> == 2),
+                  "nonzero: f and dof_values must both have rank 1, or both rank 2");
+    require_reachable<Exec, Vector, Values>();
+    const Footprint to = footprint(f), from = footprint(dof_values);
+    require_length(function, "f", length(f), pattern.rows, "one for each row");
+    require_length(function, "dof_values", length(dof_values), length(dofs), "one for each dof");
+    if (to.columns != from.columns) fail(function, "f has ", to.columns, " columns, but dof_values has ", from.columns);
+    if (overlap(to, from)) fail(function, "f and dof_values overlap in memory");
+    for (std::size_t k = 0; k < to.columns && repeats; ++k) refuse_conflicts(exec, column_of(dof_values, k));
+  }
+
   template <class Vector, class Values>
   void lift(const Exec& exec, const Vector& f, const Values& g) const {
     using Sum = widest_t<Scalar, value_t<Vector>, value_t<Values>>;
@@ -155,14 +180,7 @@ class Dirichlet {
   Dirichlet(const typename Space::execution_space& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& K,
             const Dofs& dofs)
       : state_(std::make_shared<State>()) {
-    static_assert(detail::rank_of<Dofs> == 1 && detail::is_index<detail::value_t<Dofs>>,
-                  "nonzero: dofs is a rank-1 View of integers");
-    detail::require_reachable<Exec, Dofs>();
-    if (K.rows() > K.cols())
-      detail::fail("Dirichlet", "K is ", K.rows(), " x ", K.cols(), ", so some rows have no dof");
-    state_->pattern = detail::pattern_of(K);
-    state_->dofs = detail::converted<detail::Index, Space>(exec, "Nonzero::Dirichlet::dofs", dofs);
-    state_->analyse(exec);
+    state_->analyse(exec, detail::pattern_of(K), dofs);
     state_->eliminate(exec, K);
     exec.fence();
   }
@@ -181,22 +199,9 @@ class Dirichlet {
   /// have a column for each of several right-hand sides.
   template <detail::AnyView Vector, detail::AnyView Values>
   void apply(const Exec& exec, const Vector& f, const Values& dof_values) const {
-    constexpr const char* function = "Dirichlet::apply";
-    static_assert(detail::rank_of<Vector> == detail::rank_of<Values> &&
-                      (detail::rank_of<Vector> == 1 || detail::rank_of<Vector> == 2),
-                  "nonzero: f and dof_values must both have rank 1, or both rank 2");
-    detail::require_reachable<Exec, Vector, Values>();
-    const State& s = state(function);
-    const detail::Footprint to = detail::footprint(f), from = detail::footprint(dof_values);
-    detail::require_length(function, "f", detail::length(f), s.pattern.rows, "one for each row");
-    detail::require_length(function, "dof_values", detail::length(dof_values), detail::length(s.dofs),
-                           "one for each dof");
-    if (to.columns != from.columns)
-      detail::fail(function, "f has ", to.columns, " columns, but dof_values has ", from.columns);
-    if (overlap(to, from)) detail::fail(function, "f and dof_values overlap in memory");
-    for (std::size_t k = 0; k < to.columns && s.repeats; ++k)
-      s.refuse_conflicts(exec, detail::column_of(dof_values, k));
-    for (std::size_t k = 0; k < to.columns; ++k)
+    const State& s = state("Dirichlet::apply");
+    s.check(exec, f, dof_values);
+    for (std::size_t k = 0; k < detail::footprint(f).columns; ++k)
       s.lift(exec, detail::column_of(f, k), detail::column_of(dof_values, k));
   }
   template <detail::AnyView Vector, detail::AnyView Values>

@@ -1,4 +1,4 @@
-// Jacobi, BlockJacobi, Chebyshev, Ilu and GaussSeidel. Each is a Preconditioner that is built as
+// Jacobi, BlockJacobi, Chebyshev, Ilu, GaussSeidel and Amg. Each is a Preconditioner that is built as
 //   Name([exec,] A [, NameOptions])
 #pragma once
 
@@ -38,6 +38,9 @@ NONZERO_PRECONDITIONER(Ilu);
 
 /// Symmetric sweeps over rows of one colour at a time. Needs Kokkos Kernels.
 NONZERO_PRECONDITIONER(GaussSeidel);
+
+/// A V-cycle of smoothed-aggregation multigrid. Needs Kokkos Kernels.
+NONZERO_PRECONDITIONER(Amg);
 
 }  // namespace nonzero
 

@@ -1,6 +1,8 @@
 // The options of each preconditioner.
 #pragma once
 
+#include <nonzero/preconditioners/near_null_space.hpp>
+
 namespace nonzero {
 
 struct JacobiOptions {};
@@ -11,8 +13,8 @@ struct BlockJacobiOptions {
 };
 
 struct ChebyshevOptions {
-  /// Of the polynomial in the residual. Applying it takes one product fewer.
-  int degree = 4;
+  /// Of the polynomial in the residual. Applying it takes one product fewer. An odd one is definite whatever the bound.
+  int degree = 5;
   /// It damps the eigenvalues of D^-1 A from their bound down to this many times less.
   double eigenvalue_ratio = 30;
   /// That bound. 0: estimate it, at every `update_values` too.
@@ -26,6 +28,26 @@ struct GaussSeidelOptions {
   int sweeps = 1;
   /// Between 0 and 2.
   double relaxation = 1;
+};
+
+enum class AmgSmoother { chebyshev, l1_jacobi };
+
+struct AmgOptions {
+  /// By default, a constant for each dof of a node. For elasticity, give `rigid_body_modes(coordinates)`.
+  NearNullSpace near_null_space = {};
+  /// The consecutive dofs of a node. 0: the size of the full blocks that the pattern has, up to 6.
+  int block_size = 0;
+  /// A coupling is strong above this share of the geometric mean of its two diagonal entries.
+  double strength_threshold = 0.02;
+  AmgSmoother smoother = AmgSmoother::chebyshev;
+  /// Steps of the smoother before the coarse correction, and after it.
+  int degree = 2;
+  /// A level with no more rows than this is solved directly.
+  int coarse_rows = 400;
+  /// Keep the hierarchy in float.
+  bool single_precision = false;
+  /// How often it will be applied, so that levels are tuned only where that pays back. 0: any number.
+  int expected_cycles = 100;
 };
 
 }  // namespace nonzero

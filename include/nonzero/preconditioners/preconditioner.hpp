@@ -13,7 +13,7 @@ class Inverse : public AssigningMap<Scalar, Exec> {
  public:
   using AssigningMap<Scalar, Exec>::AssigningMap;
 
-  /// A has the right shape. If it is refused, the old values stay.
+  /// A has the right shape. If it is refused on any rank, the old values stay on all.
   virtual void update(const Exec& exec, const Source<Scalar, Exec>& A) = 0;
   virtual std::string report() const = 0;
 };
@@ -32,6 +32,8 @@ template <class Scalar, class Exec>
 InversePointer<Scalar, Exec> make_inverse(Index rows, const IluOptions& options);
 template <class Scalar, class Exec>
 InversePointer<Scalar, Exec> make_inverse(Index rows, const GaussSeidelOptions& options);
+template <class Scalar, class Exec>
+InversePointer<Scalar, Exec> make_inverse(Index rows, const AmgOptions& options);
 template <class Scalar, class Exec>
 InversePointer<Scalar, Exec> make_inverse(Index rows, std::string_view name);
 
@@ -118,6 +120,7 @@ class Preconditioner : public Operator<Scalar, Space> {
   }
 
   static void require_shape(const char* function, const Source& A, detail::Index rows) {
+    if (!A.whole.map) detail::fail(function, "A is default-constructed");
     if (A.whole.rows != rows || A.whole.cols != rows)
       detail::fail(function, "A is ", A.whole.rows, " x ", A.whole.cols, ", but must be ", rows, " x ", rows);
   }
@@ -131,7 +134,7 @@ class Preconditioner : public Operator<Scalar, Space> {
   detail::InversePointer<Scalar, Exec> inverse_;
 };
 
-/// "none", "jacobi", "block-jacobi", "chebyshev", "ilu" or "gauss-seidel", with its default options.
+/// "none", "jacobi", "block-jacobi", "chebyshev", "ilu", "gauss-seidel" or "amg", with its default options.
 template <detail::ExecutionSpace Exec, detail::AnyMatrix Matrix>
 Preconditioner<typename Matrix::scalar_type, Exec> make_preconditioner(const Exec& exec, std::string_view name,
                                                                        const Matrix& A) {

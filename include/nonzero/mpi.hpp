@@ -1,0 +1,6 @@
+// All of Nonzero, with its parts for MPI. Link Nonzero::mpi.
+#pragma once
+
+#include <nonzero/mpi/dirichlet.hpp>
+#include <nonzero/mpi/vectors.hpp>
+#include <nonzero/nonzero.hpp>

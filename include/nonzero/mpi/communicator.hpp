@@ -1,0 +1,84 @@
+// The MPI calls. They are compiled in src/mpi, free of Kokkos.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <nonzero/core/ranks.hpp>
+#include <vector>
+
+namespace nonzero::detail {
+
+/// Where the time goes, in seconds. While it is on, each phase waits for the device.
+struct Profile {
+  bool on = false;
+  double local = 0, packing = 0, waiting = 0, reductions = 0;
+};
+Profile& profile();
+
+/// Whether MPI is known to take device memory. NONZERO_GPU_AWARE_MPI=0 or 1 in the environment decides instead.
+bool mpi_is_gpu_aware();
+
+/// From its Fortran handle; null while MPI is not running.
+MPI_Comm communicator_of(int handle);
+
+/// The ranks of a communicator that somebody else owns.
+class RanksOf : public Ranks {
+ public:
+  /// Refuses a null communicator, and any while MPI is not running.
+  RanksOf(const char* function, MPI_Comm comm);
+
+  MPI_Comm comm() const { return comm_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+
+  void sum(double* values, int count) const override;
+  void share(const std::optional<std::string>& failure) const override;
+
+  /// The sums of `count` over the ranks before each, and then over all.
+  std::vector<std::int64_t> starts(std::int64_t count) const;
+
+ protected:
+  MPI_Comm comm_;
+
+ private:
+  int rank_ = 0, size_ = 1;
+};
+
+struct Message {
+  int rank;
+  std::vector<std::int64_t> words;
+};
+
+/// A duplicate, on which our messages cannot meet the application's. It may outlive MPI_Finalize.
+class Communicator final : public RanksOf {
+ public:
+  Communicator(const char* function, MPI_Comm comm);
+  ~Communicator() override;
+
+  /// Sends to ranks that do not know of it, and returns what came here, in the order of the senders.
+  std::vector<Message> exchange(const std::vector<Message>& outgoing) const;
+};
+
+/// The part of a buffer that goes to a rank, or comes from it.
+struct Neighbour {
+  int rank;
+  std::int64_t first, count;
+};
+
+/// Messages under way. Their buffers must outlive it.
+class Transfer {
+ public:
+  Transfer() = default;
+  Transfer(Transfer&&) = default;
+  ~Transfer();
+
+  void receive(const Communicator& ranks, const std::vector<Neighbour>& from, void* buffer, std::size_t element_size);
+  void send(const Communicator& ranks, const std::vector<Neighbour>& to, const void* buffer, std::size_t element_size);
+  void wait();
+
+ private:
+  std::vector<MPI_Request> requests_;
+};
+
+}  // namespace nonzero::detail

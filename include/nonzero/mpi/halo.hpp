@@ -1,0 +1,159 @@
+// Halo: the exchange between the entries of a vector that a rank owns and their copies on other ranks, the ghosts.
+#pragma once
+
+#include <nonzero/mpi/channel.hpp>
+
+namespace nonzero {
+
+enum class DeviceBuffers {
+  guess,   ///< direct if MPI is known to be GPU-aware
+  direct,  ///< MPI gets device memory
+  staged   ///< through pinned host memory
+};
+
+struct HaloOptions {
+  DeviceBuffers device_buffers = DeviceBuffers::guess;
+};
+
+namespace detail {
+
+inline bool is_direct(DeviceBuffers buffers) {
+  return buffers == DeviceBuffers::guess ? mpi_is_gpu_aware() : buffers == DeviceBuffers::direct;
+}
+
+/// Of a View in any space, or a standard container.
+template <class List>
+std::vector<Index> host_list(const List& list) {
+  if constexpr (AnyView<List>) {
+    const typename List::execution_space exec;
+    return downloaded(exec, converted<Index, typename List::device_type>(exec, "Nonzero::Halo::list", list));
+  } else {
+    return {std::begin(list), std::end(list)};
+  }
+}
+
+}  // namespace detail
+
+/// Works on rank-1 Views of numbers, in any space, that hold the owned entries and then the ghosts. All ranks make
+/// the same calls in the same order. Copies share one state.
+class Halo {
+  using Index = detail::Index;
+
+ public:
+  Halo() = default;
+
+  /// Ghost k is the entry `ghost_owner_indices[k]` of the rank `ghost_owner_ranks[k]`.
+  template <class Ranks = std::vector<int>, class Indices = std::vector<int>>
+  Halo(MPI_Comm comm, Index owned_count, const Ranks& ghost_owner_ranks, const Indices& ghost_owner_indices,
+       const HaloOptions& options = {})
+      : state_(std::make_shared<State>()) {
+    state_->ranks = std::make_shared<detail::Communicator>("Halo", comm);
+    state_->gpu_aware = detail::is_direct(options.device_buffers);
+    state_->owner_ranks = detail::host_list(ghost_owner_ranks);
+    state_->owner_indices = detail::host_list(ghost_owner_indices);
+    state_->connect_ghosts("Halo", owned_count, state_->owner_ranks, state_->owner_indices);
+  }
+
+  Index owned_count() const { return state_ ? state_->owned : 0; }
+  Index ghost_count() const { return state_ ? state_->ghosts() : 0; }
+
+  /// Gives each ghost its owner's value. Between the two halves, v may be used but for its ghosts.
+  template <class Exec, detail::AnyView View>
+  void begin_update_ghosts(const Exec& exec, const View& v) const {
+    step("Halo::update_ghosts", exec, v, Phase::idle, Phase::updating, [&](auto& channel, auto all) {
+      channel.begin_update(exec, {all.data, owned_count(), all.stride});
+    });
+  }
+  template <class Exec, detail::AnyView View>
+  void end_update_ghosts(const Exec& exec, const View& v) const {
+    step("Halo::end_update_ghosts", exec, v, Phase::updating, Phase::idle, [&](auto& channel, auto all) {
+      channel.end_update(exec, {all.data + owned_count() * all.stride, ghost_count(), all.stride});
+    });
+  }
+  template <class Exec, detail::AnyView View>
+  void update_ghosts(const Exec& exec, const View& v) const {
+    begin_update_ghosts(exec, v);
+    end_update_ghosts(exec, v);
+  }
+
+  /// Adds each ghost to its owner's value, and leaves the ghosts as they are. Between the halves, v may be used.
+  template <class Exec, detail::AnyView View>
+  void begin_add_to_owners(const Exec& exec, const View& v) const {
+    step("Halo::add_to_owners", exec, v, Phase::idle, Phase::adding, [&](auto& channel, auto all) {
+      channel.begin_add(exec, {all.data + owned_count() * all.stride, ghost_count(), all.stride});
+    });
+  }
+  template <class Exec, detail::AnyView View>
+  void end_add_to_owners(const Exec& exec, const View& v) const {
+    step("Halo::end_add_to_owners", exec, v, Phase::adding, Phase::idle, [&](auto& channel, auto all) {
+      channel.end_add(exec, {all.data, owned_count(), all.stride});
+    });
+  }
+  template <class Exec, detail::AnyView View>
+  void add_to_owners(const Exec& exec, const View& v) const {
+    begin_add_to_owners(exec, v);
+    end_add_to_owners(exec, v);
+  }
+
+  // The same on the default instance.
+  template <detail::AnyView View>
+  void begin_update_ghosts(const View& v) const {
+    begin_update_ghosts(typename View::execution_space(), v);
+  }
+  template <detail::AnyView View>
+  void end_update_ghosts(const View& v) const {
+    end_update_ghosts(typename View::execution_space(), v);
+  }
+  template <detail::AnyView View>
+  void update_ghosts(const View& v) const {
+    update_ghosts(typename View::execution_space(), v);
+  }
+  template <detail::AnyView View>
+  void begin_add_to_owners(const View& v) const {
+    begin_add_to_owners(typename View::execution_space(), v);
+  }
+  template <detail::AnyView View>
+  void end_add_to_owners(const View& v) const {
+    end_add_to_owners(typename View::execution_space(), v);
+  }
+  template <detail::AnyView View>
+  void add_to_owners(const View& v) const {
+    add_to_owners(typename View::execution_space(), v);
+  }
+
+ private:
+  enum class Phase { idle, updating, adding };
+
+ public:
+  /// For DistributedMatrix.
+  struct State : detail::Exchange {
+    std::vector<Index> owner_ranks, owner_indices;
+    Phase phase = Phase::idle;
+    const void *vector = nullptr, *channel = nullptr;  // of the exchange under way
+  };
+  friend State& state_of(const Halo& halo, const char* function) {
+    if (!halo.state_) detail::fail(function, "the Halo is default-constructed");
+    return *halo.state_;
+  }
+
+ private:
+  template <class Exec, class View, class Run>
+  void step(const char* function, const Exec& exec, const View& v, Phase from, Phase to, const Run& run) const {
+    using T = typename View::value_type;
+    static_assert(detail::rank_of<View> == 1 && !std::is_const_v<T>, "nonzero: v is a rank-1 View that can be written");
+    detail::require_reachable<Exec, View>();
+    State& s = state_of(*this, function);
+    detail::require_length(function, "v", detail::length(v), s.owned + s.ghosts(), "the owned entries and the ghosts");
+    s.use<T>(exec, [&](auto& channel) {
+      if (from == Phase::idle && s.phase != from) detail::fail(function, "another exchange has begun and not ended");
+      if (s.phase != from || (from != Phase::idle && (s.vector != v.data() || s.channel != &channel)))
+        detail::fail(function, "no such exchange has begun for this vector and instance");
+      run(channel, detail::Strided<T>{v.data(), detail::length(v), Index(v.stride(0))});
+      std::tie(s.phase, s.vector, s.channel) = std::tuple(to, v.data(), &channel);
+    });
+  }
+
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace nonzero

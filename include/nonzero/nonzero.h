@@ -1,0 +1,161 @@
+/* The C interface: load a matrix once, then multiply and solve with it. docs/c.md is its manual.
+ *
+ * A call that fails returns a status, leaves its outputs untouched, and sets nz_last_error().
+ * A result in host memory is ready on return; one in device memory is enqueued on the stream. */
+#ifndef NONZERO_H
+#define NONZERO_H
+
+/* NOLINTBEGIN(modernize-use-using): this is C */
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef int nz_status;
+enum { NZ_SUCCESS, NZ_INVALID_ARGUMENT, NZ_INVALID_HANDLE, NZ_NOT_INITIALIZED, NZ_OUT_OF_MEMORY, NZ_FAILURE };
+
+/* The message of this thread's last failed call. */
+const char* nz_last_error(void);
+
+/* ---- Starting and ending ---- */
+
+/* Starts Kokkos, unless the application has. */
+nz_status nz_initialize(void);
+
+/* device -1 and threads 0 leave the choice to Kokkos. stream is a cudaStream_t, or NULL. */
+nz_status nz_initialize_with(int device, int threads, void* stream);
+
+/* Releases every handle, and ends Kokkos if nz_initialize started it. */
+nz_status nz_finalize(void);
+
+/* Waits until every result is ready. */
+nz_status nz_synchronize(void);
+
+/* ---- Arrays, and vectors that stay on the device ---- */
+
+typedef int nz_type;
+enum { NZ_FLOAT, NZ_DOUBLE, NZ_INT32, NZ_INT64 };
+
+/* Without a GPU, device memory is the host's. */
+typedef int nz_memory;
+enum { NZ_HOST, NZ_DEVICE, NZ_VECTOR };
+
+/* Any argument of the functions whose names have no _s or _d. They check its length. */
+typedef struct nz_array {
+  const void* data; /* written to if it is an output; for NZ_VECTOR, the handle */
+  int64_t length;
+  int64_t stride; /* in elements; 1 for no gaps */
+  nz_type type;
+  nz_memory memory;
+} nz_array;
+
+/* As a length: whatever the call needs, unchecked. */
+#define NZ_ANY_LENGTH INT64_MIN
+
+typedef struct nz_vector nz_vector;
+
+nz_array nz_array_s(const float* data, int64_t length, nz_memory memory);
+nz_array nz_array_d(const double* data, int64_t length, nz_memory memory);
+nz_array nz_array_of(const nz_vector* v);
+
+/* Filled with zeros. */
+nz_status nz_vector_create(nz_vector** v, nz_type type, int64_t length);
+/* Its device memory, for the application's own kernels. */
+nz_status nz_vector_data(const nz_vector* v, void** data);
+nz_status nz_vector_destroy(nz_vector* v);
+
+nz_status nz_copy(nz_array from, nz_array to);
+
+/* ---- Matrices ---- */
+
+typedef struct nz_matrix nz_matrix;
+
+/* base is 0 or 1. NZ_HOST arrays are copied. NZ_DEVICE arrays are shared and must outlive the matrix, but for
+ * indices of base 1, which are converted. */
+nz_status nz_matrix_from_csr_s(nz_matrix** A, int64_t rows, int64_t cols, const int32_t* offsets,
+                               const int32_t* columns, const float* values, int base, nz_memory memory);
+nz_status nz_matrix_from_csr_d(nz_matrix** A, int64_t rows, int64_t cols, const int32_t* offsets,
+                               const int32_t* columns, const double* values, int base, nz_memory memory);
+nz_status nz_matrix_from_csr64_s(nz_matrix** A, int64_t rows, int64_t cols, const int64_t* offsets,
+                                 const int32_t* columns, const float* values, int base, nz_memory memory);
+nz_status nz_matrix_from_csr64_d(nz_matrix** A, int64_t rows, int64_t cols, const int64_t* offsets,
+                                 const int32_t* columns, const double* values, int base, nz_memory memory);
+nz_status nz_matrix_from_csr(nz_matrix** A, int64_t rows, int64_t cols, nz_array offsets, nz_array columns,
+                             nz_array values, int base);
+
+/* Entries may come in any order, and repeats add up. */
+nz_status nz_matrix_from_coo_s(nz_matrix** A, int64_t rows, int64_t cols, int64_t entries, const int32_t* row_indices,
+                               const int32_t* columns, const float* values, int base, nz_memory memory);
+nz_status nz_matrix_from_coo_d(nz_matrix** A, int64_t rows, int64_t cols, int64_t entries, const int32_t* row_indices,
+                               const int32_t* columns, const double* values, int base, nz_memory memory);
+nz_status nz_matrix_from_coo(nz_matrix** A, int64_t rows, int64_t cols, nz_array row_indices, nz_array columns,
+                             nz_array values, int base);
+
+/* Across ranks; nonzero_mpi.h has the forms with pointers. comm is a Fortran handle, as from MPI_Comm_c2f. */
+nz_status nz_matrix_from_rows(nz_matrix** A, int comm, int64_t rows, int64_t cols, nz_array offsets, nz_array columns,
+                              nz_array values, int base);
+
+/* Matrix Market, plain or gzip. The entries are then in the order of rows and columns. */
+nz_status nz_matrix_read(nz_matrix** A, const char* path, nz_type type);
+
+/* Any of the outputs may be NULL. */
+nz_status nz_matrix_shape(const nz_matrix* A, int64_t* rows, int64_t* cols, int64_t* entries);
+
+/* Finds the fastest layout; or builds the one in choice, unless that is NULL or empty. */
+nz_status nz_matrix_tune(nz_matrix* A, const char* choice);
+/* Empty for an untuned matrix. It is valid until A next changes. */
+nz_status nz_matrix_choice(const nz_matrix* A, const char** choice);
+
+/* One value for each entry that A was made from, in that order. */
+nz_status nz_matrix_update_values_s(nz_matrix* A, const float* values, nz_memory memory);
+nz_status nz_matrix_update_values_d(nz_matrix* A, const double* values, nz_memory memory);
+nz_status nz_matrix_update_values(nz_matrix* A, nz_array values);
+
+nz_status nz_matrix_destroy(nz_matrix* A);
+
+typedef int nz_op;
+enum { NZ_OP_NONE, NZ_OP_TRANSPOSE };
+
+/* y = alpha op(A) x + beta y */
+nz_status nz_multiply_s(const nz_matrix* A, nz_op op, float alpha, const float* x, float beta, float* y,
+                        nz_memory memory);
+nz_status nz_multiply_d(const nz_matrix* A, nz_op op, double alpha, const double* x, double beta, double* y,
+                        nz_memory memory);
+nz_status nz_multiply(const nz_matrix* A, nz_op op, double alpha, nz_array x, double beta, nz_array y);
+
+/* ---- Solvers ---- */
+
+typedef struct nz_solver nz_solver;
+
+enum { NZ_CONVERGED, NZ_ITERATION_LIMIT, NZ_STAGNATION, NZ_BREAKDOWN, NZ_NOT_POSITIVE_DEFINITE, NZ_NOT_FINITE };
+
+typedef struct nz_result {
+  int status; /* NZ_CONVERGED, or why not */
+  int iterations;
+  double relative_residual;
+} nz_result;
+
+/* method is "cg", "bicgstab" or "gmres"; docs/solvers.md names the preconditioners. A solver follows its matrix
+ * through tuning and new values, and keeps it alive. */
+nz_status nz_solver_create(nz_solver** solver, const nz_matrix* A, const char* method, const char* preconditioner);
+
+/* docs/c.md lists the options. */
+nz_status nz_solver_set(nz_solver* solver, const char* option, double value);
+
+/* For "amg" on elasticity: the 2 or 3 coordinates of each node in turn, in the matrix's precision. They are copied. */
+nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordinates);
+
+/* x is the initial guess, and is ready on return. Not converging is a result, and no failure. */
+nz_status nz_solve_s(nz_solver* solver, const float* b, float* x, nz_memory memory, nz_result* result);
+nz_status nz_solve_d(nz_solver* solver, const double* b, double* x, nz_memory memory, nz_result* result);
+nz_status nz_solve(nz_solver* solver, nz_array b, nz_array x, nz_result* result);
+
+nz_status nz_solver_destroy(nz_solver* solver);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-use-using) */
+
+#endif

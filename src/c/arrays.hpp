@@ -1,0 +1,50 @@
+// The caller's arrays, wherever they are, as contiguous device memory.
+#pragma once
+
+#include <nonzero/core/vectors.hpp>
+
+#include "c/session.hpp"
+
+namespace nonzero::c {
+
+template <class T>
+inline constexpr nz_type type_of = std::is_integral_v<T> ? (sizeof(T) == 4 ? NZ_INT32 : NZ_INT64)
+                                                         : (sizeof(T) == 4 ? NZ_FLOAT : NZ_DOUBLE);
+
+template <class T>
+nz_array unsized(const T* data, nz_memory memory) {
+  return {data, NZ_ANY_LENGTH, 1, type_of<T>, memory == NZ_VECTOR ? -NZ_VECTOR : memory};
+}
+
+/// With a vector handle replaced by its device memory.
+nz_array resolved(const Session& session, const char* name, const nz_array& array);
+
+/// An argument, checked to hold `length` elements of T. `why` gives the reason for that length.
+template <class T>
+class Argument {
+ public:
+  Argument(const Session& session, const char* name, const nz_array& array, Index length, const char* why);
+
+  /// The caller's own memory if that is the device's and has no gaps; else a copy.
+  Array<T, Exec> shared_or_copied() const;
+
+  /// The caller's own memory if kernels can take it; else the stage's, filled if `needs_values`.
+  Array<T, Exec> staged(Stage& stage, bool needs_values = true) const;
+
+  /// Gives the caller what has been written to `staged(stage)`. Host memory is ready on return.
+  void unstage(Stage& stage) const;
+
+  /// Host memory may be changed or freed after this.
+  void release() const;
+
+  bool overlaps(const Argument& other) const;
+
+ private:
+  bool is_usable() const { return elements_.stride == 1 && (detail::on_host<Exec> || !host_); }
+
+  const Exec& exec_;
+  detail::Strided<T> elements_;
+  bool host_;
+};
+
+}  // namespace nonzero::c

@@ -1,0 +1,135 @@
+#include "c/session.hpp"
+
+#include <array>
+#include <cstdio>
+#include <mutex>
+#include <utility>
+
+namespace nonzero::c {
+namespace {
+
+/// Never destroyed, so that a program may end without nz_finalize.
+struct Library {
+  std::recursive_mutex mutex;  // Kokkos::finalize calls back
+  std::unique_ptr<Session> session;
+  bool started_kokkos = false, hooked = false, kokkos_ended = false;
+};
+
+Library& library() {
+  static auto* const instance = new Library;
+  return *instance;
+}
+
+thread_local std::array<char, 2048> last_error = {};
+
+template <class Work>
+nz_status report(const char* function, const Work& work) noexcept {
+  const auto failure = [&](nz_status status, const char* cause) {
+    std::snprintf(last_error.data(), last_error.size(), "%s: %s", function, cause);
+    return status;
+  };
+  try {
+    const std::lock_guard lock(library().mutex);
+    work();
+    return NZ_SUCCESS;
+  } catch (const Refusal& refusal) {
+    return failure(refusal.status, refusal.what());
+  } catch (const std::bad_alloc&) {
+    return failure(NZ_OUT_OF_MEMORY, "out of memory on the host");
+  } catch (const Error& error) {
+    // By its message, which is all that comes from another rank.
+    const bool memory = std::string_view(error.what()).starts_with(detail::out_of_memory);
+    return failure(memory ? NZ_OUT_OF_MEMORY : NZ_INVALID_ARGUMENT, error.what());
+  } catch (const std::exception& error) {
+    return failure(NZ_FAILURE, error.what());
+  } catch (...) {
+    return failure(NZ_FAILURE, "an exception of unknown type");
+  }
+}
+
+void end_session() {
+  Library& all = library();
+  const std::lock_guard lock(all.mutex);
+  if (all.session) all.session->exec.fence();
+  all.session.reset();
+}
+
+/// Kokkos aborts for a device that is not there.
+void check_device([[maybe_unused]] int device, [[maybe_unused]] void* stream) {
+#ifdef KOKKOS_ENABLE_CUDA
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess)
+    throw Refusal{NZ_FAILURE, detail::join("CUDA finds no device: ", cudaGetErrorString(status))};
+  if (device >= count) refuse("device is ", device, ", but there are ", count);
+  if (Kokkos::is_initialized() && device >= 0 && device != Exec().cuda_device())
+    refuse("device is ", device, ", but the application has started Kokkos on device ", Exec().cuda_device());
+#else
+  if (stream != nullptr) refuse("a stream is given, but this build is for ", Exec::name());
+  if (detail::on_host<Exec> && device > 0) refuse("device is ", device, ", but this build is for ", Exec::name());
+#endif
+}
+
+Exec instance_on([[maybe_unused]] void* stream) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (stream != nullptr) return Exec(static_cast<cudaStream_t>(stream));
+#endif
+  return {};
+}
+
+void initialize(int device, int threads, void* stream) {
+  Library& all = library();
+  if (all.session) refuse("it has been called before, and nz_finalize has not");
+  if (all.kokkos_ended || detail::kokkos_has_ended())
+    throw Refusal{NZ_NOT_INITIALIZED, "Kokkos has been finalized, and cannot start again"};
+  if (device < -1) refuse("device is ", device, ", but must be at least -1");
+  if (threads < 0) refuse("threads is negative (", threads, ")");
+  check_device(device, stream);
+  if (!Kokkos::is_initialized()) {
+    detail::start_kokkos(device, threads);
+    all.started_kokkos = true;
+  } else if (const int running = Kokkos::DefaultHostExecutionSpace().concurrency(); threads > 0 && threads != running) {
+    refuse("threads is ", threads, ", but the application has started Kokkos with ", running);
+  }
+  if (!std::exchange(all.hooked, true)) {
+    Kokkos::push_finalize_hook([] {
+      end_session();
+      library().kokkos_ended = true;
+    });
+  }
+  all.session = std::make_unique<Session>(instance_on(stream));
+}
+
+}  // namespace
+
+nz_status guarded(const char* function, const std::function<void(Session&)>& work) noexcept {
+  return report(function, [&] {
+    if (!library().session) {
+      throw Refusal{NZ_NOT_INITIALIZED,
+                    library().hooked ? "Nonzero or Kokkos has been finalized" : "nz_initialize has not been called"};
+    }
+    work(*library().session);
+  });
+}
+
+}  // namespace nonzero::c
+
+using namespace nonzero::c;
+
+const char* nz_last_error() { return last_error.data(); }
+
+nz_status nz_initialize() { return nz_initialize_with(-1, 0, nullptr); }
+
+nz_status nz_initialize_with(int device, int threads, void* stream) {
+  return report("nz_initialize", [&] { initialize(device, threads, stream); });
+}
+
+nz_status nz_finalize() {
+  return call("nz_finalize", [](Session&) {
+    end_session();
+    if (library().started_kokkos) Kokkos::finalize();
+  });
+}
+
+nz_status nz_synchronize() {
+  return call("nz_synchronize", [](Session& session) { session.exec.fence(); });
+}

@@ -1,0 +1,163 @@
+// An nz_solver: a Solver that follows its matrix through tuning and new values.
+#include <nonzero/preconditioners/preconditioner.hpp>
+#include <nonzero/solvers/solver.hpp>
+
+#include "c/matrix.hpp"
+
+namespace nonzero::c {
+namespace {
+
+static_assert(NZ_CONVERGED == static_cast<int>(SolveStatus::converged) &&
+              NZ_NOT_FINITE == static_cast<int>(SolveStatus::not_finite));
+
+struct AnySolver : Object {
+  SolveOptions options;
+  AmgOptions amg;  // its block_size is block-jacobi's too
+  bool keep_preconditioner = false;
+  bool set_up = false;  // with the options as they are
+
+  virtual SolveResult solve(Session& session, const nz_array& b, const nz_array& x) = 0;
+  virtual void set_coordinates(Session& session, int axes, const nz_array& coordinates) = 0;
+
+  void set(std::string_view option, double value) {
+    const auto whole = [&](double least, double most = detail::largest_index<int>) {
+      if (!(value >= least && value <= most) || value != std::floor(value))
+        refuse(option, " is ", value, ", but must be a whole number from ", least, " to ", most);
+      return static_cast<int>(value);
+    };
+    if (option == "rtol" || option == "atol") {
+      if (!(value >= 0) || std::isinf(value)) refuse(option, " is ", value, ", but must be finite and at least 0");
+      (option == "rtol" ? options.rtol : options.atol) = value;
+    } else if (option == "max_iterations") {
+      options.max_iterations = whole(0);
+    } else if (option == "restart") {
+      options.restart = whole(1);
+    } else if (option == "preconditioned_residual") {
+      options.preconditioned_residual = whole(0, 1) == 1;
+    } else if (option == "keep_preconditioner") {
+      keep_preconditioner = whole(0, 1) == 1;
+    } else if (option == "block_size") {
+      set_up = std::exchange(amg.block_size, whole(0, 64)) == value && set_up;
+    } else if (option == "single_precision") {
+      set_up = std::exchange(amg.single_precision, whole(0, 1) == 1) == (value == 1) && set_up;
+    } else {
+      refuse("there is no option '", option, "'");
+    }
+  }
+};
+
+template <class Scalar>
+class SolverOf final : public AnySolver {
+ public:
+  SolverOf(std::shared_ptr<MatrixOf<Scalar>> A, std::string method, std::string preconditioner)
+      : A_(std::move(A)), method_(std::move(method)), preconditioner_(std::move(preconditioner)) {
+    // These refuse a wrong name or shape at once.
+    together(A_->ranks.get(), [&] { detail::make_inverse<Scalar, Exec>(0, std::string_view(preconditioner_)); });
+    solver_ = Solver<Scalar>(method_, A_->as_operator());
+  }
+
+  SolveResult solve(Session& session, const nz_array& b, const nz_array& x) override {
+    std::optional<Argument<Scalar>> in, out;
+    Array<Scalar, Exec> given, guess;
+    together(A_->ranks.get(), [&] {
+      in.emplace(session, "b", b, A_->rows, "the rows of A");
+      out.emplace(session, "x", x, A_->cols, "the columns of A");
+      if (in->overlaps(*out)) refuse("b and x overlap in memory");
+      given = in->staged(session.input);
+      guess = out->staged(session.output);
+      session.exec.fence();
+    });
+    follow(session.exec);
+    const SolveResult result = solver_.solve(session.exec, given, guess, options);
+    out->unstage(session.output);
+    session.exec.fence();
+    return result;
+  }
+
+  void set_coordinates(Session& session, int axes, const nz_array& coordinates) override {
+    NearNullSpace modes;
+    together(A_->ranks.get(), [&] {
+      if (axes != 2 && axes != 3) refuse("axes is ", axes, ", but must be 2 or 3");
+      if (A_->rows % axes != 0) refuse("A has ", A_->rows, " rows, which are not ", axes, " for each node");
+      const auto all =
+          Argument<Scalar>(session, "coordinates", coordinates, A_->rows, "the rows of A").shared_or_copied();
+      modes = rigid_body_modes(session.exec,
+                               Kokkos::View<const Scalar**, Kokkos::LayoutRight>(all.data(), A_->rows / axes, axes));
+    });
+    amg.near_null_space = modes;
+    amg.block_size = axes;
+    set_up = false;
+  }
+
+ private:
+  void follow(const Exec& exec) {
+    const bool retuned = tunings_ != A_->tunings;
+    if (!set_up) {
+      M_ = precondition(exec, A_->as_source(exec));
+    } else if ((updates_ != A_->updates && !keep_preconditioner) || (retuned && preconditioner_ == "chebyshev")) {
+      M_.update_values(exec, A_->as_source(exec));
+    }
+    if (!set_up || !keep_preconditioner) updates_ = A_->updates;
+    if (!set_up || retuned) solver_ = Solver<Scalar>(method_, A_->as_operator(), M_);
+    tunings_ = A_->tunings;
+    set_up = true;
+  }
+
+  Preconditioner<Scalar> precondition(const Exec& exec, const detail::Source<Scalar, Exec>& A) const {
+    if (preconditioner_ == "block-jacobi") return {exec, A, BlockJacobiOptions{amg.block_size}};
+    if (preconditioner_ == "amg") return {exec, A, amg};
+    return make_preconditioner(exec, preconditioner_, A);
+  }
+
+  std::shared_ptr<MatrixOf<Scalar>> A_;
+  std::string method_, preconditioner_;
+  Preconditioner<Scalar> M_;
+  Solver<Scalar> solver_;
+  Index tunings_ = 0, updates_ = 0;
+};
+
+}  // namespace
+}  // namespace nonzero::c
+
+using namespace nonzero::c;
+
+nz_status nz_solver_create(nz_solver** solver, const nz_matrix* A, const char* method, const char* preconditioner) {
+  return call("nz_solver_create", [&](Session& session) {
+    nz_solver*& handle = required("solver", solver);
+    required("method", method);
+    required("preconditioner", preconditioner);
+    with_matrix(session, A, [&]<class Scalar>(const std::shared_ptr<MatrixOf<Scalar>>& matrix) {
+      handle = session.add<nz_solver>(std::make_shared<SolverOf<Scalar>>(matrix, method, preconditioner));
+    });
+  });
+}
+
+nz_status nz_solver_set(nz_solver* solver, const char* option, double value) {
+  return call("nz_solver_set", [&](Session& session) {
+    session.find<AnySolver>("solver", solver)->set(&required("option", option), value);
+  });
+}
+
+nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordinates) {
+  return call("nz_solver_set_coordinates", [&](Session& session) {
+    session.find<AnySolver>("solver", solver)->set_coordinates(session, axes, coordinates);
+  });
+}
+
+nz_status nz_solve(nz_solver* solver, nz_array b, nz_array x, nz_result* result) {
+  return call("nz_solve", [&](Session& session) {
+    nz_result& target = required("result", result);
+    const nonzero::SolveResult found = session.find<AnySolver>("solver", solver)->solve(session, b, x);
+    target = {static_cast<int>(found.status), found.iterations, found.relative_residual};
+  });
+}
+nz_status nz_solve_s(nz_solver* solver, const float* b, float* x, nz_memory memory, nz_result* result) {
+  return nz_solve(solver, unsized(b, memory), unsized(x, memory), result);
+}
+nz_status nz_solve_d(nz_solver* solver, const double* b, double* x, nz_memory memory, nz_result* result) {
+  return nz_solve(solver, unsized(b, memory), unsized(x, memory), result);
+}
+
+nz_status nz_solver_destroy(nz_solver* solver) {
+  return call("nz_solver_destroy", [&](Session& session) { session.destroy<AnySolver>("solver", solver); });
+}

@@ -1,0 +1,69 @@
+// One level of the hierarchy: its own copy of its matrix, its smoother, and the way to the next.
+#pragma once
+
+#include <nonzero/formats/operations.hpp>
+
+#include "preconditioners/amg/dense_inverse.hpp"
+#include "preconditioners/amg/transfer.hpp"
+#include "preconditioners/smoother.hpp"
+
+namespace nonzero::detail {
+
+template <class Scalar, class Exec>
+struct Level {
+  /// Below this, launches take most of a product's time, and tuning cannot pay back.
+  static constexpr Index fewest_tuned_entries = 200000;
+
+  /// Chebyshev damps from the largest eigenvalue down to this many times less; the next level takes the rest.
+  static constexpr double eigenvalue_ratio = 15;
+
+  const LinearMap<Scalar, Exec>& product() const { return *state_of(A).stored.product; }
+
+  void store(const Exec& exec, const Array<Scalar, Exec>& values, const AmgOptions& options) {
+    if (A.rows() > 0) return state_of(A).update_values(exec, values.data());
+    const Index products = Index(options.expected_cycles) * 2 * options.degree;
+    A = tune(exec,
+             CrsMatrix<Scalar, Exec>(exec, unchecked, graph.rows, graph.cols, graph.offsets, graph.columns, values),
+             {.expected_products = graph.edges() < fewest_tuned_entries ? 1 : products});
+    graph.columns = state_of(A).pattern.columns;
+  }
+
+  /// A diagonal entry that is noise belongs to a null vector, and is left alone.
+  void prepare_smoother(const Exec& exec, const Scalar* values, const double* scales, const AmgOptions& options) {
+    const GraphView a = graph.view();
+    if (inverse_diagonal.data() == nullptr) inverse_diagonal = allocate<Scalar, Exec>("Nonzero::Amg::diagonal", a.rows);
+    Scalar* const inverse = inverse_diagonal.data();
+    for_each(
+        "Nonzero::Amg::diagonal", exec, a.rows, NONZERO_LAMBDA(Index i) {
+          Scalar entry = 0;
+          for (int e = a.offsets[i]; e < a.offsets[i + 1]; ++e) entry += a.columns[e] == i ? values[e] : Scalar(0);
+          inverse[i] = magnitude(entry) > noise_share<Scalar> * scales[i] ? Scalar(1) / entry : Scalar(0);
+        });
+    smoother.inverse_diagonal = inverse_diagonal;
+    largest_eigenvalue = smoother.estimate_largest_eigenvalue(exec, product(), nullptr, 0);
+    smoother.steps = chebyshev_steps(options.degree, eigenvalue_margin * largest_eigenvalue, eigenvalue_ratio);
+    if (options.smoother == AmgSmoother::chebyshev) return;
+
+    // Dividing by a row's 1-norm converges for any definite matrix, with no eigenvalue to estimate.
+    const auto of_norms = smoother.inverse_diagonal = allocate<Scalar, Exec>("Nonzero::Amg::l1", a.rows);
+    smoother.steps.assign(options.degree, {0, 1});
+    for_each(
+        "Nonzero::Amg::l1", exec, a.rows, NONZERO_LAMBDA(Index i) {
+          const real_t<Scalar> own = magnitude(inverse[i]);
+          real_t<Scalar> sum = 0;  // of the row of D^-1/2 A D^-1/2, so that the units of the unknowns do not matter
+          for (int e = a.offsets[i]; e < a.offsets[i + 1]; ++e)
+            sum += sqrt((magnitude(values[e]) * own) * (magnitude(values[e]) * magnitude(inverse[a.columns[e]])));
+          of_norms(i) = own == 0 ? Scalar(0) : inverse[i] / sum;
+        });
+  }
+
+  Graph<Exec> graph;
+  TunedMatrix<Scalar, Exec> A = {};
+  Array<Scalar, Exec> inverse_diagonal = {};
+  double largest_eigenvalue = 0;  // of D^-1 A
+  Smoother<Scalar, Exec> smoother = {};
+  std::optional<Transfer<Scalar, Exec>> transfer = {};  // none on the last level
+  Array<Scalar, Exec> b = {}, x = {};                   // the first level uses the caller's
+};
+
+}  // namespace nonzero::detail

@@ -3,13 +3,6 @@
 
 namespace {
 
-template <class T>
-Kokkos::View<T*> on_device(const std::vector<T>& list) {
-  const Kokkos::View<T*> view("list", list.size());
-  Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
-  return view;
-}
-
 bool elasticity(const mesh::Mesh& host_mesh, const std::string& output) {
   const mesh::DeviceMesh mesh(host_mesh);
   const nonzero::Assembler assembler(mesh::elasticity_dofs(mesh), 3 * mesh.node_count());
@@ -34,8 +27,8 @@ bool elasticity(const mesh::Mesh& host_mesh, const std::string& output) {
       displacements.push_back(d == 0 && level > 0.9 ? height / 1000 : 0);
     }
   }
-  const nonzero::Dirichlet fixed(K, on_device(dofs));
-  fixed.apply(f, on_device(displacements));
+  const nonzero::Dirichlet fixed(K, mesh::on_device(dofs));
+  fixed.apply(f, mesh::on_device(displacements));
 
   const nonzero::Cg cg(nonzero::tune(K), nonzero::BlockJacobi(K, {.block_size = 3}), {.max_iterations = 50000});
   if (!mesh::report(cg.solve(f, u))) return false;

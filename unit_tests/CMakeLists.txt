@@ -8,6 +8,14 @@ include(GoogleTest)
 # Unoptimized, they compile in a third of the time. The library and the benchmark stay optimized.
 set(CMAKE_CXX_FLAGS_RELEASE -DNDEBUG)
 
+add_library(test_support INTERFACE)
+target_include_directories(test_support INTERFACE .)
+target_link_libraries(test_support INTERFACE GTest::gtest test_models)
+target_compile_definitions(test_support INTERFACE $<$<BOOL:${NONZERO_KOKKOS_KERNELS}>:TEST_HAS_KOKKOS_KERNELS>)
+add_library(test_models STATIC support/model.cpp)
+nonzero_own_target(test_models)
+target_include_directories(test_models PRIVATE .)
+
 add_executable(nonzero-tests
   main.cpp
   assembly/assembler_test.cpp
@@ -22,6 +30,7 @@ add_executable(nonzero-tests
   multiply/format_subjects.cpp
   multiply/huge_test.cpp
   multiply/multiply_test.cpp
+  preconditioners/amg_test.cpp
   preconditioners/preconditioner_test.cpp
   solvers/cases_test.cpp
   solvers/solver_test.cpp
@@ -29,18 +38,16 @@ add_executable(nonzero-tests
   tuning/tuned_matrix_test.cpp
   tuning/tuned_subjects.cpp)
 nonzero_own_target(nonzero-tests)
-target_include_directories(nonzero-tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(nonzero-tests PRIVATE Nonzero::nonzero mesh GTest::gtest)
+target_include_directories(nonzero-tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(nonzero-tests PRIVATE Nonzero::nonzero mesh test_support)
 
-nonzero_add_host_sources(nonzero-tests tests_host core/memory_test.cpp examples/mesh_test.cpp multiply/contract_test.cpp
-  support/model.cpp)
+nonzero_add_host_sources(nonzero-tests tests_host core/memory_test.cpp examples/mesh_test.cpp multiply/contract_test.cpp)
 target_include_directories(tests_host PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(tests_host PRIVATE GTest::gtest)
 
 if(TARGET Kokkos::kokkoskernels)
   target_sources(nonzero-tests PRIVATE interop/kokkos_kernels_test.cpp)
   target_link_libraries(nonzero-tests PRIVATE Kokkos::kokkoskernels)
-  target_compile_definitions(nonzero-tests PRIVATE TEST_HAS_KOKKOS_KERNELS)
 endif()
 
 if(TARGET poisson)
@@ -61,6 +68,41 @@ if(TARGET nonzero-bench)
   string(REPLACE ";" " " scalars "${NONZERO_SCALARS}")
   set_source_files_properties(bench/command_test.cpp PROPERTIES
     COMPILE_DEFINITIONS "NONZERO_BENCH=\"$<TARGET_FILE:nonzero-bench>\";NONZERO_SCALARS=\"${scalars}\"")
+endif()
+
+if(TARGET Nonzero::c)
+  target_sources(nonzero-tests PRIVATE c/inside_kokkos_test.cpp)
+  target_link_libraries(nonzero-tests PRIVATE Nonzero::c)
+  add_executable(c-test c/c_test.c)
+  nonzero_own_target(c-test)
+  set_target_properties(c-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+  target_link_libraries(c-test PRIVATE Nonzero::c m)
+  add_test(NAME C COMMAND c-test)
+  add_test(NAME Consumer.bindings
+    COMMAND ${CMAKE_COMMAND} -DBINARY_DIR=${PROJECT_BINARY_DIR} -DLIBDIR=${CMAKE_INSTALL_LIBDIR}
+            -DC_COMPILER=${CMAKE_C_COMPILER} -DFORTRAN_COMPILER=$<$<TARGET_EXISTS:nonzero_fortran>:${CMAKE_Fortran_COMPILER}>
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/install/bindings.cmake)
+  set_tests_properties(Consumer.bindings PROPERTIES LABELS packaging)
+else()
+  nonzero_skip_test(C "NONZERO_BUILD_C is off")
+endif()
+
+if(TARGET Nonzero::fortran)
+  add_executable(fortran-test fortran/fortran_test.f90)
+  nonzero_own_target(fortran-test)
+  target_link_libraries(fortran-test PRIVATE Nonzero::fortran)
+  add_test(NAME Fortran COMMAND fortran-test)
+  add_test(NAME Fortran.StopsAtAnErrorWithoutStat COMMAND fortran-test stop)
+  set_tests_properties(Fortran.StopsAtAnErrorWithoutStat PROPERTIES
+    PASS_REGULAR_EXPRESSION "offsets has 3 elements.*ERROR STOP")
+else()
+  nonzero_skip_test(Fortran "there is no Fortran compiler")
+endif()
+
+if(TARGET Nonzero::mpi AND TARGET Nonzero::c)
+  add_subdirectory(mpi)
+else()
+  nonzero_skip_test(Mpi "it needs MPI and the C interface")
 endif()
 
 gtest_discover_tests(nonzero-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

@@ -44,11 +44,9 @@ struct Shape {
 }  // namespace
 
 DeviceMesh::DeviceMesh(const Mesh& mesh)
-    : nodes(upload("nodes", mesh.nodes)), tetrahedra(upload("tetrahedra", mesh.tetrahedra)) {
-  const std::vector<int> list = mesh::boundary_nodes(mesh);
-  boundary_nodes = Kokkos::View<int*>("boundary nodes", list.size());
-  Kokkos::deep_copy(boundary_nodes, Kokkos::View<const int*, Kokkos::HostSpace>(list.data(), list.size()));
-}
+    : nodes(upload("nodes", mesh.nodes)),
+      tetrahedra(upload("tetrahedra", mesh.tetrahedra)),
+      boundary_nodes(on_device(mesh::boundary_nodes(mesh))) {}
 
 Kokkos::View<double***> laplace_matrices(const DeviceMesh& mesh) {
   const Kokkos::View<double***> matrices("element matrices", mesh.tetrahedra.extent(0), 4, 4);

@@ -7,6 +7,13 @@
 
 namespace mesh {
 
+template <class T>
+Kokkos::View<T*> on_device(const std::vector<T>& list) {
+  const Kokkos::View<T*> view("list", list.size());
+  Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
+  return view;
+}
+
 struct DeviceMesh {
   explicit DeviceMesh(const Mesh& mesh);
 

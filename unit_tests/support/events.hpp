@@ -25,6 +25,9 @@ class Events {
     tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t size) {
       current->bytes -= static_cast<std::int64_t>(size);
     });
+    tools::set_begin_deep_copy_callback(
+        [](Kokkos::Tools::SpaceHandle, const char*, const void*, Kokkos::Tools::SpaceHandle, const char*, const void*,
+           std::uint64_t size) { current->copied_bytes += static_cast<std::int64_t>(size); });
     // Kokkos fences around each kernel for a tool's sake, under names that mention Tools.
     tools::set_begin_fence_callback([](const char* name, std::uint32_t, std::uint64_t*) {
       if (std::string(name).find("Tool") == std::string::npos) ++current->fences;
@@ -39,7 +42,7 @@ class Events {
 
   std::vector<std::string> names;
   int allocations = 0, fences = 0;
-  std::int64_t bytes = 0, peak_bytes = 0;
+  std::int64_t bytes = 0, peak_bytes = 0, copied_bytes = 0;
 
  private:
   static inline Events* current = nullptr;

@@ -24,7 +24,7 @@ inline std::vector<std::string> methods() { return {"cg", "bicgstab", "gmres"}; 
 
 inline std::vector<std::string> preconditioners() {
   std::vector<std::string> names = {"none", "jacobi", "block-jacobi", "chebyshev"};
-  if (has_kokkos_kernels) names.insert(names.end(), {"ilu", "gauss-seidel"});
+  if (has_kokkos_kernels) names.insert(names.end(), {"ilu", "gauss-seidel", "amg"});
   return names;
 }
 

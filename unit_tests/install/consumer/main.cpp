@@ -8,5 +8,10 @@ int main(int argc, char** argv) {
   const Kokkos::View<double*> x("x", 4), y("y", 4);
   Kokkos::deep_copy(x, 3.0);
   nonzero::multiply(T, x, y);
+  try {
+    std::cout << nonzero::Amg(T).report();
+  } catch (const nonzero::Error& error) {
+    std::cout << error.what() << '\n';
+  }
   std::cout << "y[0] = " << Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), y)(0) << '\n';
 }

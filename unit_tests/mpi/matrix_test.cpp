@@ -1,0 +1,196 @@
+// Halo, and DistributedMatrix's construction and product.
+#include <map>
+
+#include "mpi/ranks.hpp"
+#include "support/events.hpp"
+
+namespace test {
+namespace {
+
+using nonzero::Op;
+
+TEST(Distributed, MultipliesWhenARankHasNoRowsAndWithEitherKindOfBuffer) {
+  EXPECT_EQ(applied(nonzero::DistributedMatrix(MPI_COMM_WORLD, my_rows(tridiagonal())), mine({1, 2, 3})),
+            mine({0, 0, 4}));
+  const nonzero::DistributedMatrix staged(MPI_COMM_WORLD, my_rows(tridiagonal()),
+                                          {.device_buffers = nonzero::DeviceBuffers::staged});
+  EXPECT_EQ(applied(staged, mine({1, 2, 3})), mine({0, 0, 4}));
+  EXPECT_EQ(std::vector({staged.first_row(), staged.global_rows(), staged.global_cols()}),
+            std::vector<std::int64_t>({start_of(3), 3, 3}));
+}
+
+TEST(Distributed, MultipliesBlocksThatShareNothing) {
+  Model own = tridiagonal();
+  own.cols *= rank_count();
+  for (Entry& e : own.entries) e.column += 3 * my_rank();
+  EXPECT_EQ(applied(nonzero::DistributedMatrix(MPI_COMM_WORLD, to_matrix(own)), {1, 2, 3}), Numbers({0, 0, 4}));
+}
+
+void fill_slowly(const Device& exec, const Vector& x, int first) {
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Device>(exec, 0, x.size()), KOKKOS_LAMBDA(int i) {
+        double nearly_two = 0;
+        for (int k = 0; k < 3000000; ++k) nearly_two = 1 + nearly_two / 2;
+        x(i) = (first + i + 1) * nearly_two / 2;
+      });
+}
+
+TEST(Distributed, WaitsForASlowKernelThatFillsX) {
+  const OtherInstance<Device> other;
+  const auto D = distributed(tridiagonal());
+  const Vector x("x", D.cols()), y("y", D.rows());
+  Kokkos::fence();
+  nonzero::multiply(other.exec, D, x, y);  // the first product waits anyway
+  fill_slowly(other.exec, x, start_of(3));
+  nonzero::multiply(other.exec, D, x, y);
+  other.exec.fence();
+  EXPECT_EQ(to_numbers(y), mine({0, 0, 4}));
+}
+
+template <class Scalar>
+void compare_random_products() {
+  if constexpr (nonzero::detail::is_compiled<Scalar>) {
+    constexpr bool complex = nonzero::detail::is_complex<Scalar>;
+    for (unsigned seed = 0; seed < 12; ++seed) {
+      const Model model = random_model(seed, complex);
+      const auto D = distributed<Scalar>(model);
+      for (const auto& A : {D, nonzero::tune(D, {.reproducible = true})}) {
+        for (const Op op : {Op::none, Op::transpose, Op::conjugate_transpose}) {
+          const Model M = op == Op::none ? model : transposed(model, op == Op::conjugate_transpose);
+          const Numbers x = random_numbers(M.cols, seed, complex), before = random_numbers(M.rows, seed + 1, complex);
+          const auto y = to_scalars<Scalar>(mine(before));
+          nonzero::multiply(2, A, to_scalars<Scalar>(mine(x)), -1, y, op);
+          EXPECT_EQ(to_numbers(y), mine(reference_product(2, M, x, -1, before))) << seed;
+        }
+      }
+    }
+  } else {
+    GTEST_SKIP() << "this scalar is not compiled";
+  }
+}
+TEST(Distributed, GivesTheSerialProductInDouble) { compare_random_products<double>(); }
+TEST(Distributed, GivesTheSerialProductInComplexFloat) { compare_random_products<Kokkos::complex<float>>(); }
+
+TEST(Distributed, TakesSeveralColumnsAndAllocatesOnlyInItsFirstProduct) {
+  const auto D = distributed(tridiagonal());
+  Numbers both, expected;
+  for (const Number& n : mine({1, 2, 3})) both.insert(both.end(), {n, -n});
+  for (const Number& n : mine({0, 0, 4})) expected.insert(expected.end(), {n, -n});
+  const Vector x = to_scalars<double>(both), y = to_scalars<double>(Numbers(both.size(), not_a_number));
+  using Columns = Kokkos::View<double**, Kokkos::LayoutRight>;
+  nonzero::multiply(D, Columns(x.data(), D.cols(), 2), Columns(y.data(), D.rows(), 2));
+  {
+    const Events events;
+    nonzero::multiply(D, Columns(x.data(), D.cols(), 2), Columns(y.data(), D.rows(), 2));
+    EXPECT_EQ(events.allocations, 0);
+  }
+  EXPECT_EQ(to_numbers(y), expected);
+}
+
+/// As a finite-element code holds a matrix. With `ghost_rows`, the entries are dealt out among the ranks.
+struct Local {
+  Local(const Model& whole, bool ghost_rows) {
+    const int n = whole.rows;
+    std::map<int, int> numbers;
+    for (int i = 0; i < share_of(n); ++i) numbers[start_of(n) + i] = i;
+    const auto number = [&](int i) {
+      if (numbers.emplace(i, static_cast<int>(numbers.size())).second) {
+        owners.push_back(owner_of(n, i));
+        indices.push_back(i - start_of(n, owners.back()));
+      }
+      return numbers[i];
+    };
+    for (auto e = whole.entries.rbegin(); e != whole.entries.rend(); ++e) {
+      if ((ghost_rows ? (e->row + e->column) % rank_count() : owner_of(n, e->row)) == my_rank())
+        K.entries.push_back({number(e->row), number(e->column), e->value});
+    }
+    K.cols = static_cast<int>(numbers.size());
+    K.rows = ghost_rows ? K.cols : share_of(n);
+  }
+
+  Model K;
+  std::vector<int> owners, indices;
+};
+
+TEST(Distributed, IsBuiltFromAHaloWithOrWithoutGhostRowsAndTakesNewValues) {
+  for (const Model& model : {tridiagonal(), grid_model({7, 2, true, true})}) {
+    const Numbers x = random_numbers(model.rows, 1, false);
+    for (const bool ghost_rows : {false, true}) {
+      const Local local(model, ghost_rows);
+      const nonzero::Halo halo(MPI_COMM_WORLD, share_of(model.rows), to_view(local.owners), local.indices);
+      const nonzero::DistributedMatrix D(halo, to_matrix(local.K));
+      const auto T = nonzero::tune(D);
+      const auto is_times = [&](const auto& A, double factor) {
+        return applied(A, mine(x)) == mine(reference_product(scaled(model, factor), x));
+      };
+      D.update_values(to_matrix(scaled(local.K, 2)));
+      EXPECT_TRUE(is_times(D, 2));
+      EXPECT_TRUE(is_times(T, 1));
+      T.update_values(D);
+      EXPECT_TRUE(is_times(T, 2));
+      T.update_values(to_matrix(scaled(local.K, 3)));
+      EXPECT_TRUE(is_times(T, 3));
+    }
+  }
+}
+
+TEST(Halo, GoesBothWaysInTwoHalves) {
+  const int next = (my_rank() + 1) % rank_count();
+  const nonzero::Halo halo(MPI_COMM_WORLD, 2, {next, 0, next}, {1, 0, 1});
+  const auto v = to_view<int>({10 * my_rank(), 10 * my_rank() + 1, -1, -1, -1});
+  halo.begin_update_ghosts(v);
+  EXPECT_TRUE(refuses([&] { halo.add_to_owners(v); }, {"has begun and not ended"}));
+  halo.end_update_ghosts(v);
+  EXPECT_EQ(to_list(v), std::vector({10 * my_rank(), 10 * my_rank() + 1, 10 * next + 1, 0, 10 * next + 1}));
+  EXPECT_TRUE(refuses([&] { halo.end_update_ghosts(v); }, {"no such exchange"}));
+
+  const auto w = to_view<double, Host>({0, 1, 2, 4, 8});
+  halo.add_to_owners(w);
+  EXPECT_EQ(to_list(w), std::vector<double>({my_rank() == 0 ? 4.0 * rank_count() : 0, 11, 2, 4, 8}));
+  EXPECT_TRUE(refuses([&] { halo.update_ghosts(Vector("v", 2)); }, {"v has 2 elements", "needs 5"}));
+}
+
+TEST(Distributed, LeavesTheApplicationsMessagesAlone) {
+  int received = 0, found = 1;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Irecv(&received, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
+  EXPECT_EQ(applied(distributed(tridiagonal()), mine({1, 2, 3})), mine({0, 0, 4}));
+  MPI_Test(&request, &found, MPI_STATUS_IGNORE);
+  EXPECT_EQ(found, 0);
+  MPI_Cancel(&request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+TEST(Distributed, RaisesOneRanksErrorOnAll) {
+  const std::string where = nonzero::detail::join("on rank ", rank_count() - 1);
+  const Model model = grid_model({4});
+  const auto rows = my_rows(model), broken = my_rows(model);
+  if (is_last_rank()) Kokkos::deep_copy(writable_columns_of(broken), 16);
+  EXPECT_TRUE(refuses([&] { nonzero::DistributedMatrix(MPI_COMM_WORLD, broken).rows(); }, {"columns[0] is 16", where}));
+  EXPECT_TRUE(refuses(
+      [&] {
+        nonzero::DistributedMatrix(MPI_COMM_WORLD, my_rows(dense({{1, 2}}))).rows();
+      },
+      {"owned_cols"}));
+  EXPECT_TRUE(refuses([&] { nonzero::DistributedMatrix(MPI_COMM_NULL, rows).rows(); }, {"MPI_COMM_NULL"}));
+
+  const nonzero::DistributedMatrix D(MPI_COMM_WORLD, rows);
+  Kokkos::deep_copy(broken.values(), 0.0);
+  EXPECT_TRUE(refuses([&] { D.update_values(broken); }, {"another pattern", where}));
+  EXPECT_TRUE(refuses([&] { D.update_values(distributed(model)); }, {"not tuned from"}));
+  EXPECT_TRUE(refuses([&] { nonzero::tune(D, {.choice = is_last_rank() ? "v1:origami" : ""}); }, {"origami", where}));
+  const Numbers x = random_numbers(16, 1, false);
+  EXPECT_EQ(applied(D, mine(x)), mine(reference_product(model, x)));
+
+  EXPECT_TRUE(refuses([] { nonzero::Halo(MPI_COMM_WORLD, 1, {is_last_rank() ? 99 : 0}, {0}).ghost_count(); },
+                      {"is 99", where}));
+  EXPECT_TRUE(refuses([] { nonzero::Halo(MPI_COMM_WORLD, 1, {0}, {is_last_rank() ? 1 : 0}).ghost_count(); },
+                      {"has 1", "owns 1"}));
+  const nonzero::Halo halo(MPI_COMM_WORLD, 3, {}, {});
+  EXPECT_TRUE(
+      refuses([&] { nonzero::DistributedMatrix(halo, to_matrix(is_last_rank() ? model : tridiagonal())).rows(); },
+              {"K is 16 x 16", where}));
+}
+
+}  // namespace
+}  // namespace test

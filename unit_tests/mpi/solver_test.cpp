@@ -1,0 +1,164 @@
+// Solvers, preconditioners, Dirichlet and the C interface across ranks.
+#include <nonzero/nonzero_mpi.h>
+
+#include "mpi/ranks.hpp"
+#include "support/files.hpp"
+
+namespace test {
+namespace {
+
+int reductions = 0;
+
+TEST(Distributed, SumsDotAndNorm) {
+  const Vector x = to_scalars<double>(mine({1, 2, 2}));
+  EXPECT_EQ(nonzero::dot(MPI_COMM_WORLD, x, to_scalars<double>(mine({3, 0, 1}))), 5);
+  EXPECT_EQ(nonzero::norm2(MPI_COMM_WORLD, x), 3);
+}
+
+TEST(Distributed, SolvesWithEveryMethodAndPreconditioner) {
+  for (const Model& model : {tridiagonal(), definite_model({45})}) {
+    const Numbers expected = random_numbers(model.rows, 1, false), b = reference_product(model, expected);
+    const auto D = distributed(model), T = nonzero::tune(D);
+    for (const std::string& name : preconditioners()) {
+      const auto M = nonzero::make_preconditioner(name, D);
+      M.update_values(T);
+      for (const std::string& method : methods()) {
+        SCOPED_TRACE(nonzero::detail::join(method, ", ", name));
+        const auto [result, x] = solve(nonzero::make_solver(method, T, M, {.rtol = 1e-10}), mine(b));
+        EXPECT_TRUE(result.converged());
+        EXPECT_TRUE(near(x, mine(expected), 1e-6));
+        if (method != "cg" || (name != "none" && name != "jacobi" && name != "chebyshev")) continue;
+        const auto A = to_matrix(model);
+        const auto serial = solve(nonzero::Cg(A, nonzero::make_preconditioner(name, A), {.rtol = 1e-10}), b).result;
+        EXPECT_NEAR(result.iterations, serial.iterations, 1);
+      }
+    }
+  }
+}
+
+TEST(Distributed, CgSumsTwiceAnIteration) {
+  const auto D = distributed(definite_model({30}));
+  for (const char* name : {"jacobi", "chebyshev"}) {
+    const auto count = [&](int iterations) {
+      const nonzero::Cg cg(D, nonzero::make_preconditioner(name, D), {.max_iterations = iterations});
+      reductions = 0;
+      EXPECT_EQ(solve(cg, mine(random_numbers(900, 1, false))).result.iterations, iterations);
+      return reductions;
+    };
+    EXPECT_EQ(count(8) - count(3), 10);
+  }
+}
+
+TEST(Distributed, StopsWhenOneRanksMonitorSaysSo) {
+  const nonzero::Monitor stop = [](const nonzero::Iteration& iteration) { return iteration.number < 2; };
+  const auto result =
+      solve(nonzero::Cg(distributed(tridiagonal()), {.monitor = is_last_rank() ? stop : nullptr}), mine({0, 0, 4}))
+          .result;
+  EXPECT_EQ(result.status, SolveStatus::stopped);
+  EXPECT_EQ(result.iterations, 2);
+}
+
+TEST(Distributed, KeepsAPreconditionersOldValuesOnAllRanksIfOneRefuses) {
+  const Model good = dense({{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}), bad = {3, 3, {{0, 0, 5}, {1, 1, 5}, {2, 2, 0}}};
+  for (const std::string& name : preconditioners()) {
+    const auto M = nonzero::make_preconditioner(name, distributed(good));
+    const Numbers before = applied(M, mine({1, 2, 3}));
+    EXPECT_TRUE(name == "none" || refuses([&] { M.update_values(distributed(bad)); }, {"row 2"})) << name;
+    EXPECT_EQ(applied(M, mine({1, 2, 3})), before) << name;
+  }
+}
+
+TEST(Distributed, SolvesWithTheApplicationsOperator) {
+  const auto D = distributed(tridiagonal());
+  const auto own = nonzero::make_operator<double>(
+      MPI_COMM_WORLD, D.rows(), [&](const auto& exec, auto x, auto y) { nonzero::multiply(exec, D, x, y); });
+  EXPECT_TRUE(near(solve(nonzero::Cg(own), mine({0, 0, 4})).x, mine({1, 2, 3})));
+}
+
+TEST(Distributed, GivesEveryRankTheSameFailure) {
+  const auto singular = distributed(dense({{1, 0, 0}, {0, 1, 0}, {0, 1, 0}})), D = distributed(tridiagonal());
+  for (const std::string& name : preconditioners())
+    EXPECT_TRUE(name == "none" || refuses([&] { nonzero::make_preconditioner(name, singular); }, {"row 2"})) << name;
+  EXPECT_EQ(solve(nonzero::Cg(D), mine({0, 0, not_a_number})).result.status, SolveStatus::not_finite);
+  EXPECT_TRUE(refuses([&] { solve(nonzero::Cg(D), Numbers(D.rows() + (is_last_rank() ? 1 : 0))); }, {"b has length"}));
+}
+
+TEST(Distributed, FixesDofsAsOneProcessDoes) {
+  const Model model = grid_model({6});
+  std::vector<int> all, own;
+  Numbers all_values, own_values;
+  for (int i = 1; i < 36; i += 4) {
+    all.push_back(i);
+    all_values.emplace_back(i);
+    if (owner_of(36, i) != my_rank()) continue;
+    own.push_back(i - start_of(36));
+    own_values.emplace_back(i);
+  }
+  const Numbers x = random_numbers(36, 1, false);
+  const auto D = distributed(model);
+  EXPECT_TRUE(refuses([&] { nonzero::Dirichlet bad(D, to_view<int>({is_last_rank() ? 36 : 0})); }, {"dofs[0] is 36"}));
+  EXPECT_TRUE(refuses([&] { nonzero::Dirichlet bad(nonzero::tune(D), to_view(own)); }, {"is tuned"}));
+  EXPECT_EQ(applied(D, mine(x)), mine(reference_product(model, x)));
+
+  const nonzero::DistributedDirichlet<double> fixed = nonzero::Dirichlet(D, to_view(own));
+  for (const double factor : {1, 2}) {
+    if (factor == 2) D.update_values(my_rows(scaled(model, 2)));
+    fixed.update_values(D);
+    const auto A = to_matrix(scaled(model, factor));
+    const Vector f = to_scalars<double>(x), own_f = to_scalars<double>(mine(x));
+    nonzero::Dirichlet(A, to_view(all)).apply(f, to_scalars<double>(all_values));
+    fixed.apply(own_f, to_scalars<double>(own_values));
+    EXPECT_EQ(to_numbers(own_f), mine(to_numbers(f)));
+    EXPECT_EQ(applied(D, mine(x)), mine(applied(A, x)));
+  }
+}
+
+TEST(PublicData, RealMatricesGiveTheSerialProductAndIterations) {
+  if (public_data().empty()) GTEST_SKIP() << no_public_data;
+  for (const auto& row : reference_rows()) {
+    if (!row.at("file").starts_with("matrices/") || row.at("field") == "complex") continue;
+    SCOPED_TRACE(row.at("file"));
+    const Model model = to_model(nonzero::read_matrix_market<double>(public_data() / row.at("file")));
+    const auto D = distributed(model);
+    const Numbers x = random_numbers(model.cols, 1, false);
+    EXPECT_TRUE(near(applied(D, mine(x)), mine(reference_product(model, x)), 1e-15 * std::stod(row.at("sum_absA_x"))));
+    if (row.at("cg_jacobi_iterations").empty()) continue;
+    const double serial = std::stod(row.at("cg_jacobi_iterations"));
+    const nonzero::Cg cg(D, nonzero::Jacobi(D), {.max_iterations = 5000});
+    EXPECT_NEAR(solve(cg, mine(reference_product(model, Numbers(model.cols, 1)))).result.iterations, serial,
+                0.05 * serial);
+  }
+}
+
+TEST(CInterface, TakesACommunicator) {
+  const auto rows = my_rows(tridiagonal());
+  const int n = share_of(3);
+  const auto create = [&](nz_matrix** A, int base) {
+    return nz_matrix_from_rows_d(A, MPI_COMM_WORLD, n, n, rows.row_offsets().data(), rows.columns().data(),
+                                 rows.values().data(), base, NZ_DEVICE);
+  };
+  nz_matrix* A = nullptr;
+  nz_solver* cg = nullptr;
+  nz_result result{};
+  EXPECT_EQ(nz_initialize(), NZ_SUCCESS);
+  EXPECT_EQ(create(&A, is_last_rank() ? 1 : 0), NZ_INVALID_ARGUMENT);
+  EXPECT_TRUE(contains(nz_last_error(), {"index base is 1"}));
+  EXPECT_EQ(create(&A, 0), NZ_SUCCESS);
+  EXPECT_EQ(nz_matrix_tune(A, nullptr), NZ_SUCCESS);
+  const std::vector<double> b = to_list(to_scalars<double>(mine({0, 0, 8})));
+  std::vector<double> x(n);
+  EXPECT_EQ(nz_matrix_update_values_d(A, my_rows(scaled(tridiagonal(), 2)).values().data(), NZ_DEVICE), NZ_SUCCESS);
+  EXPECT_EQ(nz_solver_create(&cg, A, "cg", "jacobi"), NZ_SUCCESS);
+  EXPECT_EQ(nz_solve_d(cg, b.data(), x.data(), NZ_HOST, &result), NZ_SUCCESS);
+  EXPECT_TRUE(near(Numbers(x.begin(), x.end()), mine({1, 2, 3})));
+  EXPECT_EQ(nz_finalize(), NZ_SUCCESS);
+}
+
+}  // namespace
+}  // namespace test
+
+// MPI's profiling interface.
+extern "C" int MPI_Allreduce(const void* from, void* to, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
+  ++test::reductions;
+  return PMPI_Allreduce(from, to, count, type, op, comm);
+}

@@ -1,0 +1,203 @@
+#include "mesh/p1.hpp"
+#include "support/events.hpp"
+#include "support/files.hpp"
+#include "support/solving.hpp"
+
+namespace test {
+namespace {
+
+using Matrix = nonzero::CrsMatrix<double>;
+
+class Amg : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!has_kokkos_kernels) GTEST_SKIP() << no_kokkos_kernels;
+  }
+
+  /// Of CG, for b all ones.
+  template <class Preconditioner>
+  static int iterations(const Matrix& A, const Preconditioner& M) {
+    const auto result = solve(nonzero::Cg(A, M), Numbers(A.rows(), 1)).result;
+    EXPECT_TRUE(result.converged()) << to_string(result.status) << '\n' << M.report();
+    return result.iterations;
+  }
+
+  static double complexity(const nonzero::Amg<double>& amg) {
+    const std::string report = amg.report(), before = "operator complexity ";
+    return std::stod(report.substr(report.find(before) + before.size()));
+  }
+
+  static Matrix stiffness(const mesh::DeviceMesh& mesh) {
+    const nonzero::Assembler assembler(mesh.tetrahedra, mesh.node_count());
+    const auto K = assembler.matrix<double>();
+    assembler.assemble(mesh::laplace_matrices(mesh), K);
+    return K;
+  }
+
+  static Model band(int n, double diagonal, double beside) {
+    Model model{n, n};
+    for (int i = 0; i < n; ++i) model.entries.push_back({i, i, diagonal});
+    for (int i = 1; i < n && beside != 0; ++i)
+      model.entries.insert(model.entries.end(), {{i, i - 1, beside}, {i - 1, i, beside}});
+    return model;
+  }
+};
+
+TEST_F(Amg, OnlySmoothsAMatrixWithNoStrongCouplings) {
+  for (const auto& [model, most] : {std::pair(band(3500, 1, 0), 1), std::pair(band(100000, 1, -1e-3), 4)}) {
+    const auto A = to_matrix(model);
+    const nonzero::Amg amg(A);
+    EXPECT_LE(iterations(A, amg), most);
+    EXPECT_TRUE(contains(amg.report(), {"level 0", "coarsening stalled", "only smoothed", "set-up"}));
+    EXPECT_FALSE(contains(amg.report(), {"level 1"}));
+  }
+}
+
+TEST_F(Amg, SolvesSingularSystems) {
+  const auto L = to_matrix(dense({{1, -1, 0}, {-1, 2, -1}, {0, -1, 1}}));
+  for (const int coarse_rows : {400, 1}) {
+    const auto [result, x] = solve(nonzero::Cg(L, nonzero::Amg(L, {.coarse_rows = coarse_rows})), {-1, 0, 1});
+    EXPECT_TRUE(result.converged());
+    EXPECT_TRUE(near({x[0] - x[1], x[2] - x[1]}, {-1, 1}, 1e-7));
+  }
+  const Matrix neumann = stiffness(mesh::DeviceMesh(mesh::box(20)));
+  const Numbers b = applied(neumann, random_numbers(neumann.rows(), 1, false));
+  for (const int coarse_rows : {400, 1}) {
+    const auto result = solve(nonzero::Cg(neumann, nonzero::Amg(neumann, {.coarse_rows = coarse_rows})), b).result;
+    EXPECT_TRUE(result.converged()) << to_string(result.status);
+    EXPECT_LE(result.iterations, 20);
+  }
+}
+
+TEST_F(Amg, CyclesSymmetricallyWithoutReadingItsOutputAllocatingOrWaiting) {
+  const auto A = nonzero::gallery::poisson3d<double>(32);
+  const Numbers u = random_numbers(A.rows(), 1, false), v = random_numbers(A.rows(), 2, false);
+  const Vector x = to_scalars<double>(u), y = to_scalars<double>(v), z("z", A.rows());
+  for (const auto smoother : {nonzero::AmgSmoother::chebyshev, nonzero::AmgSmoother::l1_jacobi}) {
+    const nonzero::Amg amg(A, {.smoother = smoother, .degree = 3});
+    {
+      const Events events;
+      nonzero::multiply(amg, x, z);
+      EXPECT_EQ(events.allocations + events.fences + events.copied_bytes, 0);
+    }
+    EXPECT_TRUE(near(applied(amg, u), applied(amg, u), nonzero::detail::on_host<Device> ? 0 : 1e-13));
+    EXPECT_NEAR(nonzero::dot(y, z), nonzero::dot(x, to_scalars<double>(applied(amg, v))), 1e-9);
+    EXPECT_LE(iterations(A, amg), 20);
+  }
+}
+
+TEST_F(Amg, TakesFewIterationsAndLittleMemoryOnAGrid) {
+  const bool huge = std::getenv("NONZERO_TEST_HUGE") != nullptr;
+  for (const int n : huge ? std::vector{32, 64, 128, 200} : std::vector{32, 64}) {
+    const auto A = nonzero::gallery::poisson3d<double>(n);
+    const double bytes = 12.0 * A.nnz() + 4.0 * A.rows();
+    nonzero::Amg<double> amg;
+    double peak = 0;
+    {
+      const Events events;
+      amg = nonzero::Amg(A);
+      amg.update_values(A);
+      peak = 1 + static_cast<double>(events.peak_bytes) / bytes;
+    }
+    const int count = iterations(A, amg);
+    std::cout << n << ": " << count << " iterations, complexity " << complexity(amg) << ", peak memory " << peak
+              << '\n';
+    EXPECT_LE(count, 20);
+    EXPECT_LE(complexity(amg), 1.9);
+    EXPECT_LE(peak, n < 128 ? 7 : 6);
+  }
+}
+
+TEST_F(Amg, KeepsItsAggregatesAndPatternsForNewValues) {
+  const Model model = to_model(nonzero::gallery::laplace2d<double>(60));
+  Model other = model;
+  for (Entry& e : other.entries) e.value = e.row == e.column ? 4.0 * e.value + 1e-3 * (e.row % 7) : 4.0 * e.value;
+  const nonzero::Amg amg(to_matrix(model));
+  const auto B = to_matrix(other);
+  {
+    const Events events;
+    amg.update_values(B);
+    EXPECT_EQ(events.count("Nonzero::Amg::cores") + events.count("Nonzero::Amg::reach") + events.count("Nonzero::tune"),
+              0);
+    EXPECT_GT(events.count("Nonzero::Amg::product"), 0);
+  }
+  const Numbers x = random_numbers(3600, 1, false), before = applied(amg, x);
+  EXPECT_TRUE(near(before, applied(nonzero::Amg(B), x)));
+  EXPECT_TRUE(contains(amg.report(), {"last update"}));
+  other.entries[1].value = infinity;
+  EXPECT_TRUE(refuses([&] { amg.update_values(to_matrix(other)); }, {"row 0", "not finite"}));
+  std::swap(other.entries[1], other.entries[2]);
+  EXPECT_TRUE(refuses([&] { amg.update_values(to_matrix(other)); }, {"another pattern"}));
+  EXPECT_TRUE(near(applied(amg, x), before));
+}
+
+TEST_F(Amg, LeavesDirichletRowsOut) {
+  Model padded = to_model(nonzero::gallery::laplace2d<double>(40));
+  const auto coarse_level = [](const Model& model) {
+    const std::string report = nonzero::Amg(to_matrix(model)).report();
+    return std::stoi(report.substr(report.find("level 1: ") + 9));
+  };
+  const int without = coarse_level(padded);
+  for (int i = 1600; i < 3200; ++i) padded.entries.insert(padded.entries.end(), {{i, i, 1}, {i - 1600, i, -0.5}});
+  padded.rows = padded.cols = 3200;
+  EXPECT_NEAR(coarse_level(padded), without, 0.1 * without);
+}
+
+TEST_F(Amg, FollowsAnisotropy) {
+  Model model = to_model(nonzero::gallery::laplace2d<double>(100));
+  for (Entry& e : model.entries) e.value = e.row == e.column ? 2.002 : std::abs(e.row - e.column) == 1 ? -1 : -1e-3;
+  const auto A = to_matrix(model);
+  EXPECT_LE(2 * iterations(A, nonzero::Amg(A)), iterations(A, nonzero::Amg(A, {.strength_threshold = 0})));
+}
+
+TEST_F(Amg, NeedsTheRigidBodyModesOfAClampedBody) {
+  const mesh::Mesh box = mesh::box(12);
+  const mesh::DeviceMesh mesh(box);
+  const nonzero::Assembler assembler(mesh::elasticity_dofs(mesh), 3 * mesh.node_count());
+  const auto K = assembler.matrix<double>();
+  assembler.assemble(mesh::elasticity_matrices(mesh, 210e9, 0.3), K);
+  const auto modes = nonzero::rigid_body_modes(mesh.nodes);
+  const Kokkos::View<double**> forces("forces", K.rows(), 6);
+  nonzero::multiply(K, modes, forces);
+  EXPECT_LT(nonzero::norm2(Vector(forces.data(), forces.size())), 1e-12 * 210e9);
+
+  std::vector<int> clamped;
+  for (int dof = 0; dof < K.rows(); ++dof) {
+    if (box.nodes[dof / 3][0] == 0) clamped.push_back(dof);
+  }
+  const nonzero::Dirichlet fixed(K, to_view(clamped));
+  const int with_modes = iterations(K, nonzero::Amg(K, {.near_null_space = modes}));
+  EXPECT_LE(with_modes, 30);
+  EXPECT_LT(1.2 * with_modes, iterations(K, nonzero::Amg(K)));
+}
+
+TEST_F(Amg, KeepsAHierarchyInFloatUnderADoubleSolve) {
+  if (!nonzero::detail::is_compiled<float>) GTEST_SKIP() << "float is not compiled";
+  const auto A = nonzero::gallery::poisson3d<double>(24);
+  const nonzero::Amg narrow(A, {.single_precision = true});
+  EXPECT_LE(iterations(A, narrow), iterations(A, nonzero::Amg(A)) + 1);
+  EXPECT_TRUE(
+      refuses([&] { narrow.update_values(to_matrix(scaled(to_model(A), 1e60))); }, {"entry 0", "single precision"}));
+}
+
+TEST_F(Amg, RefusesOptionsThatDoNotFit) {
+  const auto A = to_matrix(tridiagonal());
+  const auto with = [&](const nonzero::AmgOptions& options) { return [=] { nonzero::Amg(A, options).report(); }; };
+  EXPECT_TRUE(refuses(with({.near_null_space = Kokkos::View<float**>("B", 4, 1)}), {"4 rows", "A has 3"}));
+  EXPECT_TRUE(refuses(with({.block_size = 2}), {"does not divide"}));
+  EXPECT_TRUE(refuses(with({.coarse_rows = 100000}), {"coarse_rows"}));
+  EXPECT_TRUE(refuses([] { nonzero::rigid_body_modes(Kokkos::View<double**>("x", 3, 5)); }, {"5 axes"}));
+}
+
+TEST_F(Amg, TakesFewIterationsOnThePublicMeshes) {
+  if (public_data().empty()) GTEST_SKIP() << no_public_data;
+  for (const auto& file : std::filesystem::directory_iterator(public_data() / "meshes")) {
+    const mesh::DeviceMesh mesh(mesh::make_mesh(file.path(), 1));
+    const Matrix K = stiffness(mesh);
+    const nonzero::Dirichlet fixed(K, mesh.boundary_nodes);
+    EXPECT_LE(iterations(K, nonzero::Amg(K)), 40) << file.path();
+  }
+}
+
+}  // namespace
+}  // namespace test

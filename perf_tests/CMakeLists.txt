@@ -2,15 +2,17 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # Everything but main, so that the tests can reach it.
-add_library(bench STATIC machine.cpp operands.cpp peers/kokkos_blas.cpp peers/kokkos_kernels.cpp
+add_library(bench STATIC distributed.cpp machine.cpp operands.cpp peers/kokkos_blas.cpp peers/kokkos_kernels.cpp
   problems/mesh_problem.cpp problems/problem.cpp solve.cpp spmv.cpp)
 nonzero_own_target(bench)
+set_target_properties(bench PROPERTIES POSITION_INDEPENDENT_CODE ON)  # so that the modules see the same MPI objects
 target_include_directories(bench PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(bench PUBLIC Nonzero::nonzero mesh)
 
 nonzero_add_host_sources(bench bench_host
-  check.cpp options.cpp peers/cublas.cpp peers/cusparse.cpp peers/mkl.cpp peers/textbook_cg.cpp
-  report/convergence_svg.cpp report/json.cpp report/speed_svg.cpp report/svg.cpp report/terminal.cpp timing.cpp)
+  check.cpp options.cpp peers/cublas.cpp peers/cusparse.cpp peers/mkl.cpp peers/modules.cpp peers/textbook_cg.cpp
+  report/convergence_svg.cpp report/json.cpp report/speed_svg.cpp report/svg.cpp report/terminal.cpp
+  solve_timing.cpp timing.cpp world.cpp)
 target_link_libraries(bench_host PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(nonzero-bench main.cpp)
@@ -44,4 +46,48 @@ elseif(NOT Kokkos_DEVICES MATCHES "HIP|SYCL")
     target_link_libraries(bench_host PRIVATE MKL::MKL)
     target_link_libraries(bench PRIVATE MKL::MKL)
   endif()
+endif()
+
+if(TARGET Nonzero::mpi)
+  target_link_libraries(bench PRIVATE Nonzero::mpi)
+  target_link_libraries(bench_host PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(bench PRIVATE BENCH_HAS_MPI)
+  target_compile_definitions(bench_host PRIVATE BENCH_HAS_MPI)
+endif()
+
+# The peers that peers/modules.cpp loads. They run on CPUs, and the sanitizers cannot load them in that way.
+set(modules "")
+function(bench_add_module peer)
+  add_library(nonzero-${peer} MODULE peers/${peer}.cpp)
+  nonzero_own_target(nonzero-${peer})
+  target_include_directories(nonzero-${peer} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(nonzero-${peer} PRIVATE MPI::MPI_CXX ${ARGN})
+  add_dependencies(nonzero-bench nonzero-${peer})
+  install(TARGETS nonzero-${peer} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  set(modules "${modules} ${peer}" PARENT_SCOPE)
+endfunction()
+if(TARGET Nonzero::mpi AND NOT NONZERO_CUDA AND NOT Kokkos_DEVICES MATCHES "HIP|SYCL"
+   AND NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}" MATCHES sanitize)
+  find_package(PkgConfig QUIET)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc)
+  endif()
+  if(PETSC_FOUND)
+    bench_add_module(petsc PkgConfig::PETSC)
+  endif()
+  find_path(HYPRE_INCLUDE_DIR HYPRE_parcsr_ls.h PATH_SUFFIXES hypre)
+  find_library(HYPRE_LIBRARY HYPRE)
+  if(HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY)
+    bench_add_module(hypre ${HYPRE_LIBRARY})
+    target_include_directories(nonzero-hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+  endif()
+endif()
+set_source_files_properties(peers/modules.cpp PROPERTIES COMPILE_DEFINITIONS "BENCH_MODULES=\"${modules}\"")
+set_target_properties(nonzero-bench PROPERTIES BUILD_RPATH $ORIGIN)
+target_link_libraries(bench PRIVATE ${CMAKE_DL_LIBS})
+
+if(TARGET Nonzero::fortran)
+  add_executable(fortran-bench fortran_bench.f90)
+  nonzero_own_target(fortran-bench)
+  target_link_libraries(fortran-bench PRIVATE Nonzero::fortran)
 endif()

@@ -9,12 +9,14 @@
 #include <string_view>
 #include <vector>
 
+#include "world.hpp"
+
 namespace bench {
 
 /// In the order of the report: ours, then the peers.
-inline constexpr std::array<std::string_view, 13> kernel_names = {
-    "crs",   "crs-portable", "coo",           "ell",          "sellp",          "hyb", "bsr",
-    "tuned", "cusparse-csr", "cusparse-sell", "cusparse-bsr", "kokkos-kernels", "mkl"};
+inline constexpr std::array<std::string_view, 15> kernel_names = {
+    "crs",          "crs-portable",   "coo", "ell",   "sellp", "hyb", "bsr", "tuned", "cusparse-csr", "cusparse-sell",
+    "cusparse-bsr", "kokkos-kernels", "mkl", "petsc", "hypre"};
 
 inline bool is_peer(std::string_view kernel) {
   return std::find(std::find(kernel_names.begin(), kernel_names.end(), "cusparse-csr"), kernel_names.end(), kernel) !=
@@ -23,7 +25,8 @@ inline bool is_peer(std::string_view kernel) {
 
 /// A matrix and its vectors as bare arrays, in the default execution space's memory.
 struct RawProduct {
-  int rows, cols, entries, block;
+  int rows, cols, entries, block;  // on this rank; the columns are global
+  int first_row;
   const int *offsets, *columns;
   const void *values, *x;
   void* y;
@@ -54,8 +57,12 @@ Setups cusparse_sell(const RawProduct& product);
 Setups cusparse_bsr(const RawProduct& product);
 Setups kokkos_kernels(const RawProduct& product);
 Setups mkl(const RawProduct& product);
+Setups petsc(const RawProduct& product);
 
 inline Setups peer_products(std::string_view peer, const RawProduct& product) {
+  if (peer == "petsc") return petsc(product);
+  if (peer == "hypre") throw Unsuited("it is a peer for solve only");
+  if (world().size > 1) throw Unsuited("it does not run on several ranks");
   if (peer == "cusparse-csr") return cusparse_csr(product);
   if (peer == "cusparse-sell") return cusparse_sell(product);
   if (peer == "cusparse-bsr") return cusparse_bsr(product);

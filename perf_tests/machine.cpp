@@ -27,7 +27,8 @@ double read_bandwidth() {
   // A GPU's threads read side by side. A CPU thread reads whole cache lines, and needs several streams of them.
   constexpr Index lanes = on_host<Exec> ? 1 : 256, width = on_host<Exec> ? 8 : 1, steps = on_host<Exec> ? 4096 : 2;
   constexpr Index streams = 4, block = lanes * width * steps;
-  const double bytes = std::min(on_host<Exec> ? 1e9 : 2e9, memory_capacity(on_host<Exec>) / 4);
+  const double bytes = std::min(on_host<Exec> ? 1e9 : 2e9, -largest_over_ranks(-memory_capacity(on_host<Exec>)) / 4 /
+                                                               (on_host<Exec> ? world().size : 1));
   const Index blocks = static_cast<Index>(bytes / 8) / (block * streams);
   const Exec exec;
   const auto array = allocate<std::uint64_t, Exec>("bench::bandwidth", blocks * block * streams);
@@ -39,6 +40,7 @@ double read_bandwidth() {
   for (int pass = 0; pass < 5; ++pass) {
     constexpr int repeats = on_host<Exec> ? 1 : 10;
     exec.fence();
+    largest_over_ranks(0);  // starts the ranks together
     const Kokkos::Timer timer;
     for (int i = 0; i < repeats; ++i) {
       for_each(
@@ -55,7 +57,8 @@ double read_bandwidth() {
           });
     }
     exec.fence();
-    best = std::max(best, 8.0 * repeats * static_cast<double>(array.size()) / timer.seconds());
+    best = std::max(
+        best, 8.0 * repeats * world().size * static_cast<double>(array.size()) / largest_over_ranks(timer.seconds()));
   }
   return best;
 }
@@ -68,6 +71,7 @@ Machine describe_machine() {
           .kokkos_version = join(KOKKOS_VERSION / 10000, ".", KOKKOS_VERSION / 100 % 100, ".", KOKKOS_VERSION % 100),
           .nonzero_version = NONZERO_VERSION,
           .concurrency = static_cast<int>(Exec().concurrency()),
+          .ranks = world().size,
           .read_bandwidth = read_bandwidth()};
 }
 

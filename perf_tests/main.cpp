@@ -31,7 +31,9 @@ ProblemResults run_problem(const Problem& problem, const Options& options) {
 
 ExitStatus complain(const std::exception& error) {
   clear_progress();
-  std::cerr << "nonzero-bench: " << error.what() << '\n';
+  const bool shared = dynamic_cast<const nonzero::detail::SharedError*>(&error) != nullptr;
+  if (!shared || world().rank == 0) std::cerr << "nonzero-bench: " << error.what() << '\n';
+  if (!shared && world().size > 1) abort_all(bad_input);
   return bad_input;
 }
 
@@ -55,7 +57,7 @@ void check_outputs(const Options& options) {
 }
 
 void write_output(const std::string& path, const std::string& text) {
-  if (path.empty()) return;
+  if (path.empty() || world().rank > 0) return;
   nonzero::detail::OutputFile file("bench", path);
   file.write(text);
   file.commit();
@@ -63,8 +65,10 @@ void write_output(const std::string& path, const std::string& text) {
 
 ExitStatus run_all(Options options, char* program) {
   std::vector<Problem> problems;
-  for (const std::string& name : options.problems) problems.push_back(parse_problem(name, options.values));
-  check_outputs(options);
+  nonzero::detail::together(world().ranks, [&] {
+    for (const std::string& name : options.problems) problems.push_back(parse_problem(name, options.values));
+    if (world().rank == 0) check_outputs(options);
+  });
 
   std::vector<char*> arguments = {program};
   for (std::string& argument : options.kokkos_arguments) arguments.push_back(argument.data());
@@ -97,6 +101,7 @@ ExitStatus run_all(Options options, char* program) {
 }  // namespace bench
 
 int main(int argc, char** argv) {
+  const bench::MpiScope mpi;
   try {
     bench::Options options;
     if (const auto status = bench::parse_options(argc, argv, options)) return *status;

@@ -54,7 +54,9 @@ double bytes_of(const Views&... views) {
 
 template <class Scalar, class Matrix>
 Stored<Scalar> stored(const Operands<Scalar>& o, const Matrix& A, double bytes, const std::string& note = {}) {
-  return {A, {[A, &o] { nonzero::multiply(A, o.x, o.y); }, bytes, note}};
+  return {A, {[A, &o] { nonzero::multiply(A, o.x, o.y); }, bytes, note}, [&o] {
+            return SourceOf<nonzero::CrsMatrix<Scalar>>::template as<Scalar>(Exec(), "bench", o.A);
+          }};
 }
 
 template <class Scalar>
@@ -88,15 +90,19 @@ Stored<Scalar> convert(std::string_view format, const Operands<Scalar>& o) {
 template <class Scalar>
 Operands<Scalar>::Operands(const Problem& problem, const Options& given) : options(given), raw() {
   show_progress(problem.name + (problem.family.empty() ? ": reading" : ": generating"));
-  host = load<Scalar>(problem, options.values);
+  together(world().ranks, [&] { host = load<Scalar>(problem, options.values); });
+  const auto rows = static_cast<int>(sum_over_ranks(host.rows()));
+  const Span columns = span_of(host.cols(), problem.block);
+  first_col = columns.first;
   A = nonzero::copy_to<Exec>(host);
-  x = filled<Scalar, Exec>(Exec(), "bench::x", A.cols());
+  x = filled<Scalar, Exec>(Exec(), "bench::x", columns.count);
   y = filled<Scalar, Exec>(Exec(), "bench::y", A.rows());
   const auto a = A.view();
   raw = {.rows = a.rows,
-         .cols = a.cols,
+         .cols = columns.count,
          .entries = A.nnz(),
          .block = options.blocksize > 0 ? options.blocksize : problem.block,
+         .first_row = span_of(rows, problem.block).first,
          .offsets = a.row_offsets,
          .columns = a.columns,
          .values = a.values,
@@ -106,18 +112,20 @@ Operands<Scalar>::Operands(const Problem& problem, const Options& given) : optio
          .complex = is_complex<Scalar>,
          .symmetric = on_host<Exec> && is_symmetric(host),
          .stream = default_stream()};
+  const double entries = sum_over_ranks(raw.entries);
   results = {.name = problem.name,
              .scalar = join(raw.complex ? "complex " : "", raw.single ? "float" : "double"),
              .values = problem.values,
-             .rows = a.rows,
+             .rows = rows,
              .cols = a.cols,
-             .entries = raw.entries,
-             .flops = (raw.complex ? 8.0 : 2.0) * raw.entries,
-             .vector_bytes = sizeof(Scalar) * (1.0 * a.rows + a.cols)};
+             .entries = static_cast<Index>(entries),
+             .flops = (raw.complex ? 8.0 : 2.0) * entries,
+             .vector_bytes = sizeof(Scalar) * (1.0 * rows + a.cols)};
 }
 
 template <class Scalar>
 Stored<Scalar> Operands<Scalar>::store(std::string_view kernel) const {
+  if (world().launched) return distribute(*this, kernel);
   if (kernel == "crs") return stored(*this, A, raw.crs_bytes());
   if (kernel == "crs-portable") return stored(*this, Portable<Scalar>{A}, raw.crs_bytes());
   if (kernel == "tuned") {

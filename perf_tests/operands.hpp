@@ -1,7 +1,7 @@
 // A problem in the device's memory, with two vectors, as our kernels and the peers take it.
 #pragma once
 
-#include <nonzero/core/operator.hpp>
+#include <nonzero/preconditioners/source.hpp>
 
 #include "kernel.hpp"
 #include "problems/problem.hpp"
@@ -15,7 +15,8 @@ using Exec = Kokkos::DefaultExecutionSpace;
 template <class Scalar>
 struct Stored {
   nonzero::Operator<Scalar> A;
-  Kernel kernel;  // its product on the Operands' vectors
+  Kernel kernel;                                                  // its product on the Operands' vectors
+  std::function<nonzero::detail::Source<Scalar, Exec>()> source;  // for a preconditioner
 };
 
 template <class Scalar>
@@ -26,11 +27,15 @@ struct Operands {
   Stored<Scalar> store(std::string_view kernel) const;
 
   const Options& options;
-  HostMatrix<Scalar> host;
+  HostMatrix<Scalar> host;  // this rank's rows, as are A's
+  int first_col = 0;
   nonzero::CrsMatrix<Scalar> A;
   Kokkos::View<Scalar*> x, y;
   RawProduct raw;
   ProblemResults results;  // with none yet
 };
+
+template <class Scalar>
+Stored<Scalar> distribute(const Operands<Scalar>& operands, std::string_view kernel);
 
 }  // namespace bench

@@ -61,12 +61,14 @@ void add_solve_options(CLI::App& command, Options& options) {
   command.option_defaults()->always_capture_default();
   command.add_option("--solver", options.solver)->check(CLI::IsMember({"cg", "bicgstab", "gmres"}));
   command.add_option("--preconditioner", options.preconditioner)
-      ->check(CLI::IsMember({"none", "jacobi", "block-jacobi", "chebyshev", "ilu", "gauss-seidel"}));
+      ->check(CLI::IsMember({"none", "jacobi", "block-jacobi", "chebyshev", "ilu", "gauss-seidel", "amg"}));
   command.add_option("--rtol", options.rtol, "Stop at this residual over |b|");
   command.add_option("--atol", options.atol, "Or at this residual");
   command.add_option("--max-iterations", options.max_iterations);
   command.add_option("--restart", options.restart, "Of gmres");
   command.add_flag("--preconditioned-residual", options.preconditioned_residual, "Apply the tolerances to that");
+  command.add_flag("--amg-single", options.amg_single, "Keep the hierarchy of amg in single precision");
+  command.add_option("--amg-cycles", options.amg_cycles, "That amg is told to expect; the default is one solve's");
   command.add_option("--rhs", options.rhs, "A Matrix Market file, or ones; by default A times ones");
   command.add_option("--solution", options.solution, "Write the x with the smallest residual to this file");
 }
@@ -75,7 +77,9 @@ void add_solve_options(CLI::App& command, Options& options) {
 
 bool Options::wants(std::string_view kernel) const {
   if (!only.empty()) return std::find(only.begin(), only.end(), kernel) != only.end();
-  return !solve || kernel == "crs" || kernel == "tuned" || kernel == "cusparse-csr" || kernel == "kokkos-kernels";
+  if (kernel == "crs" || kernel == "tuned") return true;
+  if (kernel == "petsc" || kernel == "hypre") return world().launched && (solve || kernel == "petsc");
+  return !world().launched && (!solve || kernel == "cusparse-csr" || kernel == "kokkos-kernels");
 }
 
 const char* name_of(Values values) { return value_names.at(static_cast<int>(values)); }
@@ -100,7 +104,8 @@ std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options)
   try {
     app.parse(arguments);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? all_ok : bad_input;
+    std::ostringstream unseen;
+    return app.exit(error, std::cout, world().rank == 0 ? std::cerr : unseen) == 0 ? all_ok : bad_input;
   }
   options.problems = with_pairs_joined(options.problems);
   options.values = static_cast<Values>(std::find(value_names.begin(), value_names.end(), values) - value_names.begin());

@@ -24,8 +24,8 @@ struct Options {
   bool solve = false;
   std::string solver = "cg", preconditioner = "none", rhs, solution;
   double rtol = 1e-8, atol = 0;
-  int max_iterations = 10000, restart = 30;
-  bool preconditioned_residual = false;
+  int max_iterations = 10000, restart = 30, amg_cycles = 20;
+  bool preconditioned_residual = false, amg_single = false;
 
   /// Whether to run that kernel.
   bool wants(std::string_view kernel) const;

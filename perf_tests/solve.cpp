@@ -19,19 +19,28 @@ class System {
 
  public:
   System(const Problem& problem, const Options& options) : o_(problem, options) {
-    const Index n = o_.A.rows();
-    if (n != o_.A.cols())
-      throw nonzero::Error(join(problem.name, " is ", n, " x ", o_.A.cols(), ", but must be square"));
-    for (Vector* v : {&b_, &x_, &r_, &z_}) *v = filled<Scalar, Exec>(Exec(), "bench::vector", n, Scalar(1));
-    if (options.rhs.empty()) {
-      nonzero::multiply(o_.A, x_, b_);
-    } else if (options.rhs != "ones") {
-      b_ = nonzero::read_matrix_market_vector<Scalar>(options.rhs);
-      if (length(b_) != n)
+    const Index n = o_.results.rows;
+    together(world().ranks, [&] {
+      if (n != o_.results.cols)
+        throw nonzero::Error(join(problem.name, " is ", n, " x ", o_.results.cols, ", but must be square"));
+      for (Vector* v : {&b_, &x_, &r_, &z_}) *v = filled<Scalar, Exec>(Exec(), "bench::vector", o_.raw.rows, Scalar(1));
+      if (options.rhs.empty() || options.rhs == "ones") return;
+      const Vector whole = nonzero::read_matrix_market_vector<Scalar>(options.rhs);
+      if (length(whole) != n)
         throw nonzero::Error(
-            join(options.rhs, " has ", length(b_), " elements, but ", problem.name, " has ", n, " rows"));
-    }
-    if (options.preconditioner == "jacobi") jacobi_ = nonzero::make_preconditioner("jacobi", o_.A);
+            join(options.rhs, " has ", length(whole), " elements, but ", problem.name, " has ", n, " rows"));
+      Kokkos::deep_copy(b_, own_part(whole));
+    });
+    const Stored<Scalar> plain = o_.store("crs");
+    A_ = plain.A;
+    if (options.rhs.empty()) nonzero::multiply(A_, x_, b_);
+    if (options.preconditioner == "jacobi") jacobi_ = nonzero::make_preconditioner("jacobi", plain.source());
+    amg_ = {.block_size = o_.raw.block > 1 ? o_.raw.block : 0,
+            .single_precision = options.amg_single,
+            .expected_cycles = options.amg_cycles};
+    if (options.preconditioner == "amg" && problem.family == "elasticity-hex" && options.values == Values::physical)
+      amg_.near_null_space = nonzero::rigid_body_modes(
+          Kokkos::create_mirror_view_and_copy(Exec::memory_space(), lattice_coordinates(problem)));
   }
 
   ProblemResults run() {
@@ -45,15 +54,34 @@ class System {
                        .check_x = [&](const Outcome& outcome) { return check(outcome); }};
     ProblemResults results = o_.results;
     race_solvers(rig, entrants, options.rounds, !options.plot.empty(), results);
-    if (!options.solution.empty() && best_.data() != nullptr) nonzero::write_matrix_market(options.solution, best_);
+    if (best_error_ < HUGE_VAL) write_solution();
     return results;
   }
 
  private:
-  SolveSetup setup_of(std::string_view name) const {
-    if (!is_peer(name)) return [this, name] { return ours(name); };
+  template <class View>
+  auto own_part(const View& whole) const {
+    return Kokkos::subview(whole, std::pair(o_.raw.first_row, o_.raw.first_row + o_.raw.rows));
+  }
+
+  /// The ranks' parts are gathered as a sum.
+  void write_solution() const {
+    using Wide = wide_t<Scalar>;
+    const auto whole = filled<Wide, Host>(Host(), "bench::solution", o_.results.rows);
+    Kokkos::deep_copy(own_part(whole), converted<Wide, Exec>(Exec(), "bench::solution", best_));
+    if (world().launched)
+      world().ranks->sum(reinterpret_cast<double*>(whole.data()), static_cast<int>(whole.size() * (sizeof(Wide) / 8)));
+    together(world().ranks, [&] {
+      if (world().rank == 0)
+        nonzero::write_matrix_market(o_.options.solution, converted<Scalar, Host>(Host(), "bench::solution", whole));
+    });
+  }
+
+  SolveSetups setup_of(std::string_view name) const {
+    if (!is_peer(name)) return {[this, name] { return ours(name); }};
     const Scalar* const inverse_diagonal = jacobi_.rows() > 0 ? erased_of(jacobi_).map->diagonal() : nullptr;
     const RawSystem raw{o_.raw, b_.data(), inverse_diagonal, x_.data(), r_.data(), z_.data(), o_.options};
+    if (name == "petsc" || name == "hypre") return module_solves(name, raw);
     if (name == "mkl") throw Unsuited("it is a peer for the product only");
     return textbook_cg(raw, peer_products(name, o_.raw), name == "kokkos-kernels" ? kokkos_blas : cublas);
   }
@@ -61,12 +89,18 @@ class System {
   Solve ours(std::string_view name) const {
     const Options& given = o_.options;
     const Stored<Scalar> stored = o_.store(name);
-    // Chebyshev multiplies with the kernel under test.
-    const Source<Scalar, Exec> entries{erased_of(stored.A), entries_of<Scalar>(Exec(), "bench", o_.A)};
-    const auto M = nonzero::make_preconditioner(given.preconditioner, entries);
+    Source<Scalar, Exec> entries = stored.source();
+    entries.whole = erased_of(stored.A);  // which Chebyshev multiplies with
+    const auto M = given.preconditioner == "amg" ? nonzero::Preconditioner<Scalar>(Exec(), entries, amg_)
+                                                 : nonzero::make_preconditioner(given.preconditioner, entries);
     const auto solver = nonzero::make_solver(
         given.solver, stored.A, M,
         {given.rtol, given.atol, given.max_iterations, given.restart, given.preconditioned_residual});
+    nonzero::SolveOptions one_step = solver.options();  // allocates the workspace, which the peers are given
+    one_step.monitor = [](const nonzero::Iteration& iteration) { return iteration.number == 0; };
+    fill(Exec(), x_.data(), length(x_), Scalar(0));
+    (void)solver.solve(b_, x_, one_step);
+
     const auto run = [solver, this](bool with_history) {
       Outcome outcome;
       nonzero::SolveOptions options = solver.options();
@@ -89,12 +123,12 @@ class System {
   Verdict check(const Outcome& outcome) {
     const Options& options = o_.options;
     Kokkos::deep_copy(r_, b_);
-    nonzero::multiply(-1, o_.A, x_, 1, r_);
-    const double residual = nonzero::norm2(r_), norm_of_b = nonzero::norm2(b_);
+    nonzero::multiply(-1, A_, x_, 1, r_);
+    const auto norm = [](const Vector& v) { return norm_over(Exec(), world().ranks, as_vector<Exec>(v)); };
+    const double residual = norm(r_), norm_of_b = norm(b_);
     const bool small =
         options.preconditioned_residual || residual <= 2 * std::max(options.rtol * norm_of_b, options.atol);
-    const Verdict verdict{residual == 0 ? 0 : residual / norm_of_b, nonzero::norm2(x_),
-                          small && outcome.status == "converged"};
+    const Verdict verdict{residual == 0 ? 0 : residual / norm_of_b, norm(x_), small && outcome.status == "converged"};
     if (!options.solution.empty() && verdict.error < best_error_) {
       best_ = converted<Scalar, Exec>(Exec(), "bench::solution", x_);
       best_error_ = verdict.error;
@@ -103,6 +137,8 @@ class System {
   }
 
   Operands<Scalar> o_;
+  nonzero::Operator<Scalar> A_;  // the kernel crs
+  nonzero::AmgOptions amg_;
   Vector b_, x_, r_, z_, best_;
   double best_error_ = HUGE_VAL;
   nonzero::Preconditioner<Scalar> jacobi_;  // for the peers

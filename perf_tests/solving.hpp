@@ -27,8 +27,13 @@ struct Solve {
   std::function<void()> update = {};  // gives the preconditioner new values
 };
 
-/// Empty: this build lacks the solver. One that does not suit the problem or the options throws Unsuited.
 using SolveSetup = std::function<Solve()>;
+
+/// The ways to set one solver up. None: this build lacks it. One that does not suit the options throws Unsuited.
+using SolveSetups = std::vector<SolveSetup>;
+
+/// Of petsc or hypre.
+SolveSetups module_solves(std::string_view peer, const RawSystem& system);
 
 /// On real vectors of one length.
 struct Blas {
@@ -43,6 +48,6 @@ Blas cublas(const RawProduct& product);
 Blas kokkos_blas(const RawProduct& product);
 
 /// CG as a textbook has it, on the fastest of `products`, with its scalars on the host.
-SolveSetup textbook_cg(const RawSystem& system, const Setups& products, Blas (*blas)(const RawProduct&));
+SolveSetups textbook_cg(const RawSystem& system, const Setups& products, Blas (*blas)(const RawProduct&));
 
 }  // namespace bench

@@ -29,8 +29,18 @@ struct SolveRig {
 
 struct SolveEntrant {
   std::string name;
-  std::function<SolveSetup()> prepare;  // not timed
+  std::function<SolveSetups()> prepare;  // not timed
 };
+
+inline constexpr const char* absent_from_build = "absent from this build";
+
+/// Seconds for one of `count` calls of `work`, on the slowest rank.
+double seconds_per_call(const std::function<void()>& fence, int count, const std::function<void()>& work);
+
+double quantile(std::vector<double> values, double share);
+
+/// The distance between the quartiles, over the median.
+double spread_of(const std::vector<double>& times);
 
 /// Fills in `problem`'s results. Each round times every kernel, so that a drifting machine treats them alike.
 void race(const Rig& rig, const std::vector<Entrant>& entrants, int rounds, ProblemResults& problem);

@@ -49,7 +49,7 @@ std::function<Kernel()> fastest_product(const RawSystem& s, const Setups& produc
 
 }  // namespace
 
-SolveSetup textbook_cg(const RawSystem& s, const Setups& products, Blas (*make_blas)(const RawProduct&)) {
+SolveSetups textbook_cg(const RawSystem& s, const Setups& products, Blas (*make_blas)(const RawProduct&)) {
   if (products.empty()) return {};
   const Options& o = s.options;
   if (s.product.complex || o.solver != "cg" || o.preconditioned_residual ||
@@ -57,10 +57,10 @@ SolveSetup textbook_cg(const RawSystem& s, const Setups& products, Blas (*make_b
     throw Unsuited("it is real CG on the plain residual, with Jacobi or no preconditioner");
   }
   const Blas blas = make_blas(s.product);
-  return [s, blas, setup = fastest_product(s, products, blas)] {
+  return {[s, blas, setup = fastest_product(s, products, blas)] {
     const Kernel product = setup();
     return Solve{[=](bool) { return conjugate_gradients(s, product, blas); }, product.matrix_bytes, product.note};
-  };
+  }};
 }
 
 }  // namespace bench

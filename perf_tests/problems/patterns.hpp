@@ -11,6 +11,8 @@
 #include <random>
 #include <vector>
 
+#include "world.hpp"
+
 namespace bench {
 
 using nonzero::detail::mix_bits;
@@ -54,28 +56,37 @@ struct GridGraph {
 /// A random point in each cell, joined to the points within a radius: about 15, as on a tetrahedral mesh.
 class CloudGraph {
  public:
-  CloudGraph(Lattice lattice, bool shuffled)
-      : lattice_(lattice), jitter_(lattice.nodes()), node_of_cell_(lattice.nodes()), cell_of_node_(lattice.nodes()) {
-    std::iota(node_of_cell_.begin(), node_of_cell_.end(), 0);
+  /// Unless it is shuffled, it holds only the cells around the nodes `own`.
+  CloudGraph(Lattice lattice, bool shuffled, const Span& own) : lattice_(lattice) {
+    const std::int64_t reach = shuffled ? lattice.nodes() : std::int64_t{3} * lattice.edge * lattice.edge;
+    first_ = static_cast<int>(std::max<std::int64_t>(0, own.first - reach));
+    const auto cells =
+        static_cast<int>(std::min<std::int64_t>(lattice.nodes(), own.first + reach + own.count)) - first_;
+    jitter_.resize(cells);
+    node_of_cell_.resize(cells);
+    cell_of_node_.resize(cells);
+    std::iota(node_of_cell_.begin(), node_of_cell_.end(), first_);
     if (shuffled) std::shuffle(node_of_cell_.begin(), node_of_cell_.end(), std::mt19937(1));
-    for (int cell = 0; cell < lattice.nodes(); ++cell) {
-      cell_of_node_[node_of_cell_[cell]] = cell;
-      for (int d = 0; d < 3; ++d) jitter_[cell][d] = uniform(std::uint64_t{3} * cell + d);
+    for (int k = 0; k < cells; ++k) {
+      cell_of_node_[node_of_cell_[k] - first_] = first_ + k;
+      for (int d = 0; d < 3; ++d) jitter_[k][d] = uniform(std::uint64_t{3} * (first_ + k) + d);
     }
   }
 
   void operator()(int node, std::vector<int>& neighbours) const {
     constexpr double radius_squared = 2.34;
-    const int cell = cell_of_node_[node];
+    const int cell = cell_of_node_[node - first_];
     lattice_.around(cell, 2, [&](int other, const std::array<int, 3>& step) {
       double squared = 0;
-      for (int d = 0; d < 3; ++d) squared += std::pow(step[d] + (jitter_[other][d] - jitter_[cell][d]), 2);
-      if (squared < radius_squared) neighbours.push_back(node_of_cell_[other]);
+      for (int d = 0; d < 3; ++d)
+        squared += std::pow(step[d] + (jitter_[other - first_][d] - jitter_[cell - first_][d]), 2);
+      if (squared < radius_squared) neighbours.push_back(node_of_cell_[other - first_]);
     });
   }
 
  private:
   Lattice lattice_;
+  int first_;
   std::vector<std::array<double, 3>> jitter_;
   std::vector<int> node_of_cell_, cell_of_node_;
 };

@@ -27,7 +27,11 @@ struct Problem {
 /// Throws nonzero::Error for a problem that cannot be made.
 Problem parse_problem(const std::string& name, Values values);
 
+/// This rank's rows; of a mesh, all.
 HostMatrix<double> generate(const Problem& problem, Values values);
+
+/// Of this rank's nodes, node by axis.
+Kokkos::View<double**, Host> lattice_coordinates(const Problem& problem);
 
 /// P1 elements, fixed on the boundary.
 HostMatrix<double> poisson_on_mesh(const std::string& source, int refinements);

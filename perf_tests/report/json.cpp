@@ -35,6 +35,12 @@ std::string to_json(const Run& run) {
                          {"error", r.verdict.error},
                          {"ok", r.verdict.ok},
                          {"norm2_y", r.verdict.norm2_y}});
+      if (r.phases) {
+        results.back().update({{"local_seconds", r.phases->local},
+                               {"packing_seconds", r.phases->packing},
+                               {"waiting_seconds", r.phases->waiting},
+                               {"reduction_seconds", r.phases->reductions}});
+      }
       if (run.solver.empty()) continue;
       results.back().update({{"solver", run.solver},
                              {"preconditioner", run.preconditioner},
@@ -47,9 +53,13 @@ std::string to_json(const Run& run) {
     }
   }
   const Machine& m = run.machine;
-  const Json machine = {{"device", m.device},           {"backend", m.backend},
-                        {"concurrency", m.concurrency}, {"kokkos", m.kokkos_version},
-                        {"nonzero", m.nonzero_version}, {"read_gbs", m.read_bandwidth / 1e9}};
+  const Json machine = {{"device", m.device},
+                        {"backend", m.backend},
+                        {"concurrency", m.concurrency},
+                        {"kokkos", m.kokkos_version},
+                        {"nonzero", m.nonzero_version},
+                        {"read_gbs", m.read_bandwidth / 1e9},
+                        {"ranks", m.ranks}};
   return dump({{"version", 1}, {"machine", machine}, {"results", results}, {"missing", missing}}) + "\n";
 }
 

@@ -12,7 +12,7 @@ namespace bench {
 
 struct Machine {
   std::string device, backend, kokkos_version, nonzero_version;
-  int concurrency = 0;
+  int concurrency = 0, ranks = 1;
   double read_bandwidth = 0;  // bytes a second
 };
 
@@ -25,6 +25,7 @@ struct Result {
   Verdict verdict;
   Outcome outcome = {};  // of a solve
   double products = 1;
+  std::optional<Phases> phases = {};  // of our kernels under mpirun
 
   /// Whether its time means something: it is right, or it did all the iterations that it was allowed.
   bool counts() const { return verdict.ok || outcome.status == "iteration limit"; }

@@ -23,8 +23,14 @@ void print_heading(const ProblemResults& problem) {
               problem.rows, problem.cols, problem.entries, problem.scalar.c_str(), problem.values.c_str());
 }
 
-void print_missing(const ProblemResults& problem) {
+void print_missing_and_phases(const ProblemResults& problem) {
   for (const Missing& m : problem.missing) std::printf("  %-15s %s\n", m.kernel.c_str(), m.reason.c_str());
+  for (const Result& r : problem.results) {
+    if (!r.phases) continue;
+    std::printf("  %s: local product %s, packing %s, waiting %s, reductions %s\n", r.kernel.c_str(),
+                duration(r.phases->local).c_str(), duration(r.phases->packing).c_str(),
+                duration(r.phases->waiting).c_str(), duration(r.phases->reductions).c_str());
+  }
 }
 
 void print_reports(const ProblemResults& problem, bool explain) {
@@ -68,6 +74,7 @@ std::string duration(double seconds) {
 void show_progress(const std::string& text) {
   using Clock = std::chrono::steady_clock;
   static Clock::time_point last = Clock::now();
+  if (world().rank > 0) return;
   if (isatty(STDERR_FILENO) != 0) {
     std::fprintf(stderr, "\r\033[K%.78s", text.c_str());
   } else if (Clock::now() - last > std::chrono::seconds(5)) {
@@ -82,8 +89,9 @@ void clear_progress() {
 
 void print_machine(const Machine& machine) {
   clear_progress();
-  std::printf("%s; Kokkos %s, %s, %d threads; read bandwidth %.1f GB/s\n", machine.device.c_str(),
-              machine.kokkos_version.c_str(), machine.backend.c_str(), machine.concurrency,
+  std::printf("%s; Kokkos %s, %s, %s%d threads; read bandwidth %.1f GB/s\n", machine.device.c_str(),
+              machine.kokkos_version.c_str(), machine.backend.c_str(),
+              world().launched ? (std::to_string(machine.ranks) + " ranks of ").c_str() : "", machine.concurrency,
               machine.read_bandwidth / 1e9);
   std::fflush(stdout);
 }
@@ -101,7 +109,7 @@ void print_problem(const Machine& machine, const ProblemResults& problem, bool e
     r.verdict.ok ? std::printf("  ok") : std::printf("  failed (error %.1e)", r.verdict.error);
     std::printf("%s%s\n", r.note.empty() ? "" : "     ", r.note.c_str());
   }
-  print_missing(problem);
+  print_missing_and_phases(problem);
   print_payback(problem);
   print_reports(problem, explain);
 }
@@ -120,7 +128,7 @@ void print_solves(const ProblemResults& problem, bool explain) {
                 r.outcome.status == "converged" && !r.verdict.ok ? ", but failed the check" : "",
                 r.note.empty() ? "" : "     ", r.note.c_str());
   }
-  print_missing(problem);
+  print_missing_and_phases(problem);
   print_reports(problem, explain);
 }
 

@@ -1,0 +1,32 @@
+// PETSc and hypre are modules, loaded on demand with their own symbols first. Debian's PETSc brings a second Kokkos,
+// which must not meet ours.
+#include <dlfcn.h>
+
+#include "solving.hpp"
+#include "world.hpp"
+
+namespace bench {
+namespace {
+
+template <class Result, class Given>
+Result from_module(const std::string& peer, const char* function, const Given& given, const RawProduct& product) {
+  if (std::string_view(BENCH_MODULES).find(peer) == std::string_view::npos) return {};
+  if (product.single || product.complex) throw Unsuited("it is built for real numbers in double precision");
+  void* const module = dlopen(("libnonzero-" + peer + ".so").c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+  void* const entry = module == nullptr ? nullptr : dlsym(module, function);
+  if (entry == nullptr) throw std::runtime_error(dlerror());
+  start_mpi();
+  Result result;
+  reinterpret_cast<void (*)(const Given&, Result&)>(entry)(given, result);
+  return result;
+}
+
+}  // namespace
+
+Setups petsc(const RawProduct& product) { return from_module<Setups>("petsc", "bench_products", product, product); }
+
+SolveSetups module_solves(std::string_view peer, const RawSystem& system) {
+  return from_module<SolveSetups>(std::string(peer), "bench_solves", system, system.product);
+}
+
+}  // namespace bench

@@ -1,0 +1,108 @@
+// PETSc's MatMult and CG, on a core for each rank.
+#include <petscksp.h>
+
+#include <memory>
+
+#include "solving.hpp"
+
+namespace bench {
+namespace {
+
+void check(PetscErrorCode status) {
+  if (status != 0) throw Unsuited("PETSc returned the error " + std::to_string(status));
+}
+
+template <class Object, PetscErrorCode (*Destroy)(Object**)>
+std::shared_ptr<Object> owned(Object* object) {
+  return {object, [](Object* last) { Destroy(&last); }};
+}
+
+std::shared_ptr<_p_Vec> vector_over(const void* data, int length) {
+  Vec v = nullptr;
+  check(VecCreateMPIWithArray(PETSC_COMM_WORLD, 1, length, PETSC_DECIDE, static_cast<const double*>(data), &v));
+  return owned<_p_Vec, VecDestroy>(v);
+}
+
+std::shared_ptr<_p_Mat> matrix_as(const RawProduct& p, const std::string& type) {
+  const bool blocks = type.ends_with("baij");
+  if (type == MATBAIJ && p.block == 1) throw Unsuited("the block size is 1");
+  Mat A = nullptr;
+  check(MatCreate(PETSC_COMM_WORLD, &A));
+  const auto plain = owned<_p_Mat, MatDestroy>(A);
+  check(MatSetSizes(A, p.rows, p.cols, PETSC_DETERMINE, PETSC_DETERMINE));
+  check(MatSetBlockSize(A, blocks ? p.block : 1));
+  check(MatSetType(A, MATAIJ));
+  check(MatSeqAIJSetPreallocationCSR(A, p.offsets, p.columns, static_cast<const double*>(p.values)));
+  check(MatMPIAIJSetPreallocationCSR(A, p.offsets, p.columns, static_cast<const double*>(p.values)));
+  if (type == MATAIJ) return plain;
+  if (type == MATSBAIJ) {
+    PetscBool symmetric = PETSC_FALSE;
+    check(MatIsSymmetric(A, 0, &symmetric));
+    if (symmetric == PETSC_FALSE) throw Unsuited("the values are not symmetric");
+    check(MatSetOption(A, MAT_SYMMETRIC, PETSC_TRUE));
+  }
+  check(MatConvert(A, type.c_str(), MAT_INITIAL_MATRIX, &A));
+  return owned<_p_Mat, MatDestroy>(A);
+}
+
+Solve conjugate_gradients(const RawSystem& s, const std::shared_ptr<_p_Mat>& A, const char* type) {
+  const Options& o = s.options;
+  KSP created = nullptr;
+  PC preconditioner = nullptr;
+  check(KSPCreate(PETSC_COMM_WORLD, &created));
+  const auto cg = owned<_p_KSP, KSPDestroy>(created);
+  check(KSPSetOperators(created, A.get(), A.get()));
+  check(KSPSetType(created, KSPCG));
+  check(KSPSetNormType(created, o.preconditioned_residual ? KSP_NORM_PRECONDITIONED : KSP_NORM_UNPRECONDITIONED));
+  check(KSPSetTolerances(created, o.rtol, o.atol, PETSC_MAX_REAL, o.max_iterations));
+  check(KSPSetResidualHistory(created, nullptr, PETSC_DECIDE, PETSC_TRUE));
+  check(KSPGetPC(created, &preconditioner));
+  check(PCSetType(preconditioner, o.preconditioner.c_str()));
+  check(KSPSetUp(created));
+  const auto run = [cg, b = vector_over(s.b, s.product.rows), x = vector_over(s.x, s.product.rows)](bool) {
+    Outcome outcome;
+    KSPConvergedReason reason{};
+    const PetscReal* norms = nullptr;
+    PetscInt count = 0;
+    check(KSPSolve(cg.get(), b.get(), x.get()));
+    check(KSPGetIterationNumber(cg.get(), &outcome.iterations));
+    check(KSPGetConvergedReason(cg.get(), &reason));
+    check(KSPGetResidualHistory(cg.get(), &norms, &count));
+    for (int k = 0; k < count; ++k) outcome.history.push_back(norms[k] / norms[0]);
+    outcome.status = reason > 0 ? "converged" : reason == KSP_DIVERGED_ITS ? "iteration limit" : "breakdown";
+    return outcome;
+  };
+  return {run, s.product.crs_bytes(), type};
+}
+
+constexpr std::array<const char*, 4> types = {MATAIJ, MATSELL, MATBAIJ, MATSBAIJ};
+
+void start() {
+  check(PetscInitializeNoArguments());
+  check(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
+}
+
+}  // namespace
+
+extern "C" void bench_products(const RawProduct& p, Setups& setups) {
+  start();
+  for (const char* type : types) {
+    setups.emplace_back([p, type] {
+      const auto run = [A = matrix_as(p, type), x = vector_over(p.x, p.cols), y = vector_over(p.y, p.rows)] {
+        check(MatMult(A.get(), x.get(), y.get()));
+      };
+      return Kernel{run, p.crs_bytes(), type};
+    });
+  }
+}
+
+extern "C" void bench_solves(const RawSystem& s, SolveSetups& setups) {
+  const Options& o = s.options;
+  if (o.solver != "cg" || (o.preconditioner != "none" && o.preconditioner != "jacobi"))
+    throw Unsuited("it is run as CG, with Jacobi or no preconditioner");
+  start();
+  for (const char* type : types)
+    setups.emplace_back([s, type] { return conjugate_gradients(s, matrix_as(s.product, type), type); });
+}
+
+}  // namespace bench

@@ -35,9 +35,9 @@ class System {
     A_ = plain.A;
     if (options.rhs.empty()) nonzero::multiply(A_, x_, b_);
     if (options.preconditioner == "jacobi") jacobi_ = nonzero::make_preconditioner("jacobi", plain.source());
-    amg_ = {.block_size = o_.raw.block > 1 ? o_.raw.block : 0,
-            .single_precision = options.amg_single,
-            .expected_cycles = options.amg_cycles};
+    amg_.block_size = o_.raw.block > 1 ? o_.raw.block : 0;
+    amg_.single_precision = options.amg_single;
+    amg_.expected_cycles = options.amg_cycles;
     if (options.preconditioner == "amg" && problem.family == "elasticity-hex" && options.values == Values::physical)
       amg_.near_null_space = nonzero::rigid_body_modes(
           Kokkos::create_mirror_view_and_copy(Exec::memory_space(), lattice_coordinates(problem)));

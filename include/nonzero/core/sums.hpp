@@ -50,7 +50,7 @@ struct Norm {
 /// Such a struct as Kokkos reduces it. Kokkos 3 needs the volatile form.
 template <class Sums>
 struct Reduced {
-  static constexpr int count = sizeof(Sums) / sizeof(double);
+  static constexpr int count = sizeof(Sums) / sizeof(double);  // NOLINT(bugprone-sizeof-expression): may be 1
 
   Sums sums{};
 

@@ -26,7 +26,7 @@ inline bool is_peer(std::string_view kernel) {
 /// A matrix and its vectors as bare arrays, in the default execution space's memory.
 struct RawProduct {
   int rows, cols, entries, block;  // on this rank; the columns are global
-  int first_row;
+  int first_row, first_col;
   const int *offsets, *columns;
   const void *values, *x;
   void* y;

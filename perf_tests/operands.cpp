@@ -33,18 +33,31 @@ void* default_stream() {
 #endif
 }
 
-/// Of a matrix with sorted rows, for the peers that can use it.
+/// For the peers that can use it. The entries above the diagonal and those below, on all ranks, must hash alike.
 template <class Scalar>
-bool is_symmetric(const HostMatrix<Scalar>& A) {
+bool is_symmetric(const HostMatrix<Scalar>& A, int first_row) {
   const auto a = A.view();
-  for (int i = 0; i < a.rows && a.rows == a.cols; ++i) {
-    for (int k = 0; k < a.row(i).size(); ++k) {
-      const auto other = a.row(a.row(i).column(k));
-      const auto m = static_cast<int>(std::lower_bound(other.columns, other.columns + other.size(), i) - other.columns);
-      if (m == other.size() || other.column(m) != i || other.value(m) != a.row(i).value(k)) return false;
-    }
-  }
-  return a.rows == a.cols;
+  const auto difference = sum_of<std::uint64_t>(
+      "bench::is_symmetric", Host(), a.rows, NONZERO_LAMBDA(Index own) {
+        const Index i = first_row + own;
+        std::uint64_t sum = 0;
+        for (int e = a.row_offsets[own]; e < a.row_offsets[own + 1]; ++e) {
+          const Index j = a.columns[e];
+          std::uint64_t hash = mix_bits(smaller(i, j) << 32 | larger(i, j)), bits = 0;
+          for (int part = 0; part < 2; ++part) {
+            const double value = (part == 0 ? real_part(a.values[e]) : imaginary_part(a.values[e])) + 0.0;  // no -0
+            memcpy(&bits, &value, sizeof bits);
+            hash = mix_bits(hash + bits);
+          }
+          sum += i < j ? hash : i > j ? -hash : 0;
+        }
+        return sum;
+      });
+  const auto total = [](std::uint64_t half) {
+    return static_cast<std::uint64_t>(sum_over_ranks(static_cast<double>(half)));
+  };
+  const std::uint64_t high = total(difference >> 32);
+  return (high << 32) + total(difference & 0xffffffff) == 0;
 }
 
 template <class... Views>
@@ -93,7 +106,7 @@ Operands<Scalar>::Operands(const Problem& problem, const Options& given) : optio
   together(world().ranks, [&] { host = load<Scalar>(problem, options.values); });
   const auto rows = static_cast<int>(sum_over_ranks(host.rows()));
   const Span columns = span_of(host.cols(), problem.block);
-  first_col = columns.first;
+
   A = nonzero::copy_to<Exec>(host);
   x = filled<Scalar, Exec>(Exec(), "bench::x", columns.count);
   y = filled<Scalar, Exec>(Exec(), "bench::y", A.rows());
@@ -103,6 +116,7 @@ Operands<Scalar>::Operands(const Problem& problem, const Options& given) : optio
          .entries = A.nnz(),
          .block = options.blocksize > 0 ? options.blocksize : problem.block,
          .first_row = span_of(rows, problem.block).first,
+         .first_col = columns.first,
          .offsets = a.row_offsets,
          .columns = a.columns,
          .values = a.values,
@@ -110,7 +124,7 @@ Operands<Scalar>::Operands(const Problem& problem, const Options& given) : optio
          .y = y.data(),
          .single = sizeof(real_t<Scalar>) == 4,
          .complex = is_complex<Scalar>,
-         .symmetric = on_host<Exec> && is_symmetric(host),
+         .symmetric = on_host<Exec> && rows == a.cols && is_symmetric(host, span_of(rows, problem.block).first),
          .stream = default_stream()};
   const double entries = sum_over_ranks(raw.entries);
   results = {.name = problem.name,

@@ -28,7 +28,7 @@ struct Operands {
 
   const Options& options;
   HostMatrix<Scalar> host;  // this rank's rows, as are A's
-  int first_col = 0;
+
   nonzero::CrsMatrix<Scalar> A;
   Kokkos::View<Scalar*> x, y;
   RawProduct raw;

@@ -19,7 +19,7 @@ ProblemResults run_spmv(const Problem& problem, const Options& options) {
   const Reference reference(h.rows, h.row_offsets, h.columns, reinterpret_cast<const Real*>(h.values),
                             is_complex<Scalar>);
   const auto x = Kokkos::create_mirror_view(o.x);
-  for (int j = 0; j < length(x); ++j) x(j) = make_scalar<Scalar>(x_value(o.first_col + j), 0);
+  for (int j = 0; j < length(x); ++j) x(j) = make_scalar<Scalar>(x_value(o.raw.first_col + j), 0);
   Kokkos::deep_copy(o.x, x);
 
   std::vector<Entrant> entrants;

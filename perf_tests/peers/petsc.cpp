@@ -2,6 +2,7 @@
 #include <petscksp.h>
 
 #include <memory>
+#include <utility>
 
 #include "solving.hpp"
 
@@ -23,25 +24,49 @@ std::shared_ptr<_p_Vec> vector_over(const void* data, int length) {
   return owned<_p_Vec, VecDestroy>(v);
 }
 
-std::shared_ptr<_p_Mat> matrix_as(const RawProduct& p, const std::string& type) {
-  const bool blocks = type.ends_with("baij");
-  if (type == MATBAIJ && p.block == 1) throw Unsuited("the block size is 1");
+/// Filled row by row, because MatConvert takes minutes to make blocks across ranks.
+std::shared_ptr<_p_Mat> assembled(const RawProduct& p, const char* type, int block) {
+  // The blocks of each node's first row, in this rank's columns and in others', in all and from the diagonal on.
+  std::vector<int> own(p.rows / block), other = own, own_upper = own, other_upper = own;
+  for (int node = 0; node < p.rows / block; ++node) {
+    for (int e = p.offsets[node * block], last = -1; e < p.offsets[node * block + 1]; ++e) {
+      if (std::exchange(last, p.columns[e] / block) == p.columns[e] / block) continue;
+      const bool is_own = p.columns[e] >= p.first_col && p.columns[e] < p.first_col + p.cols;
+      ++(is_own ? own : other)[node];
+      (is_own ? own_upper : other_upper)[node] += last >= p.first_row / block + node ? 1 : 0;
+    }
+  }
   Mat A = nullptr;
   check(MatCreate(PETSC_COMM_WORLD, &A));
-  const auto plain = owned<_p_Mat, MatDestroy>(A);
+  auto result = owned<_p_Mat, MatDestroy>(A);
   check(MatSetSizes(A, p.rows, p.cols, PETSC_DETERMINE, PETSC_DETERMINE));
-  check(MatSetBlockSize(A, blocks ? p.block : 1));
-  check(MatSetType(A, MATAIJ));
-  check(MatSeqAIJSetPreallocationCSR(A, p.offsets, p.columns, static_cast<const double*>(p.values)));
-  check(MatMPIAIJSetPreallocationCSR(A, p.offsets, p.columns, static_cast<const double*>(p.values)));
-  if (type == MATAIJ) return plain;
-  if (type == MATSBAIJ) {
-    PetscBool symmetric = PETSC_FALSE;
-    check(MatIsSymmetric(A, 0, &symmetric));
-    if (symmetric == PETSC_FALSE) throw Unsuited("the values are not symmetric");
-    check(MatSetOption(A, MAT_SYMMETRIC, PETSC_TRUE));
+  check(MatSetType(A, type));
+  check(MatXAIJSetPreallocation(A, block, own.data(), other.data(), own_upper.data(), other_upper.data()));
+  check(MatSetOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  if (std::string_view(type) == MATSBAIJ) check(MatSetOption(A, MAT_IGNORE_LOWER_TRIANGULAR, PETSC_TRUE));
+  for (int i = 0; i < p.rows; ++i) {
+    const int row = p.first_row + i, first = p.offsets[i];
+    check(MatSetValues(A, 1, &row, p.offsets[i + 1] - first, p.columns + first,
+                       static_cast<const double*>(p.values) + first, INSERT_VALUES));
   }
-  check(MatConvert(A, type.c_str(), MAT_INITIAL_MATRIX, &A));
+  check(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
+  check(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+  return result;
+}
+
+/// Every rank comes to the same refusal.
+std::shared_ptr<_p_Mat> matrix_as(const RawProduct& p, const std::string& type) {
+  int misfit = p.rows % p.block + p.cols % p.block;
+  MPI_Allreduce(MPI_IN_PLACE, &misfit, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  const int block = misfit > 0 ? 1 : p.block;
+  if (type == MATBAIJ && block == 1) throw Unsuited("there are no blocks");
+  if (type == MATBAIJ) return assembled(p, MATBAIJ, block);
+  if (type == MATSBAIJ && !p.symmetric) throw Unsuited("the values are not symmetric");
+  if (type == MATSBAIJ) return assembled(p, MATSBAIJ, block);
+  const auto plain = assembled(p, MATAIJ, 1);
+  if (type == MATAIJ) return plain;
+  Mat A = nullptr;
+  check(MatConvert(plain.get(), MATSELL, MAT_INITIAL_MATRIX, &A));
   return owned<_p_Mat, MatDestroy>(A);
 }
 

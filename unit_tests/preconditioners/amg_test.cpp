@@ -80,7 +80,7 @@ TEST_F(Amg, CyclesSymmetricallyWithoutReadingItsOutputAllocatingOrWaiting) {
       nonzero::multiply(amg, x, z);
       EXPECT_EQ(events.allocations + events.fences + events.copied_bytes, 0);
     }
-    EXPECT_TRUE(near(applied(amg, u), applied(amg, u), nonzero::detail::on_host<Device> ? 0 : 1e-13));
+    EXPECT_TRUE(near(applied(amg, u), applied(amg, u), 0));
     EXPECT_NEAR(nonzero::dot(y, z), nonzero::dot(x, to_scalars<double>(applied(amg, v))), 1e-9);
     EXPECT_LE(iterations(A, amg), 20);
   }

@@ -165,9 +165,10 @@ class Hierarchy final : public Inverse<Scalar, Exec> {
       const Level<Scalar, Exec>& next = levels_[l + 1];
       level.product().apply(exec, Scalar(1), x, Scalar(0), residual);
       combine(exec, Scalar(1), Strided<const Scalar>{b, n}, Scalar(-1), Strided<Scalar>{residual, n});
-      multiply(exec, level.transfer->R, Array<Scalar, Exec>(residual, n), next.b);
+      // The portable kernel, unlike cuSPARSE, gives the same bits every time.
+      CrsKernel::run(exec, level.transfer->R, Product<Scalar>{1, 0, residual, next.b.data()}, Op::none);
       cycle(exec, l + 1, next.b.data(), next.x.data(), residual, step);
-      multiply(exec, Scalar(1), level.transfer->P, next.x, Scalar(1), Array<Scalar, Exec>(x, n));
+      CrsKernel::run(exec, level.transfer->P, Product<Scalar>{1, 1, next.x.data(), x}, Op::none);
     }
     level.smoother.smooth(exec, level.product(), b, x, false, residual, step);
   }

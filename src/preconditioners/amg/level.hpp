@@ -24,7 +24,7 @@ struct Level {
     const Index products = Index(options.expected_cycles) * 2 * options.degree;
     A = tune(exec,
              CrsMatrix<Scalar, Exec>(exec, unchecked, graph.rows, graph.cols, graph.offsets, graph.columns, values),
-             {.expected_products = graph.edges() < fewest_tuned_entries ? 1 : products});
+             {.expected_products = graph.edges() < fewest_tuned_entries ? 1 : products, .reproducible = true});
     graph.columns = state_of(A).pattern.columns;
   }
 

@@ -15,6 +15,9 @@ nonzero_add_host_sources(bench bench_host
   solve_timing.cpp timing.cpp world.cpp)
 target_link_libraries(bench_host PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
+# Nothing in these is timed, and optimizing their libraries' templates would only make the build longer.
+set_source_files_properties(options.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
 add_executable(nonzero-bench main.cpp)
 nonzero_own_target(nonzero-bench)
 target_link_libraries(nonzero-bench PRIVATE bench)

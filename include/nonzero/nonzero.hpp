@@ -1,4 +1,4 @@
-// All of Nonzero but interop/.
+// All of Nonzero but mpi/ and interop/.
 #pragma once
 
 #include <nonzero/assembly/accumulator.hpp>

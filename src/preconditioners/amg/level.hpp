@@ -49,11 +49,11 @@ struct Level {
     smoother.steps.assign(options.degree, {0, 1});
     for_each(
         "Nonzero::Amg::l1", exec, a.rows, NONZERO_LAMBDA(Index i) {
-          const real_t<Scalar> own = magnitude(inverse[i]);
-          real_t<Scalar> sum = 0;  // of the row of D^-1/2 A D^-1/2, so that the units of the unknowns do not matter
+          const double own = magnitude(inverse[i]);
+          double sum = 0;  // of the row of D^-1/2 A D^-1/2, so that the units of the unknowns do not matter
           for (int e = a.offsets[i]; e < a.offsets[i + 1]; ++e)
             sum += sqrt((magnitude(values[e]) * own) * (magnitude(values[e]) * magnitude(inverse[a.columns[e]])));
-          of_norms(i) = own == 0 ? Scalar(0) : inverse[i] / sum;
+          of_norms(i) = own == 0 ? Scalar(0) : inverse[i] / static_cast<real_t<Scalar>>(sum);
         });
   }
 

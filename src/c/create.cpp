@@ -40,7 +40,14 @@ class SerialMatrix final : public MatrixOf<typename Matrix::scalar_type> {
     if (values.data() != given_.values().data()) Kokkos::deep_copy(exec, given_.values(), values);
     if (is_coo && crs_) sum_entries(exec);
     if (!tuned_) return;
-    tuned_->update_values(exec, *crs_);
+    try {
+      tuned_->update_values(exec, *crs_);
+    } catch (...) {  // out of memory for another layout; the old one must not outlive its values
+      tuned_.reset();
+      this->choice.clear();
+      ++this->tunings;
+      throw;
+    }
     this->choice = tuned_->choice();
   }
 

@@ -92,7 +92,9 @@ nz_status nz_matrix_from_rows(nz_matrix** A, int comm, int64_t rows, int64_t col
 
 nz_status nz_matrix_from_rows(nz_matrix**, int, int64_t, int64_t, nz_array, nz_array, nz_array, int) {
   using namespace nonzero::c;
-  return call("nz_matrix_from_rows", [](Session&) { throw Refusal{NZ_FAILURE, "this Nonzero was built without MPI"}; });
+  return call("nz_matrix_from_rows", [](Session&) {
+    throw Failure{Cause::other, "this Nonzero was built without MPI"};
+  });
 }
 
 #endif

@@ -32,8 +32,8 @@ nz_status nz_matrix_update_values(nz_matrix* A, nz_array values) {
       together(matrix->ranks.get(), [&] {
         given = Argument<Scalar>(session, "values", values, matrix->entries, "one for each entry").shared_or_copied();
       });
-      matrix->update_values(session.exec, given);
       ++matrix->updates;
+      matrix->update_values(session.exec, given);
       session.exec.fence();
     });
   });

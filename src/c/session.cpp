@@ -32,16 +32,12 @@ nz_status report(const char* function, const Work& work) noexcept {
     const std::lock_guard lock(library().mutex);
     work();
     return NZ_SUCCESS;
-  } catch (const Refusal& refusal) {
-    return failure(refusal.status, refusal.what());
   } catch (const std::bad_alloc&) {
     return failure(NZ_OUT_OF_MEMORY, "out of memory on the host");
-  } catch (const Error& error) {
-    // By its message, which is all that comes from another rank.
-    const bool memory = std::string_view(error.what()).starts_with(detail::out_of_memory);
-    return failure(memory ? NZ_OUT_OF_MEMORY : NZ_INVALID_ARGUMENT, error.what());
   } catch (const std::exception& error) {
-    return failure(NZ_FAILURE, error.what());
+    constexpr std::array by_cause = {NZ_INVALID_ARGUMENT, NZ_INVALID_HANDLE, NZ_NOT_INITIALIZED, NZ_OUT_OF_MEMORY,
+                                     NZ_FAILURE};
+    return failure(by_cause[static_cast<std::size_t>(detail::cause_of(error))], error.what());
   } catch (...) {
     return failure(NZ_FAILURE, "an exception of unknown type");
   }
@@ -59,7 +55,7 @@ void check_device([[maybe_unused]] int device, [[maybe_unused]] void* stream) {
 #ifdef KOKKOS_ENABLE_CUDA
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess)
-    throw Refusal{NZ_FAILURE, detail::join("CUDA finds no device: ", cudaGetErrorString(status))};
+    throw Failure{Cause::other, detail::join("CUDA finds no device: ", cudaGetErrorString(status))};
   if (device >= count) refuse("device is ", device, ", but there are ", count);
   if (Kokkos::is_initialized() && device >= 0 && device != Exec().cuda_device())
     refuse("device is ", device, ", but the application has started Kokkos on device ", Exec().cuda_device());
@@ -80,7 +76,7 @@ void initialize(int device, int threads, void* stream) {
   Library& all = library();
   if (all.session) refuse("it has been called before, and nz_finalize has not");
   if (all.kokkos_ended || detail::kokkos_has_ended())
-    throw Refusal{NZ_NOT_INITIALIZED, "Kokkos has been finalized, and cannot start again"};
+    throw Failure{Cause::not_initialized, "Kokkos has been finalized, and cannot start again"};
   if (device < -1) refuse("device is ", device, ", but must be at least -1");
   if (threads < 0) refuse("threads is negative (", threads, ")");
   check_device(device, stream);
@@ -104,7 +100,7 @@ void initialize(int device, int threads, void* stream) {
 nz_status guarded(const char* function, const std::function<void(Session&)>& work) noexcept {
   return report(function, [&] {
     if (!library().session) {
-      throw Refusal{NZ_NOT_INITIALIZED,
+      throw Failure{Cause::not_initialized,
                     library().hooked ? "Nonzero or Kokkos has been finalized" : "nz_initialize has not been called"};
     }
     work(*library().session);

@@ -11,19 +11,14 @@
 namespace nonzero::c {
 
 using detail::Array;
+using detail::Cause;
+using detail::Failure;
 using detail::Index;
 using Exec = Kokkos::DefaultExecutionSpace;
 
-/// A failure with a status of its own.
-struct Refusal : Error {
-  Refusal(nz_status own_status, const std::string& cause) : Error(cause), status(own_status) {}
-
-  nz_status status;
-};
-
 template <class... Parts>
 [[noreturn]] void refuse(const Parts&... cause) {
-  throw Refusal{NZ_INVALID_ARGUMENT, detail::join(cause...)};
+  throw Error(detail::join(cause...));
 }
 
 template <class T>
@@ -61,9 +56,9 @@ class Session {
     const auto found = objects_.find(reinterpret_cast<std::uintptr_t>(handle));
     auto object = found == objects_.end() ? nullptr : std::dynamic_pointer_cast<T>(found->second);
     if (object) return object;
-    throw Refusal{NZ_INVALID_HANDLE, detail::join(name, handle == nullptr         ? " is null, or was never created"
-                                                        : found == objects_.end() ? " was destroyed, or is no handle"
-                                                                                  : " is a handle of another kind")};
+    throw Failure{Cause::handle, detail::join(name, handle == nullptr         ? " is null, or was never created"
+                                                    : found == objects_.end() ? " was destroyed, or is no handle"
+                                                                              : " is a handle of another kind")};
   }
 
   template <class T>

@@ -16,7 +16,7 @@ struct AnySolver : Object {
   bool keep_preconditioner = false;
   bool set_up = false;  // with the options as they are
 
-  virtual SolveResult solve(Session& session, const nz_array& b, const nz_array& x) = 0;
+  virtual void solve(Session& session, const nz_array& b, const nz_array& x, nz_result* result) = 0;
   virtual void set_coordinates(Session& session, int axes, const nz_array& coordinates) = 0;
 
   void set(std::string_view option, double value) {
@@ -38,6 +38,9 @@ struct AnySolver : Object {
       keep_preconditioner = whole(0, 1) == 1;
     } else if (option == "block_size") {
       set_up = std::exchange(amg.block_size, whole(0, 64)) == value && set_up;
+    } else if (option == "strength_threshold") {
+      if (!(value >= 0 && value <= 1)) refuse(option, " is ", value, ", but must be from 0 to 1");
+      set_up = std::exchange(amg.strength_threshold, value) == value && set_up;
     } else if (option == "single_precision") {
       set_up = std::exchange(amg.single_precision, whole(0, 1) == 1) == (value == 1) && set_up;
     } else {
@@ -56,10 +59,11 @@ class SolverOf final : public AnySolver {
     solver_ = Solver<Scalar>(method_, A_->as_operator());
   }
 
-  SolveResult solve(Session& session, const nz_array& b, const nz_array& x) override {
+  void solve(Session& session, const nz_array& b, const nz_array& x, nz_result* result) override {
     std::optional<Argument<Scalar>> in, out;
     Array<Scalar, Exec> given, guess;
     together(A_->ranks.get(), [&] {
+      required("result", result);
       in.emplace(session, "b", b, A_->rows, "the rows of A");
       out.emplace(session, "x", x, A_->cols, "the columns of A");
       if (in->overlaps(*out)) refuse("b and x overlap in memory");
@@ -68,10 +72,10 @@ class SolverOf final : public AnySolver {
       session.exec.fence();
     });
     follow(session.exec);
-    const SolveResult result = solver_.solve(session.exec, given, guess, options);
+    const SolveResult found = solver_.solve(session.exec, given, guess, options);
     out->unstage(session.output);
     session.exec.fence();
-    return result;
+    *result = {static_cast<int>(found.status), found.iterations, found.relative_residual};
   }
 
   void set_coordinates(Session& session, int axes, const nz_array& coordinates) override {
@@ -123,11 +127,13 @@ using namespace nonzero::c;
 
 nz_status nz_solver_create(nz_solver** solver, const nz_matrix* A, const char* method, const char* preconditioner) {
   return call("nz_solver_create", [&](Session& session) {
-    nz_solver*& handle = required("solver", solver);
-    required("method", method);
-    required("preconditioner", preconditioner);
     with_matrix(session, A, [&]<class Scalar>(const std::shared_ptr<MatrixOf<Scalar>>& matrix) {
-      handle = session.add<nz_solver>(std::make_shared<SolverOf<Scalar>>(matrix, method, preconditioner));
+      together(matrix->ranks.get(), [&] {
+        required("solver", solver);
+        required("method", method);
+        required("preconditioner", preconditioner);
+      });
+      *solver = session.add<nz_solver>(std::make_shared<SolverOf<Scalar>>(matrix, method, preconditioner));
     });
   });
 }
@@ -145,11 +151,8 @@ nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordi
 }
 
 nz_status nz_solve(nz_solver* solver, nz_array b, nz_array x, nz_result* result) {
-  return call("nz_solve", [&](Session& session) {
-    nz_result& target = required("result", result);
-    const nonzero::SolveResult found = session.find<AnySolver>("solver", solver)->solve(session, b, x);
-    target = {static_cast<int>(found.status), found.iterations, found.relative_residual};
-  });
+  return call("nz_solve",
+              [&](Session& session) { session.find<AnySolver>("solver", solver)->solve(session, b, x, result); });
 }
 nz_status nz_solve_s(nz_solver* solver, const float* b, float* x, nz_memory memory, nz_result* result) {
   return nz_solve(solver, unsized(b, memory), unsized(x, memory), result);

@@ -1,8 +1,15 @@
 #include <array>
 #include <charconv>
+#include <new>
 #include <nonzero/core/error.hpp>
 
 namespace nonzero::detail {
+
+Cause cause_of(const std::exception& error) noexcept {
+  if (const auto* failure = dynamic_cast<const Failure*>(&error)) return failure->cause;
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return Cause::memory;
+  return dynamic_cast<const Error*>(&error) != nullptr ? Cause::argument : Cause::other;
+}
 
 std::string to_text(double value) {
   std::array<char, 32> text{};

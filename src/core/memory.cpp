@@ -1,3 +1,4 @@
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -6,6 +7,7 @@
 #include <cstdint>
 #include <fstream>
 #include <limits>
+#include <memory>
 #include <nonzero/core/memory.hpp>
 #include <string>
 
@@ -85,6 +87,15 @@ double memory_capacity(bool host) {
   if (std::size_t free = 0, total = 0; cudaMemGetInfo(&free, &total) == cudaSuccess) return static_cast<double>(free);
 #endif
   return unlimited;
+}
+
+void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = std::size_t(2) << 20;
+  if (bytes < 2 * huge_page) return;
+  std::align(huge_page, huge_page, data, bytes);
+  madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);  // a refusal only costs time
+#endif
 }
 
 bool pointer_is_reachable([[maybe_unused]] const void* pointer, [[maybe_unused]] bool host) {

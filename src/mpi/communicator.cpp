@@ -73,16 +73,21 @@ void RanksOf::sum(double* values, int count) const {
   if (profile().on) profile().reductions += MPI_Wtime() - start;
 }
 
-void RanksOf::share(const std::optional<std::string>& failure) const {
+void RanksOf::largest(double* values, int count) const {
+  check("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, comm_));
+}
+
+void RanksOf::share(const std::optional<Failure>& failure) const {
   int first = failure ? rank_ : size_;
   check("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm_));
   if (first == size_) return;
-  std::string message = failure.value_or("");
-  int length = static_cast<int>(message.size());
-  check("MPI_Bcast", MPI_Bcast(&length, 1, MPI_INT, first, comm_));
+  std::string message = failure ? failure->what() : "";
+  std::array header = {static_cast<int>(message.size()), failure ? static_cast<int>(failure->cause) : 0};
+  check("MPI_Bcast", MPI_Bcast(header.data(), 2, MPI_INT, first, comm_));
+  const auto [length, cause] = header;
   message.resize(length);
   check("MPI_Bcast", MPI_Bcast(message.data(), length, MPI_CHAR, first, comm_));
-  throw SharedError(join(message, " (on rank ", first, ")"));
+  throw SharedError(static_cast<Cause>(cause), join(message, " (on rank ", first, ")"));
 }
 
 std::vector<std::int64_t> RanksOf::starts(std::int64_t count) const {

@@ -1,6 +1,7 @@
 // The loop around every method. It recomputes the residual from x, has the method correct x, and says why it ends.
 // A method sees the residual divided by a power of two, so the units of b change nothing, not even the rounding.
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <nonzero/solvers/solver.hpp>
 
@@ -34,7 +35,29 @@ void check(const char* function, const SolveOptions& options) {
   if (options.restart < 1) fail(function, "restart is ", options.restart, ", but must be at least 1");
 }
 
+/// The strictest tolerances and the widest limits of any rank, so that all take the same steps. If any has a monitor,
+/// all get one.
+SolveOptions agreed(const Ranks& ranks, const SolveOptions& own) {
+  std::array<double, 6> all = {-own.rtol,
+                               -own.atol,
+                               1.0 * own.max_iterations,
+                               1.0 * own.restart,
+                               own.preconditioned_residual ? 1.0 : 0.0,
+                               own.monitor ? 1.0 : 0.0};
+  ranks.largest(all.data(), all.size());
+  const Monitor monitor = [&own](const Iteration& iteration) { return !own.monitor || own.monitor(iteration); };
+  return {
+      -all[0], -all[1], static_cast<int>(all[2]), static_cast<int>(all[3]), all[4] > 0, all[5] > 0 ? monitor : nullptr};
+}
+
 enum class Method { cg, bicgstab, gmres };
+
+Method method_named(std::string_view name) {
+  if (name == "cg") return Method::cg;
+  if (name == "bicgstab") return Method::bicgstab;
+  if (name == "gmres") return Method::gmres;
+  fail("Solver", "the method is '", name, "', but must be cg, bicgstab or gmres");
+}
 
 template <class Scalar, class Exec>
 class Driver final : public AnySolver<Scalar, Exec> {
@@ -43,15 +66,9 @@ class Driver final : public AnySolver<Scalar, Exec> {
  public:
   Driver(std::string_view method, const Erased<Scalar, Exec>& A, const std::optional<Erased<Scalar, Exec>>& M,
          const SolveOptions& options)
-      : method_(method == "cg"      ? Method::cg
-                : method == "gmres" ? Method::gmres
-                                    : Method::bicgstab),
-        A_(A),
-        M_(M && M->map && !M->map->is_identity() ? M->map : nullptr),
-        options_(options) {
+      : A_(A), M_(M && M->map && !M->map->is_identity() ? M->map : nullptr), options_(options) {
     together(A.ranks.get(), [&] {
-      if (method_ == Method::bicgstab && method != "bicgstab")
-        fail("Solver", "the method is '", method, "', but must be cg, bicgstab or gmres");
+      method_ = method_named(method);
       if (!A.map) fail("Solver", "A is default-constructed");
       if (A.rows != A.cols) fail("Solver", "A is ", A.rows, " x ", A.cols, ", but must be square");
       if (M && !M->map) fail("Solver", "the preconditioner is default-constructed");
@@ -65,20 +82,22 @@ class Driver final : public AnySolver<Scalar, Exec> {
   const SolveOptions& options() const override { return options_; }
 
   SolveResult solve(const Exec& exec, const Strided<const Scalar>& b, const Strided<Scalar>& x,
-                    const SolveOptions& options) override {
+                    const SolveOptions& given) override {
     const Region region("Nonzero::solve");
     if (busy_.exchange(true)) fail("solve", "this solver is in the middle of another solve");
     const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> release(&busy_,
                                                                                    [](auto* busy) { *busy = false; });
 
-    System<Scalar, Exec> system{
-        exec, A_.ranks.get(), A_.rows, A_.map.get(), M_.get(), options.preconditioned_residual && M_, b};
-    together(system.ranks, [&] {
-      check("solve", options);
+    const Ranks* const ranks = A_.ranks.get();
+    together(ranks, [&] {
+      check("solve", given);
       if (b.length != A_.rows) fail("solve", "b has length ", b.length, ", but A has ", A_.rows, " rows");
       if (x.length != A_.rows) fail("solve", "x has length ", x.length, ", but A has ", A_.rows, " columns");
       if (overlap(footprint_of(b), footprint_of(x))) fail("solve", "b and x overlap in memory");
     });
+    const std::optional<SolveOptions> shared = ranks != nullptr ? std::optional(agreed(*ranks, given)) : std::nullopt;
+    const SolveOptions& options = shared ? *shared : given;
+    System<Scalar, Exec> system{exec, ranks, A_.rows, A_.map.get(), M_.get(), options.preconditioned_residual && M_, b};
     vectors_.rewind();
     system.prepare(vectors_);
 
@@ -100,6 +119,10 @@ class Driver final : public AnySolver<Scalar, Exec> {
     return value;
   }
 
+  int restart(const SolveOptions& options) const {
+    return static_cast<int>(std::min<double>(options.restart, global_rows_));
+  }
+
   SolveResult improve(System<Scalar, Exec>& system, const Residual& of_zero, const SolveOptions& options) {
     const double tolerance = std::max(options.rtol * of_zero.measured, options.atol);
     Residual now = system.residual(system.x);
@@ -108,22 +131,18 @@ class Driver final : public AnySolver<Scalar, Exec> {
     if (!is_finite(now.measured) || !is_finite(of_zero.measured)) return end(SolveStatus::not_finite);
     if (of_zero.measured == 0) return end(SolveStatus::breakdown);  // M is singular, and hides b
 
-    // If any rank has a monitor, all wait for each iteration, and all stop when it says so.
-    const bool watched = sum_over_ranks(options.monitor ? 1 : 0) > 0;
+    // All ranks stop when one's monitor says so.
     bool wanted = true;
     const auto watch = [&](int number, double residual) {
-      together(system.ranks, [&] {
-        wanted = !options.monitor || options.monitor({number, residual, residual / of_zero.measured});
-      });
+      together(system.ranks, [&] { wanted = options.monitor({number, residual, residual / of_zero.measured}); });
       return wanted = sum_over_ranks(wanted ? 0 : 1) == 0;
     };
-    if (watched) watch(0, now.measured);
-    restart_ = static_cast<int>(std::min<double>(options.restart, global_rows_));
+    if (options.monitor) watch(0, now.measured);
 
     Progress last{};
     for (double before = HUGE_VAL; now.measured > tolerance;) {
       if (!wanted) return end(SolveStatus::stopped);
-      if (const auto failure = failure_of(last, now.measured / before)) return end(*failure);
+      if (const auto failure = failure_of(last, now.measured / before, options)) return end(*failure);
       if (iterations == options.max_iterations) return end(SolveStatus::iteration_limit);
 
       // A recurrence says nothing below the rounding of its first residual. After one that claimed too much, ask
@@ -133,7 +152,8 @@ class Driver final : public AnySolver<Scalar, Exec> {
           last.stop == Stop::target_met ? std::clamp(ratio, 1e-3, 0.25) : std::max(ratio, epsilon<Scalar>);
       const double unit = unit_of(now.measured);
       std::function<bool(const Progress&)> monitor;
-      if (watched) monitor = [&](const Progress& p) { return watch(iterations + p.iterations, p.residual * unit); };
+      if (options.monitor)
+        monitor = [&](const Progress& p) { return watch(iterations + p.iterations, p.residual * unit); };
       last = correct(system, unit, {now.measured / unit, gain * (now.measured / unit)},
                      options.max_iterations - iterations, options, monitor);
 
@@ -147,7 +167,7 @@ class Driver final : public AnySolver<Scalar, Exec> {
   }
 
   /// Why not to go on after a cycle that changed the true residual by `factor`. A breakdown is cured by a restart.
-  std::optional<SolveStatus> failure_of(const Progress& cycle, double factor) const {
+  std::optional<SolveStatus> failure_of(const Progress& cycle, double factor, const SolveOptions& options) const {
     const bool no_gain = method_ == Method::gmres && factor >= 1;  // the others' residuals may rise for a while
     switch (cycle.stop) {
       case Stop::not_finite:
@@ -161,7 +181,7 @@ class Driver final : public AnySolver<Scalar, Exec> {
         if (cycle.target <= 0.25 * cycle.first_residual && factor > 0.7) return SolveStatus::stagnation;
         break;
       case Stop::not_yet:
-        if (no_gain && cycle.iterations == restart_) return SolveStatus::stagnation;
+        if (no_gain && cycle.iterations == restart(options)) return SolveStatus::stagnation;
     }
     return std::nullopt;
   }
@@ -181,7 +201,7 @@ class Driver final : public AnySolver<Scalar, Exec> {
                                     .d = system.next,
                                     .start = start,
                                     .most_iterations = most_iterations,
-                                    .restart = std::min(restart_, options.max_iterations),
+                                    .restart = std::min(restart(options), options.max_iterations),
                                     .monitor = monitor,
                                     .workspace = methods_vectors_};
     methods_vectors_.rewind();
@@ -191,13 +211,13 @@ class Driver final : public AnySolver<Scalar, Exec> {
     return end;
   }
 
-  Method method_;
+  Method method_ = Method::cg;
   Erased<Scalar, Exec> A_;
   std::shared_ptr<const LinearMap<Scalar, Exec>> M_;
   SolveOptions options_;
   Workspace<Exec> vectors_, methods_vectors_;
   double global_rows_ = 0;
-  int restart_ = 0;
+
   std::atomic<bool> busy_ = false;
 };
 

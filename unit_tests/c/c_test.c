@@ -141,6 +141,31 @@ static void a_solver_follows_its_matrix(void) {
   }
 }
 
+static void every_preconditioner_follows_tuning_and_options(void) {
+  const double b[] = {0, 0, 4};
+  const char* const names[] = {"block-jacobi", "chebyshev", "ilu", "gauss-seidel", "amg"};
+  for (int k = 0; k < 5; ++k) {
+    nz_matrix* A = tridiagonal();
+    nz_solver* solver = NULL;
+    nz_result result;
+    if (nz_solver_create(&solver, A, "cg", names[k]) != NZ_SUCCESS) {
+      EXPECT(strstr(nz_last_error(), "Kokkos Kernels") != NULL);
+      printf("skipped: %s needs Kokkos Kernels\n", names[k]);
+      continue;
+    }
+    for (int step = 0; step < 3; ++step) {
+      double u[] = {0, 0, 0};
+      if (step == 1) OK(nz_matrix_tune(A, NULL));
+      OK(nz_solver_set(solver, "block_size", step == 2 ? 3 : 1));
+      OK(nz_solver_set(solver, "strength_threshold", step == 2 ? 0.1 : 0.02));
+      OK(nz_solve_d(solver, b, u, NZ_HOST, &result));
+      EXPECT(result.status == NZ_CONVERGED && is(u, 1, 2, 3));
+      if (k == 0) EXPECT(result.iterations == (step == 2 ? 1 : 3));
+    }
+    REFUSED(nz_solver_set(solver, "strength_threshold", 2), NZ_INVALID_ARGUMENT, "from 0 to 1");
+  }
+}
+
 /* Two nodes in a plane. */
 static void multigrid_takes_coordinates(void) {
   const int32_t indices[] = {0, 1, 2, 3};
@@ -214,6 +239,7 @@ int main(int argc, char** argv) {
   single_precision_works();
   each_vector_may_be_anywhere();
   a_solver_follows_its_matrix();
+  every_preconditioner_follows_tuning_and_options();
   multigrid_takes_coordinates();
   a_file_is_read(argc > 1 ? argv[1] : ".");
   bad_input_leaves_the_outputs();

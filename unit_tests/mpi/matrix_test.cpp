@@ -9,7 +9,7 @@ namespace {
 
 using nonzero::Op;
 
-TEST(Distributed, MultipliesWhenARankHasNoRowsAndWithEitherKindOfBuffer) {
+TEST(Distributed, MultipliesWhenARankHasNoRowsAndThroughStagedBuffers) {
   EXPECT_EQ(applied(nonzero::DistributedMatrix(MPI_COMM_WORLD, my_rows(tridiagonal())), mine({1, 2, 3})),
             mine({0, 0, 4}));
   const nonzero::DistributedMatrix staged(MPI_COMM_WORLD, my_rows(tridiagonal()),
@@ -17,6 +17,18 @@ TEST(Distributed, MultipliesWhenARankHasNoRowsAndWithEitherKindOfBuffer) {
   EXPECT_EQ(applied(staged, mine({1, 2, 3})), mine({0, 0, 4}));
   EXPECT_EQ(std::vector({staged.first_row(), staged.global_rows(), staged.global_cols()}),
             std::vector<std::int64_t>({start_of(3), 3, 3}));
+}
+
+TEST(Distributed, LetsTheEnvironmentAndThenTheOptionOverrideTheGuessAboutBuffers) {
+  using nonzero::DeviceBuffers;
+  using nonzero::detail::is_direct;
+  for (const bool aware : {true, false}) {
+    setenv("NONZERO_GPU_AWARE_MPI", aware ? "1" : "0", 1);
+    EXPECT_EQ(is_direct(DeviceBuffers::guess), aware);
+    EXPECT_FALSE(is_direct(DeviceBuffers::staged));
+    EXPECT_TRUE(is_direct(DeviceBuffers::direct));
+  }
+  unsetenv("NONZERO_GPU_AWARE_MPI");
 }
 
 TEST(Distributed, MultipliesBlocksThatShareNothing) {

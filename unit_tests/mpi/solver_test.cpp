@@ -13,6 +13,11 @@ TEST(Distributed, SumsDotAndNorm) {
   const Vector x = to_scalars<double>(mine({1, 2, 2}));
   EXPECT_EQ(nonzero::dot(MPI_COMM_WORLD, x, to_scalars<double>(mine({3, 0, 1}))), 5);
   EXPECT_EQ(nonzero::norm2(MPI_COMM_WORLD, x), 3);
+  reductions = 0;
+  EXPECT_EQ(nonzero::dot(MPI_COMM_WORLD, x, x), 9);
+  EXPECT_EQ(reductions, 1);
+  const Vector longer("y", x.size() + (is_last_rank() ? 1 : 0));
+  EXPECT_TRUE(refuses([&] { nonzero::dot(MPI_COMM_WORLD, x, longer); }, {"y has length"}));
 }
 
 TEST(Distributed, SolvesWithEveryMethodAndPreconditioner) {
@@ -58,6 +63,13 @@ TEST(Distributed, StopsWhenOneRanksMonitorSaysSo) {
   EXPECT_EQ(result.iterations, 2);
 }
 
+TEST(Distributed, TakesTheStrictestToleranceAndTheWidestLimitOfAnyRank) {
+  const nonzero::SolveOptions own{.rtol = is_last_rank() ? 1e-10 : 0.9, .max_iterations = my_rank() == 0 ? 3 : 0};
+  const auto [result, x] = solve(nonzero::Cg(distributed(tridiagonal()), own), mine({0, 0, 4}));
+  EXPECT_EQ(result.iterations, 3);
+  EXPECT_TRUE(near(x, mine({1, 2, 3})));
+}
+
 TEST(Distributed, KeepsAPreconditionersOldValuesOnAllRanksIfOneRefuses) {
   const Model good = dense({{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}), bad = {3, 3, {{0, 0, 5}, {1, 1, 5}, {2, 2, 0}}};
   for (const std::string& name : preconditioners()) {
@@ -81,6 +93,9 @@ TEST(Distributed, GivesEveryRankTheSameFailure) {
     EXPECT_TRUE(name == "none" || refuses([&] { nonzero::make_preconditioner(name, singular); }, {"row 2"})) << name;
   EXPECT_EQ(solve(nonzero::Cg(D), mine({0, 0, not_a_number})).result.status, SolveStatus::not_finite);
   EXPECT_TRUE(refuses([&] { solve(nonzero::Cg(D), Numbers(D.rows() + (is_last_rank() ? 1 : 0))); }, {"b has length"}));
+  Model own{D.rows() + (is_last_rank() ? 1 : 0), D.rows() + (is_last_rank() ? 1 : 0)};
+  for (int i = 0; i < own.rows; ++i) own.entries.push_back({i, i, 1});
+  EXPECT_TRUE(refuses([&] { nonzero::Jacobi(D).update_values(to_matrix(own)); }, {"but must be"}));
 }
 
 TEST(Distributed, FixesDofsAsOneProcessDoes) {
@@ -102,7 +117,7 @@ TEST(Distributed, FixesDofsAsOneProcessDoes) {
 
   const nonzero::DistributedDirichlet<double> fixed = nonzero::Dirichlet(D, to_view(own));
   for (const double factor : {1, 2}) {
-    if (factor == 2) D.update_values(my_rows(scaled(model, 2)));
+    factor == 1 ? D.update_values(nonzero::tune(D)) : D.update_values(my_rows(scaled(model, 2)));
     fixed.update_values(D);
     const auto A = to_matrix(scaled(model, factor));
     const Vector f = to_scalars<double>(x), own_f = to_scalars<double>(mine(x));
@@ -111,6 +126,10 @@ TEST(Distributed, FixesDofsAsOneProcessDoes) {
     EXPECT_EQ(to_numbers(own_f), mine(to_numbers(f)));
     EXPECT_EQ(applied(D, mine(x)), mine(applied(A, x)));
   }
+  if (rank_count() == 1) return;
+  const int columns = is_last_rank() ? 2 : 1;
+  const Kokkos::View<double**> f("f", D.rows(), columns), values("values", own.size(), columns);
+  EXPECT_TRUE(refuses([&] { fixed.apply(f, values); }, {"from 1 to 2 columns"}));
 }
 
 TEST(PublicData, RealMatricesGiveTheSerialProductAndIterations) {
@@ -149,6 +168,11 @@ TEST(CInterface, TakesACommunicator) {
   std::vector<double> x(n);
   EXPECT_EQ(nz_matrix_update_values_d(A, my_rows(scaled(tridiagonal(), 2)).values().data(), NZ_DEVICE), NZ_SUCCESS);
   EXPECT_EQ(nz_solver_create(&cg, A, "cg", "jacobi"), NZ_SUCCESS);
+  EXPECT_EQ(nz_solve_d(cg, b.data(), x.data(), NZ_HOST, is_last_rank() ? nullptr : &result), NZ_INVALID_ARGUMENT);
+  nz_vector* v = nullptr;
+  EXPECT_EQ(nz_vector_create(&v, NZ_DOUBLE, n), NZ_SUCCESS);
+  EXPECT_EQ(nz_solve(cg, nz_array_d(b.data(), n, NZ_HOST), nz_array_of(is_last_rank() ? nullptr : v), &result),
+            NZ_INVALID_HANDLE);
   EXPECT_EQ(nz_solve_d(cg, b.data(), x.data(), NZ_HOST, &result), NZ_SUCCESS);
   EXPECT_TRUE(near(Numbers(x.begin(), x.end()), mine({1, 2, 3})));
   EXPECT_EQ(nz_finalize(), NZ_SUCCESS);

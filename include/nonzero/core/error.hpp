@@ -15,8 +15,18 @@ class Error : public std::runtime_error {
 
 namespace detail {
 
-/// How such a message begins.
-inline constexpr std::string_view out_of_memory = "nonzero: out of memory";
+/// What the C interface tells apart.
+enum class Cause { argument, handle, not_initialized, memory, other };
+
+/// A plain Error stands for a bad argument.
+class Failure : public Error {
+ public:
+  Failure(Cause its_cause, const std::string& message) : Error(message), cause(its_cause) {}
+
+  Cause cause;
+};
+
+Cause cause_of(const std::exception& error) noexcept;
 
 /// The shortest text that reads back as `value`, whatever the locale.
 std::string to_text(double value);

@@ -7,9 +7,9 @@
 namespace nonzero::detail {
 
 /// Every rank throws it at the same point.
-class SharedError : public Error {
+class SharedError : public Failure {
  public:
-  using Error::Error;
+  using Failure::Failure;
 };
 
 class Ranks {
@@ -22,8 +22,11 @@ class Ranks {
   /// Replaces each of `values`, in host memory, with its sum over the ranks.
   virtual void sum(double* values, int count) const = 0;
 
+  /// The same with the largest.
+  virtual void largest(double* values, int count) const = 0;
+
   /// If any rank has a `failure`, throws that of the first as a SharedError.
-  virtual void share(const std::optional<std::string>& failure) const = 0;
+  virtual void share(const std::optional<Failure>& failure) const = 0;
 };
 
 /// Runs `work`, and throws on every rank if it throws on one. Calls may nest. Before `work` communicates in any other
@@ -31,13 +34,13 @@ class Ranks {
 template <class Work>
 void together(const Ranks* ranks, const Work& work) {
   if (ranks == nullptr) return work();
-  std::optional<std::string> failure;
+  std::optional<Failure> failure;
   try {
     work();
   } catch (const SharedError&) {
     throw;
   } catch (const std::exception& error) {
-    failure = error.what();
+    failure.emplace(cause_of(error), error.what());
   }
   ranks->share(failure);
 }

@@ -37,10 +37,18 @@ void require_equal_lengths(const char* function, const X& x, const Y& y) {
 template <class Exec, class X, class Y>
 widest_t<X, Y> dot_over(const Exec& exec, const Ranks* ranks, const Strided<X>& x, const Strided<Y>& y) {
   using Scalar = widest_t<X, Y>;
-  together(ranks, [&] { require_equal_lengths("dot", x, y); });
-  const auto sum = sum_over<Dot<Scalar>>(
-      "Nonzero::dot", exec, ranks, x.length, NONZERO_LAMBDA(Index i, Dot<Scalar> & dot) { dot.add(x[i], y[i]); });
-  return Scalar(sum.value());
+  struct Sums {
+    Dot<Scalar> dot;
+    double misfits;  // the ranks whose lengths differ, so that one reduction serves
+  };
+  const bool fits = x.length == y.length;
+  Reduced<Sums> all{{sum_over<Dot<Scalar>>(
+                         "Nonzero::dot", exec, nullptr, fits ? x.length : 0,
+                         NONZERO_LAMBDA(Index i, Dot<Scalar> & dot) { dot.add(x[i], y[i]); }),
+                     fits ? 0.0 : 1.0}};
+  if (ranks != nullptr) ranks->sum(all.parts(), all.count);
+  if (all.sums.misfits > 0) together(ranks, [&] { require_equal_lengths("dot", x, y); });
+  return Scalar(all.sums.dot.value());
 }
 
 template <class Exec, class X>

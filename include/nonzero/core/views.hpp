@@ -62,7 +62,8 @@ void require_fits(const char* function, const char* what, Index count) {
 template <class T, class Space>
 Array<T, Space> allocate(const char* label, Index count) {
   const auto refuse = [&](const char* cause) {
-    throw Error(join(out_of_memory, " for ", label, " (", count, " elements of ", sizeof(T), " bytes): ", cause));
+    throw Failure(Cause::memory, join("nonzero: out of memory for ", label, " (", count, " elements of ", sizeof(T),
+                                      " bytes): ", cause));
   };
   if (count < 0 || count > largest_index<Index> / static_cast<Index>(sizeof(T))) refuse("beyond any address space");
   Array<T, Space> array;
@@ -71,6 +72,8 @@ Array<T, Space> allocate(const char* label, Index count) {
   } catch (const std::exception& cause) {
     refuse(cause.what());
   }
+  if constexpr (std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>)
+    ask_for_huge_pages(array.data(), count * sizeof(T));
   return array;
 }
 

@@ -33,7 +33,8 @@ class RanksOf : public Ranks {
   int size() const { return size_; }
 
   void sum(double* values, int count) const override;
-  void share(const std::optional<std::string>& failure) const override;
+  void largest(double* values, int count) const override;
+  void share(const std::optional<Failure>& failure) const override;
 
   /// The sums of `count` over the ranks before each, and then over all.
   std::vector<std::int64_t> starts(std::int64_t count) const;

@@ -15,7 +15,6 @@ struct DistributedElimination {
   Elimination<Scalar, Exec, int, int> local = {};
   Array<int, Exec> ghost_is_fixed = {};
   Array<Scalar, Exec> coupling = {};  // the ghost block's entries in free rows and fixed columns, and else 0
-  Index eliminated_at = 0;            // the matrix's `updates`
   PlanCache scratch = {};
 
   /// Calls `use(ghosts)` with `value(k)` in the ghost of each `dofs(k)`, and 0 in the others.
@@ -62,7 +61,7 @@ struct DistributedElimination {
             if (!free || fixed[g.columns[e]] != 0) g.values[e] = Scalar(0);
           }
         });
-    eliminated_at = matrix->updates;
+    matrix->eliminated_by.push_back(this);
   }
 };
 
@@ -104,7 +103,8 @@ class Dirichlet<Scalar, Space, detail::AcrossRanks, detail::AcrossRanks> {
     detail::together(&matrix.plan->ranks(), [&] {
       if (&state_of(D, function) != &matrix) detail::fail(function, "D is not the matrix that this was made for");
     });
-    if (state_->eliminated_at != matrix.updates) state_->eliminate(exec);
+    if (std::count(matrix.eliminated_by.begin(), matrix.eliminated_by.end(), state_.get()) == 0)
+      state_->eliminate(exec);
   }
   void update_values(const Matrix& D) const { update_values(Exec(), D); }
 
@@ -114,7 +114,12 @@ class Dirichlet<Scalar, Space, detail::AcrossRanks, detail::AcrossRanks> {
     using Sum = detail::widest_t<Scalar, detail::value_t<Vector>, detail::value_t<Values>>;
     const auto& matrix = state_of(matrix_, "Dirichlet::apply");
     detail::together(&matrix.plan->ranks(), [&] { state_->local.check(exec, f, dof_values); });
-    for (std::size_t k = 0; k < detail::footprint(f).columns; ++k) {
+    const std::size_t columns = detail::footprint(f).columns;
+    std::array range = {-static_cast<double>(columns), static_cast<double>(columns)};
+    matrix.plan->ranks().largest(range.data(), 2);
+    if (-range[0] != range[1])
+      detail::fail("Dirichlet::apply", "f has from ", -range[0], " to ", range[1], " columns on the ranks");
+    for (std::size_t k = 0; k < columns; ++k) {
       const auto column = detail::column_of(f, k);
       state_->local.lift(exec, column, detail::column_of(dof_values, k));
       state_->template spread<Sum>(exec, detail::column_of(dof_values, k), [&](const Sum* ghosts) {

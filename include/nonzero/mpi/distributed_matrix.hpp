@@ -89,10 +89,11 @@ class DistributedMatrix {
     typename State::Block local;
     detail::together(&s.plan->ranks(), [&] {
       if (!D.state_ || D.state_->plan != s.plan) detail::fail(function, "this matrix was not tuned from that one");
-      local = D.state_->untuned(exec);
+      if (D.state_ != state_) local = D.state_->untuned(exec);
     });
     if (D.state_ == state_) return;
     Kokkos::deep_copy(exec, s.ghost.values(), D.state_->ghost.values());
+    s.eliminated_by = D.state_->eliminated_by;
     s.take_local(exec, local);
   }
 
@@ -153,7 +154,8 @@ DistributedMatrix<Scalar, Space> tune(const typename Space::execution_space& exe
   const auto to = std::make_shared<detail::DistributedState<Scalar, typename Space::execution_space>>();
   detail::together(&from.plan->ranks(), [&] {
     to->plan = from.plan;
-    to->updates = 1;
+    to->has_values = true;
+    to->eliminated_by = from.eliminated_by;
     to->ghost = from.plan->ghost.template matrix<Scalar>(exec);
     Kokkos::deep_copy(exec, to->ghost.values(), from.ghost.values());
     const auto local = from.untuned(exec);

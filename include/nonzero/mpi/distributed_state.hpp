@@ -22,7 +22,8 @@ struct DistributedState {
   std::shared_ptr<Distribution<Exec>> plan;
   Block local = {}, ghost = {};  // `local` is empty if there is `tuned`
   std::optional<TunedMatrix<Scalar, Exec>> tuned = {};
-  Index updates = 0;
+  bool has_values = false;
+  std::vector<const void*> eliminated_by = {};  // the Dirichlet conditions that have changed these values
   PlanCache scratch = {};
 
   /// Takes the values of the matrix that the plan was made from.
@@ -32,8 +33,8 @@ struct DistributedState {
     Block block = local;
     together(&d.ranks(), [&] {
       received = filled<Scalar, Exec>(exec, "Nonzero::DistributedMatrix::received", d.entries.owned);
-      if (tuned || updates == 0) block = d.local.template matrix<Scalar>(exec);
-      if (updates == 0) ghost = d.ghost.template matrix<Scalar>(exec);
+      if (tuned || !has_values) block = d.local.template matrix<Scalar>(exec);
+      if (!has_values) ghost = d.ghost.template matrix<Scalar>(exec);
       for (const Exchange* exchange : {&d.entries, &d.columns})
         exchange->template use<Scalar>(exec, [](auto&) {});  // allocates
     });
@@ -44,12 +45,13 @@ struct DistributedState {
     const Contributions<Scalar> term{values, received.data(), d.own_entries};
     sum_groups(exec, d.local.sources, 0, d.own_entries + d.entries.owned, term, block.values().data(), 1, false);
     sum_groups(exec, d.ghost.sources, 0, d.own_entries + d.entries.owned, term, ghost.values().data(), 1, false);
+    eliminated_by.clear();
     take_local(exec, block);
   }
 
   /// Ends an update. `block` may be `local` itself.
   void take_local(const Exec& exec, const Block& block) {
-    ++updates;
+    has_values = true;
     together(&plan->ranks(), [&] {
       if (tuned) return tuned->update_values(exec, block);
       if (local.values().data() == nullptr) local = block;
@@ -70,12 +72,12 @@ struct DistributedState {
                          const Strided<Y>& y) const {
     const auto g = ghost.view();
     const int* const rows = plan->ghost_rows.data();
+    const Product<Sum, X, Y, true> product{alpha, Sum(1), ghosts, y.data, 1, y.stride};
     for_each(
         "Nonzero::multiply::ghosts", exec, g.rows, NONZERO_LAMBDA(Index r) {
           Sum sum = 0;
-          for (int e = g.row_offsets[r]; e < g.row_offsets[r + 1]; ++e)
-            sum += widen<Sum>(values[e]) * Sum(ghosts[g.columns[e]]);
-          y[rows[r]] = Y(Sum(y[rows[r]]) + alpha * sum);
+          for (int e = g.row_offsets[r]; e < g.row_offsets[r + 1]; ++e) sum += product.term(values[e], g.columns[e]);
+          product.add(rows[r], sum);
         });
   }
 

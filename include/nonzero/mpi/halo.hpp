@@ -25,6 +25,7 @@ inline bool is_direct(DeviceBuffers buffers) {
 template <class List>
 std::vector<Index> host_list(const List& list) {
   if constexpr (AnyView<List>) {
+    Kokkos::fence();  // any instance may have filled it
     const typename List::execution_space exec;
     return downloaded(exec, converted<Index, typename List::device_type>(exec, "Nonzero::Halo::list", list));
   } else {

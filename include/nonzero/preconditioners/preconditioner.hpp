@@ -97,8 +97,9 @@ class Preconditioner : public Operator<Scalar, Space> {
     constexpr const char* function = "Preconditioner::update_values";
     if (!inverse_) detail::fail(function, "the preconditioner is default-constructed");
     const Source source = detail::SourceOf<Matrix>::template as<Scalar>(exec, function, A);
-    detail::together(source.whole.ranks.get(), [&] { require_shape(function, source, this->rows()); });
-    update(exec, source);
+    const detail::Ranks* const ranks = (source.whole.ranks ? source.whole.ranks : erased_of(*this).ranks).get();
+    detail::together(ranks, [&] { require_shape(function, source, this->rows()); });
+    detail::together(ranks, [&] { update(exec, source); });
   }
   template <detail::AnyMatrix Matrix>
   void update_values(const Matrix& A) const {

@@ -111,17 +111,21 @@ Progress gmres(const Cycle<Scalar, Exec>& c) {
               }
             });
       }
-      steps.template sum<Norm>(
-          "Nonzero::gmres::orthogonalize", c.n,
-          NONZERO_LAMBDA(Index i, const State&, Norm& norm) {
-            w[i] -= combination(V, pitch, weights, j + 1, i);
-            norm.add(w[i]);
-          },
-          NONZERO_LAMBDA(State & s, const Norm& norm) {
-            s.norm_of_w = norm.value();
-            if (again) small.add_column(s, j, s.norm_of_w);
-          });
+      if (again) break;
+      steps.update(
+          "Nonzero::gmres::orthogonalize",
+          NONZERO_LAMBDA(Index i, const State&) { w[i] -= combination(V, pitch, weights, j + 1, i); });
     }
+    steps.template sum<Norm>(
+        "Nonzero::gmres::orthogonalize_again", c.n,
+        NONZERO_LAMBDA(Index i, const State&, Norm& norm) {
+          w[i] -= combination(V, pitch, weights, j + 1, i);
+          norm.add(w[i]);
+        },
+        NONZERO_LAMBDA(State & s, const Norm& norm) {
+          s.norm_of_w = norm.value();
+          small.add_column(s, j, s.norm_of_w);
+        });
     steps.update(
         "Nonzero::gmres::normalize",
         NONZERO_LAMBDA(Index i, const State& s) { w[i] = Scalar(Wide(w[i]) / s.norm_of_w); });

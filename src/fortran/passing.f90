@@ -42,7 +42,7 @@ contains
     if (present(given)) given_or = given
   end function
 
-  ! A real, an integer or a logical as a double. Anything else sets `known` to false.
+  ! A real or an integer as a double. Anything else sets `known` to false.
   real(c_double) function as_double(given, default, known)
     class(*), intent(in), optional :: given
     real(c_double), intent(in) :: default
@@ -58,8 +58,6 @@ contains
       as_double = given
     type is (integer(c_int64_t))
       as_double = real(given, c_double)
-    type is (logical)
-      as_double = merge(1, 0, given)
     class default
       known = .false.
     end select

@@ -41,7 +41,12 @@ contains
     real(c_double) :: number
     logical :: known
     known = .true.
-    number = as_double(value, 0.0_c_double, known)
+    select type (value)
+    type is (logical)
+      number = merge(1, 0, value)
+    class default
+      number = as_double(value, 0.0_c_double, known)
+    end select
     if (known) then
       call check(c_solver_set(solver%handle, trim(option)//c_null_char, number), stat, errmsg)
     else

@@ -55,6 +55,8 @@ contains
     call T%tune()
     call T%multiply(x, y, alpha=2, beta=0.5)
     call expect('alpha and beta, tuned', near(y, [0, 0, 10]))
+    call T%multiply(x, y, .true., stat=stat, errmsg=message)
+    call expect('a transpose in the place of alpha', refused('real or integer') .and. near(y, [0, 0, 10]))
     call expect('the choice', index(T%choice(), 'v1:') == 1)
   end subroutine
 

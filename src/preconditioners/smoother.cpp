@@ -24,6 +24,11 @@ double largest_eigenvalue(const std::vector<double>& diagonal, const std::vector
   return high;
 }
 
+/// Of A v, with v and with the vector before it.
+struct Overlaps {
+  double own, before;
+};
+
 /// In [-1, 1), and the same for a row on any number of ranks.
 KOKKOS_INLINE_FUNCTION double noise(Index row) { return static_cast<double>(mix_bits(row) >> 11) * 0x1p-52 - 1; }
 
@@ -61,7 +66,7 @@ Array<Scalar, Exec> Smoother<Scalar, Exec>::invert_diagonal(const Exec& exec, co
 // Lanczos' method on S A S, with S = |D|^-1/2 and the signs of D. The vector v holds S times its own.
 template <class Scalar, class Exec>
 double Smoother<Scalar, Exec>::estimate_largest_eigenvalue(const Exec& exec, const Map& A, const Ranks* ranks,
-                                                           Index first_row) const {
+                                                           Index first_row, double bound) const {
   using Real = real_t<Scalar>;
   const Index n = length(inverse_diagonal);
   const Scalar* const inverse = inverse_diagonal.data();
@@ -76,15 +81,18 @@ double Smoother<Scalar, Exec>::estimate_largest_eigenvalue(const Exec& exec, con
         sum += x * x;
       }));
   std::vector<double> diagonal, beside = {0};
+  bool hermitian = true;
   for (double last_norm = 1; std::ssize(diagonal) < lanczos_steps && norm > 0;) {
     A.apply(exec, Scalar(1), v, Scalar(0), product);
-    const double alpha = sum_over<double>(
-                             "Nonzero::lanczos::alpha", exec, ranks, n,
-                             NONZERO_LAMBDA(Index i, double& sum) {
-                               if (inverse[i] != Scalar(0))
-                                 sum += real_dot(v[i], inverse[i] / magnitude(inverse[i]) * product[i]);
-                             }) /
-                         (norm * norm);
+    const auto overlaps = sum_over<Overlaps>(
+        "Nonzero::lanczos::alpha", exec, ranks, n, NONZERO_LAMBDA(Index i, Overlaps & sums) {
+          if (inverse[i] == Scalar(0)) return;
+          const Scalar with_sign = inverse[i] / magnitude(inverse[i]) * product[i];
+          sums.own += real_dot(v[i], with_sign);
+          sums.before += real_dot(before[i], with_sign);
+        });
+    const double alpha = overlaps.own / (norm * norm);
+    hermitian = hermitian && std::abs(overlaps.before / (norm * last_norm) - beside.back()) <= 1e-3 * beside.back();
     const auto over_norm = static_cast<Real>(1 / norm), of_v = static_cast<Real>(alpha),
                of_before = static_cast<Real>(beside.back() / last_norm);
     last_norm = norm;
@@ -98,6 +106,8 @@ double Smoother<Scalar, Exec>::estimate_largest_eigenvalue(const Exec& exec, con
     diagonal.push_back(alpha);
     beside.push_back(norm);
     if (norm < 100 * epsilon<Scalar> * std::abs(alpha)) break;
+    if (hermitian && diagonal.size() > 2 && eigenvalue_margin * largest_eigenvalue(diagonal, beside) >= bound)
+      return bound;
   }
   return std::max(1.0, largest_eigenvalue(diagonal, beside));  // the eigenvalues average 1
 }

@@ -25,8 +25,11 @@ struct Smoother {
   static Array<Scalar, Exec> invert_diagonal(const Exec& exec, const char* function, const Entries<Scalar, Exec>& A,
                                              Index first_row);
 
-  /// Of D^-1 A, for a Hermitian A. Rows for which `inverse_diagonal` is 0 are left out.
-  double estimate_largest_eigenvalue(const Exec& exec, const Map& A, const Ranks* ranks, Index first_row) const;
+  /// Of D^-1 A, for a Hermitian A. Rows for which `inverse_diagonal` is 0 are left out. A known `bound` is the result
+  /// as soon as the estimate comes within the margin of it; but not if A shows itself to be far from Hermitian. The
+  /// estimate then overshoots, and the weaker smoothing that follows keeps convection stable.
+  double estimate_largest_eigenvalue(const Exec& exec, const Map& A, const Ranks* ranks, Index first_row,
+                                     double bound = HUGE_VAL) const;
 
   /// Improves x, or with `from_zero` sets it. `product` and `step` are scratch vectors.
   void smooth(const Exec& exec, const Map& A, const Scalar* b, Scalar* x, bool from_zero, Scalar* product,

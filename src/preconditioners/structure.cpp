@@ -30,8 +30,17 @@ Graph<Exec> Structure<Exec>::undirected(const Exec& exec, const Graph<Exec>& gra
   const Graph<Exec> kept = select_edges(
       exec, graph, NONZERO_LAMBDA(Index i, int e) { return all_columns[e] != i && (keep == nullptr || keep[e]); });
   const GraphView g = kept.view();
-  const auto lacks_mirror = NONZERO_LAMBDA(Index i, Index e) { return g.find(g.columns[e], i) < 0; };
-  if (!any_entry("Nonzero::is_undirected", exec, kept.offsets, kept.edges(), lacks_mirror)) return kept;
+  const auto difference = sum_of<std::uint64_t>(  // between hashes of the edges and of their mirrors
+      "Nonzero::is_undirected", exec, g.rows, NONZERO_LAMBDA(Index i) {
+        std::uint64_t sum = 0;
+        for (int e = g.offsets[i]; e < g.offsets[i + 1]; ++e) {
+          const Index j = g.columns[e];
+          const std::uint64_t hash = mix_bits(smaller(i, j) << 32 | larger(i, j));
+          sum += i < j ? hash : -hash;
+        }
+        return sum;
+      });
+  if (difference == 0) return kept;
 
   const Index edges = kept.edges();
   require_fits<int>("Preconditioner", "twice the number of entries", 2 * edges);

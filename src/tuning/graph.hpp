@@ -10,8 +10,9 @@ inline constexpr int largest_block = 6;
 
 /// The place of `value` in an ascending list, or `size`.
 KOKKOS_INLINE_FUNCTION Index look_up(const int* list, Index size, Index value) {
-  const Index place = bisect(0, size, [&](Index k) { return list[k] >= value; });
-  return place < size && list[place] == value ? place : size;
+  Index place = 0;  // a bisection with no branch to mispredict
+  for (Index left = size; left > 1; left -= left / 2) place += list[place + left / 2 - 1] < value ? left / 2 : 0;
+  return size > 0 && list[place] == value ? place : size;
 }
 
 struct GraphView {

@@ -109,6 +109,25 @@ TEST_F(Amg, TakesFewIterationsAndLittleMemoryOnAGrid) {
   }
 }
 
+TEST_F(Amg, TakesFewIterationsInOneAndTwoDimensions) {
+  for (const Matrix& A : {to_matrix(band(20000, 2, -1)), nonzero::gallery::laplace2d<double>(300)}) {
+    const nonzero::Amg amg(A);
+    const auto result = solve(nonzero::Cg(A, amg, {.rtol = 1e-6}), Numbers(A.rows(), 1)).result;
+    EXPECT_TRUE(result.converged()) << to_string(result.status);
+    EXPECT_LE(result.iterations, 20);
+    EXPECT_LE(complexity(amg), 1.6);
+  }
+}
+
+TEST_F(Amg, StaysStableUnderConvection) {
+  Model model = to_model(nonzero::gallery::laplace2d<double>(60));
+  for (Entry& e : model.entries) e.value = e.column == e.row - 1 ? -1.99 : e.column == e.row + 1 ? -0.01 : e.value;
+  const auto A = to_matrix(model);
+  const auto result = solve(nonzero::Gmres(A, nonzero::Amg(A)), Numbers(A.rows(), 1)).result;
+  EXPECT_TRUE(result.converged()) << to_string(result.status);
+  EXPECT_LE(result.iterations, 80);
+}
+
 TEST_F(Amg, KeepsItsAggregatesAndPatternsForNewValues) {
   const Model model = to_model(nonzero::gallery::laplace2d<double>(60));
   Model other = model;

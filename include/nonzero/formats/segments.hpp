@@ -34,11 +34,12 @@ void for_each_entry(const char* label, const Exec& exec, const Offsets& segment_
         const Index first = thread / lanes * lanes * steps + thread % lanes;
         const Index end = smaller(entries, first + lanes * steps);
         Index segment = segment_of(offsets, segments, first);
-        for (Index entry = first; entry < end; entry += lanes) {
+        for (Index entry = first; entry < end;) {
           for (int walked = 0; static_cast<Index>(offsets[segment + 1]) <= entry; ++walked) {
             segment = walked < 32 ? segment + 1 : segment_of(offsets, segments, entry);
           }
-          body(segment, entry);
+          const Index last = lanes == 1 ? smaller(end, offsets[segment + 1]) : entry + 1;
+          for (; entry < last; entry += lanes) body(segment, entry);
         }
       });
 }

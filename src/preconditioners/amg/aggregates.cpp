@@ -32,6 +32,67 @@ Graph<Exec> strong_blocks(const Exec& exec, const Graph<Exec>& A, const float* w
                             threshold * block);
 }
 
+/// Every node lies within `radius` edges of a root, and no other root does.
+template <class Exec>
+struct Roots {
+  Array<int, Exec> nodes;
+  int radius;
+};
+
+/// Gives `node` the mark `reach`, its neighbours one less, and so on, where they have less.
+[[maybe_unused]] void mark_around(const GraphView& g, int node, int reach, std::vector<std::uint8_t>& marks) {
+  marks[node] = static_cast<std::uint8_t>(reach);
+  for (int e = g.offsets[node]; e < g.offsets[node + 1] && reach > 1; ++e) {
+    if (marks[g.columns[e]] < reach - 1) mark_around(g, g.columns[e], reach - 1, marks);
+  }
+}
+
+// A CPU takes each node in turn that no root has reached, in a tenth of the time that Kokkos Kernels' parallel choice
+// takes there. With about 6 neighbours a node, as finite differences have in 3D, a radius of 2 gives a next level half
+// as large as this one, and 3 a sixth. With fewer the next level is sparse anyway, and 3 costs a quarter more
+// iterations.
+template <class Exec>
+Roots<Exec> find_roots(const Exec& exec, const Graph<Exec>& graph) {
+  if constexpr (on_host<Exec>) {
+    const GraphView g = graph.view();
+    const Index coupled =
+        sum_of("Nonzero::Amg::coupled", exec, g.rows, [=](Index i) { return g.degree(i) > 0 ? 1 : 0; });
+    const int radius = graph.edges() > 5 * coupled && graph.edges() < 7 * coupled ? 3 : 2;
+    std::vector<std::uint8_t> marks(g.rows);
+    std::vector<int> roots;
+    for (int i = 0; i < g.rows; ++i) {
+      if (marks[i] > 0) continue;
+      roots.push_back(i);
+      mark_around(g, i, radius + 1, marks);
+    }
+    return {uploaded(exec, "Nonzero::Amg::roots", roots), radius};
+  } else {
+    return {distant_nodes(exec, graph), 2};
+  }
+}
+
+/// Each node without an aggregate joins the one that most of its neighbours are in.
+template <class Exec>
+Array<int, Exec> with_next_layer(const Exec& exec, const GraphView& g, const Array<int, Exec>& before) {
+  const auto result = allocate<int, Exec>("Nonzero::Amg::aggregates", g.rows);
+  for_each(
+      "Nonzero::Amg::join", exec, g.rows, NONZERO_LAMBDA(Index i) {
+        constexpr int most_compared = 64;  // keeps a dense row from taking quadratic time
+        int best = before(i), most = 0;
+        for (int e = g.offsets[i]; e < g.offsets[i + 1] && before(i) < 0; ++e) {
+          const int candidate = before(g.columns[e]);
+          int votes = 0;
+          for (int f = e; candidate >= 0 && f < g.offsets[i + 1] && f - e < most_compared; ++f)
+            votes += before(g.columns[f]) == candidate ? 1 : 0;
+          if (votes > most) best = candidate;
+          most = larger(most, votes);
+        }
+        result(i) = best;
+      });
+  exec.fence();
+  return result;
+}
+
 }  // namespace
 
 template <class Exec>
@@ -41,44 +102,29 @@ Aggregates<Exec>::Aggregates(const Exec& exec, const Graph<Exec>& A, const Array
                         : strong_blocks(exec, A, weights.data(), block, threshold));
 }
 
-// Roots lie at least three edges apart, and every node within two of one. A root takes its neighbours; each other
-// node then joins the aggregate that most of its neighbours are in.
+// A root takes its neighbours, and the other nodes join layer by layer.
 template <class Exec>
 void Aggregates<Exec>::grow(const Exec& exec, const Graph<Exec>& strong) {
-  const GraphView g = strong.view();
-  const auto result = of_node = filled<int, Exec>(exec, "Nonzero::Amg::aggregates", g.rows, -1);
   if (strong.edges() == 0) return;
-  const auto roots = distant_nodes(exec, strong);
+  const GraphView g = strong.view();
+  const Roots<Exec> found = find_roots(exec, strong);
+  const auto roots = found.nodes;
   const auto numbers = filled<int, Exec>(exec, "Nonzero::Amg::roots", Index(g.rows) + 1);
   for_each(
       "Nonzero::Amg::roots", exec, length(roots),
       NONZERO_LAMBDA(Index k) { numbers(roots(k)) = g.degree(roots(k)) > 0 ? 1 : 0; });
   count = static_cast<int>(counts_to_offsets(exec, numbers));
 
-  const auto core = allocate<int, Exec>("Nonzero::Amg::cores", g.rows);
+  const auto core = of_node = allocate<int, Exec>("Nonzero::Amg::cores", g.rows);
   for_each(
       "Nonzero::Amg::cores", exec, g.rows, NONZERO_LAMBDA(Index i) {
-        int found = numbers(i + 1) > numbers(i) ? numbers(i) : -1;
-        for (int e = g.offsets[i]; e < g.offsets[i + 1] && found < 0; ++e) {
-          if (const int j = g.columns[e]; numbers(j + 1) > numbers(j)) found = numbers(j);
+        int own = numbers(i + 1) > numbers(i) ? numbers(i) : -1;
+        for (int e = g.offsets[i]; e < g.offsets[i + 1] && own < 0; ++e) {
+          if (const int j = g.columns[e]; numbers(j + 1) > numbers(j)) own = numbers(j);
         }
-        core(i) = found;
+        core(i) = own;
       });
-  for_each(
-      "Nonzero::Amg::join", exec, g.rows, NONZERO_LAMBDA(Index i) {
-        constexpr int most_compared = 64;  // keeps a dense row from taking quadratic time
-        int best = core(i), most = 0;
-        for (int e = g.offsets[i]; e < g.offsets[i + 1] && core(i) < 0; ++e) {
-          const int candidate = core(g.columns[e]);
-          int votes = 0;
-          for (int f = e; candidate >= 0 && f < g.offsets[i + 1] && f - e < most_compared; ++f)
-            votes += core(g.columns[f]) == candidate ? 1 : 0;
-          if (votes > most) best = candidate;
-          most = larger(most, votes);
-        }
-        result(i) = best;
-      });
-  exec.fence();
+  for (int layer = 2; layer <= found.radius; ++layer) of_node = with_next_layer(exec, g, of_node);
 }
 
 #define NONZERO_INSTANTIATE(Exec) template struct Aggregates<Exec>;

@@ -31,23 +31,23 @@ class Hierarchy final : public Inverse<Scalar, Exec> {
     }
     for (std::size_t l = 0;; ++l) {
       Level<Scalar, Exec>& level = levels_[l];
-      if (level.graph.rows <= options_.coarse_rows) {
-        level.graph.columns = converted<int, Exec>(exec, "Nonzero::Amg::columns", level.graph.columns);
+      if (is_direct(level)) {
+        if (first) level.graph.columns = converted<int, Exec>(exec, "Nonzero::Amg::columns", level.graph.columns);
         direct_.factor(exec, level.graph, values.data(), scales.data());
         break;
       }
-      timed(exec, first, tuning_seconds_, [&] { level.store(exec, values, options_); });
+      const auto store = [&] { level.store(exec, values, options_); };
+      first ? timed(exec, tuning_seconds_, store) : store();
       level.prepare_smoother(exec, values.data(), scales.data(), options_);
-      timed(exec, first, pattern_seconds_, [&] {
-        if (first) coarsen(exec, l, values.data(), modes);
-      });
+      if (first) timed(exec, pattern_seconds_, [&] { coarsen(exec, l, values.data(), modes); });
       if (!level.transfer) break;
       values = level.transfer->compute(exec, level.graph, values.data(), level.inverse_diagonal.data(),
                                        4.0 / 3 / level.largest_eigenvalue, levels_[l + 1].graph);
       scales = level.transfer->coarse_scales(exec, scales.data());
     }
-    with_scratch_vectors<Scalar>(exec, scratch_, this->rows(), this->rows(), [](Scalar*, Scalar*) {});
-    if (first) prepare_cycle(exec);
+    with_scratch_vectors<Scalar>(exec, scratch_, this->rows(), this->rows(), [&](Scalar* residual, Scalar*) {
+      if (first) prepare_cycle(exec, residual);
+    });
     exec.fence();
     (first ? setup_seconds_ : update_seconds_) = timer.seconds();
   }
@@ -123,11 +123,11 @@ class Hierarchy final : public Inverse<Scalar, Exec> {
   bool is_direct(const Level<Scalar, Exec>& level) const { return level.graph.rows <= options_.coarse_rows; }
 
   template <class Work>
-  static void timed(const Exec& exec, bool counts, double& seconds, const Work& work) {
+  static void timed(const Exec& exec, double& seconds, const Work& work) {
     exec.fence();
     const Kokkos::Timer timer;
     work();
-    if (counts) seconds += timer.seconds();
+    seconds += timer.seconds();
   }
 
   /// Coarse matrices have more and smaller entries, so the threshold halves with each level.
@@ -141,17 +141,16 @@ class Hierarchy final : public Inverse<Scalar, Exec> {
     }
   }
 
-  /// A first cycle builds the products' plans, so that later ones neither allocate nor wait.
-  void prepare_cycle(const Exec& exec) {
-    const Index n = this->rows();
-
+  /// Builds the plans of R and P, so that no cycle allocates or waits. The eigenvalue estimates have built A's.
+  void prepare_cycle(const Exec& exec, Scalar* residual) {
+    fill(exec, residual, this->rows(), Scalar(0));
     for (std::size_t l = 1; l < levels_.size(); ++l) {
-      levels_[l].b = allocate<Scalar, Exec>("Nonzero::Amg::b", levels_[l].graph.rows);
-      levels_[l].x = allocate<Scalar, Exec>("Nonzero::Amg::x", levels_[l].graph.rows);
+      Level<Scalar, Exec>& next = levels_[l];
+      next.b = allocate<Scalar, Exec>("Nonzero::Amg::b", next.graph.rows);
+      next.x = allocate<Scalar, Exec>("Nonzero::Amg::x", next.graph.rows);
+      levels_[l - 1].transfer->restrict_to(exec, residual, next.b.data());
+      levels_[l - 1].transfer->add_prolonged(exec, next.b.data(), residual);
     }
-    const auto b = filled<Scalar, Exec>(exec, "Nonzero::Amg::b", n), x = allocate<Scalar, Exec>("Nonzero::Amg::x", n);
-    assign(exec, b.data(), x.data());
-    exec.fence();
   }
 
   /// The same smoother before and after makes it symmetric.
@@ -165,10 +164,9 @@ class Hierarchy final : public Inverse<Scalar, Exec> {
       const Level<Scalar, Exec>& next = levels_[l + 1];
       level.product().apply(exec, Scalar(1), x, Scalar(0), residual);
       combine(exec, Scalar(1), Strided<const Scalar>{b, n}, Scalar(-1), Strided<Scalar>{residual, n});
-      // The portable kernel, unlike cuSPARSE, gives the same bits every time.
-      CrsKernel::run(exec, level.transfer->R, Product<Scalar>{1, 0, residual, next.b.data()}, Op::none);
+      level.transfer->restrict_to(exec, residual, next.b.data());
       cycle(exec, l + 1, next.b.data(), next.x.data(), residual, step);
-      CrsKernel::run(exec, level.transfer->P, Product<Scalar>{1, 1, next.x.data(), x}, Op::none);
+      level.transfer->add_prolonged(exec, next.x.data(), x);
     }
     level.smoother.smooth(exec, level.product(), b, x, false, residual, step);
   }

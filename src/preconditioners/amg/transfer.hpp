@@ -28,6 +28,14 @@ struct Transfer {
   /// The diagonal of R diag(scales) P: the size of the terms that a coarse diagonal entry was summed from.
   Array<double, Exec> coarse_scales(const Exec& exec, const double* scales) const;
 
+  // The portable kernel, unlike cuSPARSE, gives the same bits every time.
+  void restrict_to(const Exec& exec, const Scalar* fine, Scalar* next) const {
+    CrsKernel::run(exec, R, Product<Scalar>{1, 0, fine, next}, Op::none);
+  }
+  void add_prolonged(const Exec& exec, const Scalar* next, Scalar* fine) const {
+    CrsKernel::run(exec, P, Product<Scalar>{1, 1, next, fine}, Op::none);
+  }
+
   // The steps of `analyse`.
   void orthonormalize(const Exec& exec, const bool* is_free, Modes<Scalar, Exec>& modes);
   void find_patterns(const Exec& exec, const Graph<Exec>& A, int aggregates);

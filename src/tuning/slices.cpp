@@ -88,8 +88,15 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
   }
 
   SlicesView view() const {
-    return {rows_,         cols_,         slices_.data(), offsets_.data(), dictionary_.data(),
-            masks_.data(), words_.data(), lanes_.data()};
+    return {rows_,
+            cols_,
+            slices_.data(),
+            offsets_.data(),
+            dictionary_.data(),
+            masks_.data(),
+            words_.data(),
+            lanes_.data(),
+            static_cast<int>(dictionary_.size())};
   }
 
   template <int Block, class Scalar>

@@ -39,6 +39,7 @@ struct SlicesView {
   const int *offsets, *dictionary;
   const std::uint32_t *masks, *words;
   const Lane* lanes;
+  int dictionary_size;  // it ascends
 };
 
 }  // namespace nonzero::detail

@@ -80,16 +80,41 @@ void multiply_coded_slice(const SlicesView& s, const HostProduct<Scalar>& p, Ind
   for (Index l = 0; l < rows; ++l) finish(p, first_row - first_row % window_height + held[l].row, sum[l]);
 }
 
+/// The dictionary's diagonals lie in a few bands, and x is wanted soon just beyond each. Lanes that are sorted by
+/// length read it in no order that a processor could foresee.
+class Bands {
+ public:
+  explicit Bands(const SlicesView& s) {
+    for (int k = 0; k < s.dictionary_size && count_ <= most; ++k) {
+      if (k + 1 == s.dictionary_size || Index(s.dictionary[k + 1]) - s.dictionary[k] > 4 * window_height)
+        ends_[count_++] = s.dictionary[k];
+    }
+    if (count_ > most) count_ = 0;
+  }
+
+  template <class Scalar>
+  void prefetch(const Scalar* x, Index first_row) const {
+    for (int k = 0; k < count_; ++k)
+      prefetch_ahead<slice_height * sizeof(Scalar)>(x, (first_row + ends_[k] + 2 * window_height) * sizeof(Scalar));
+  }
+
+ private:
+  static constexpr int most = 8;
+  int ends_[most + 1] = {}, count_ = 0;
+};
+
 template <class Scalar>
 void multiply_slices(const SlicesView& layout, const HostProduct<Scalar>& product, Index begin, Index end) {
   const SlicesView s = layout;  // copies, which the stores to y cannot alias
   const HostProduct<Scalar> p = product;
+  const Bands bands(s);
   for (Index slice = begin; slice < end; ++slice) {
     switch (static_cast<Coding>(s.slices[slice].codes % 4)) {
       case Coding::diagonals:
         multiply_diagonal_slice(s, p, slice);
         break;
       case Coding::bits8:
+        bands.prefetch(p.x, slice * slice_height);
         multiply_coded_slice<std::uint8_t>(s, p, slice);
         break;
       case Coding::bits16:

@@ -134,7 +134,8 @@ Operands<Scalar>::Operands(const Problem& problem, const Options& given) : optio
              .cols = a.cols,
              .entries = static_cast<Index>(entries),
              .flops = (raw.complex ? 8.0 : 2.0) * entries,
-             .vector_bytes = sizeof(Scalar) * (1.0 * rows + a.cols)};
+             .vector_bytes = sizeof(Scalar) * (1.0 * rows + a.cols),
+             .one_core_a_rank = Exec().concurrency() == 1};
 }
 
 template <class Scalar>

@@ -42,7 +42,8 @@ void add_common_options(CLI::App& command, Options& options, std::string& values
       ->check(CLI::IsMember({"double", "single", "float"}))
       ->capture_default_str();
   const CLI::Range positive(1, 100000);
-  command.add_option("--blocksize", options.blocksize, "Of bsr and cusparse-bsr; by default the problem's dofs a node")
+  command
+      .add_option("--blocksize", options.blocksize, "Of bsr, amg and the peers; by default the problem's dofs a node")
       ->check(positive);
   command.add_option("--slice-height", options.slice_height, "Of sellp")->check(positive)->capture_default_str();
   command.add_option("--alignment", options.alignment, "The width of each slice of sellp is a multiple of it")

@@ -96,10 +96,13 @@ class System {
     const auto solver = nonzero::make_solver(
         given.solver, stored.A, M,
         {given.rtol, given.atol, given.max_iterations, given.restart, given.preconditioned_residual});
-    nonzero::SolveOptions one_step = solver.options();  // allocates the workspace, which the peers are given
-    one_step.monitor = [](const nonzero::Iteration& iteration) { return iteration.number == 0; };
-    fill(Exec(), x_.data(), length(x_), Scalar(0));
-    (void)solver.solve(b_, x_, one_step);
+    // One step allocates the workspace, which the textbook peers are given. hypre is not, and races set-up plus solve.
+    if (given.preconditioner != "amg") {
+      nonzero::SolveOptions one_step = solver.options();
+      one_step.monitor = [](const nonzero::Iteration& iteration) { return iteration.number == 0; };
+      fill(Exec(), x_.data(), length(x_), Scalar(0));
+      (void)solver.solve(b_, x_, one_step);
+    }
 
     const auto run = [solver, this](bool with_history) {
       Outcome outcome;

@@ -13,7 +13,7 @@ struct SolveRunner {
   std::string ways = {};
   std::vector<double> setups = {}, solves = {}, updates = {};
 
-  /// Keeps the way whose set-up and solve take the least time.
+  /// Keeps the fastest way. Multigrid trades set-up against solve, so for hypre both count.
   void choose(const SolveRig& rig, const SolveSetups& all) {
     if (all.size() == 1) setup = all[0];
     double least = HUGE_VAL;
@@ -21,13 +21,16 @@ struct SolveRunner {
       try {
         Solve solve;
         Outcome outcome;
-        const double seconds = seconds_per_call(rig.fence, 1, [&] {
-          solve = all[k]();
+        const auto run = [&] {
           rig.clear_x();
           outcome = solve.run(false);
-        });
-        ways += nonzero::detail::join("  ", solve.note, ": ", duration(seconds), " with set-up, ", outcome.iterations,
-                                      " iterations\n");
+        };
+        const double setting_up = seconds_per_call(rig.fence, 1, [&] { solve = all[k](); });
+        const double solving = seconds_per_call(rig.fence, 1, run);
+        const double seconds =
+            result.kernel == "hypre" ? setting_up + solving : std::min(solving, seconds_per_call(rig.fence, 1, run));
+        ways += nonzero::detail::join("  ", solve.note, ": set-up ", duration(setting_up), ", solve ",
+                                      duration(solving), ", ", outcome.iterations, " iterations\n");
         if (seconds < least) std::tie(least, setup) = std::pair(seconds, all[k]);
       } catch (const Unsuited&) {
         if (!setup && k + 1 == all.size()) throw;

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cmath>
 #include <nonzero/core/error.hpp>
-#include <optional>
 
 #include "report/report.hpp"
 
@@ -40,24 +39,31 @@ Runner set_up(const Rig& rig, const std::string& name, const std::function<Kerne
   return runner;
 }
 
-std::optional<Runner> fastest_setup(const Rig& rig, const Entrant& entrant, ProblemResults& problem) {
-  std::optional<Runner> best;
+/// The ways that may turn out fastest. A few samples cannot tell close ones apart, so those all take part in the
+/// rounds.
+std::vector<Runner> likely_ways(const Rig& rig, const Entrant& entrant, ProblemResults& problem) {
+  constexpr double close = 1.5;
+  std::vector<Runner> kept;
   std::string reason = absent_from_build, ways;
   for (const auto& setup : entrant.setups) {
     try {
-      Runner runner = set_up(rig, entrant.name, setup);
+      const Runner& runner = kept.emplace_back(set_up(rig, entrant.name, setup));
       ways += nonzero::detail::join("  ", runner.kernel.note, ": ", std::round(runner.estimate * 1e7) / 10,
                                     runner.right ? " us\n" : " us, wrong\n");
-      if (!best || (runner.right == best->right ? runner.estimate < best->estimate : runner.right))
-        best = std::move(runner);
+      std::stable_sort(kept.begin(), kept.end(), [](const Runner& a, const Runner& b) {
+        return a.right == b.right ? a.estimate < b.estimate : a.right;
+      });
+      while (kept.back().right != kept[0].right || kept.back().estimate > close * kept[0].estimate) kept.pop_back();
     } catch (const Unsuited& refusal) {
       reason = std::string("skipped: ") + refusal.what();
     }
   }
-  if (best && entrant.setups.size() > 1)
-    best->kernel.report = nonzero::detail::join("ways to run ", entrant.name, "\n", ways);
-  if (!best) problem.missing.push_back({entrant.name, reason});
-  return best;
+  for (Runner& runner : kept) {
+    if (entrant.setups.size() > 1)
+      runner.kernel.report = nonzero::detail::join("ways to run ", entrant.name, "\n", ways);
+  }
+  if (kept.empty()) problem.missing.push_back({entrant.name, reason});
+  return kept;
 }
 
 }  // namespace
@@ -84,19 +90,24 @@ double seconds_per_call(const std::function<void()>& fence, int count, const std
 }
 
 void race(const Rig& rig, const std::vector<Entrant>& entrants, int rounds, ProblemResults& problem) {
-  std::vector<Runner> runners;
+  std::vector<std::vector<Runner>> kernels;
   for (const Entrant& entrant : entrants) {
     show_progress(problem.name + ": setting up " + entrant.name);
-    if (auto runner = fastest_setup(rig, entrant, problem)) runners.push_back(std::move(*runner));
+    if (auto ways = likely_ways(rig, entrant, problem); !ways.empty()) kernels.push_back(std::move(ways));
   }
   for (int round = 1; round <= rounds; ++round) {
     show_progress(problem.name + ": round " + std::to_string(round) + " of " + std::to_string(rounds));
-    for (Runner& runner : runners) {
-      if (runner.batch() > 1) runner.kernel.run();  // a small matrix returns to the cache
-      runner.times.push_back(seconds_per_call(rig.fence, runner.batch(), runner.kernel.run));
+    for (std::vector<Runner>& ways : kernels) {
+      for (Runner& runner : ways) {
+        if (runner.batch() > 1) runner.kernel.run();  // a small matrix returns to the cache
+        runner.times.push_back(seconds_per_call(rig.fence, runner.batch(), runner.kernel.run));
+      }
     }
   }
-  for (Runner& runner : runners) {
+  for (const std::vector<Runner>& ways : kernels) {
+    const Runner& runner = *std::min_element(ways.begin(), ways.end(), [](const Runner& a, const Runner& b) {
+      return quantile(a.times, 0.5) < quantile(b.times, 0.5);
+    });
     show_progress(problem.name + ": checking " + runner.name);
     double update_seconds = 0;
     for (int i = 0; i < 3 && runner.kernel.update; ++i) {

@@ -36,7 +36,13 @@ std::function<Kernel()> fastest_product(const RawSystem& s, const Setups& produc
   std::function<Kernel()> best;
   auto least = Clock::duration::max();
   for (const auto& setup : products) {
-    const Kernel product = setup();
+    Kernel product;
+    try {
+      product = setup();
+    } catch (const Unsuited&) {
+      if (!best && &setup == &products.back()) throw;
+      continue;
+    }
     for (int batch = 0; batch < 3; ++batch) {
       const auto start = Clock::now();
       for (int i = 0; i < 5; ++i) product.run();

@@ -26,9 +26,6 @@ struct Result {
   Outcome outcome = {};  // of a solve
   double products = 1;
   std::optional<Phases> phases = {};  // of our kernels under mpirun
-
-  /// Whether its time means something: it is right, or it did all the iterations that it was allowed.
-  bool counts() const { return verdict.ok || outcome.status == "iteration limit"; }
 };
 
 struct Missing {
@@ -39,18 +36,28 @@ struct ProblemResults {
   std::string name, scalar, values;
   std::int64_t rows = 0, cols = 0, entries = 0;
   double flops = 0, vector_bytes = 0;
+  bool one_core_a_rank = true;  // as petsc and hypre always use
   std::vector<Result> results = {};
   std::vector<Missing> missing = {};
 
   double gflops(const Result& result) const { return flops * result.products / result.seconds / 1e9; }
 
-  /// The time of the fastest peer that counts, or 0.
-  double best_peer_seconds() const {
+  /// Whether two did the same work on the same cores: both are right, or both met the same iteration limit.
+  bool are_comparable(const Result& a, const Result& b) const {
+    const auto at_limit = [](const Result& r) { return r.outcome.status == "iteration limit"; };
+    const auto has_all_cores = [&](const Result& r) {
+      return one_core_a_rank || (r.kernel != "petsc" && r.kernel != "hypre");
+    };
+    return has_all_cores(a) && has_all_cores(b) && ((a.verdict.ok && b.verdict.ok) || (at_limit(a) && at_limit(b)));
+  }
+
+  /// Over the fastest comparable peer, or 0.
+  double speedup(const Result& result) const {
     double best = 0;
     for (const Result& r : results) {
-      if (is_peer(r.kernel) && r.counts() && (best == 0 || r.seconds < best)) best = r.seconds;
+      if (is_peer(r.kernel) && are_comparable(result, r) && (best == 0 || r.seconds < best)) best = r.seconds;
     }
-    return best;
+    return best / result.seconds;
   }
 };
 

@@ -36,12 +36,12 @@ std::string to_speed_svg(const Run& run) {
     text(12, " font-weight='bold'") << title_of(problem) << "</text>\n";
     for (const Result& result : problem.results) {
       y += line;
-      const double length = longest_bar * problem.gflops(result) / fastest, peer = problem.best_peer_seconds();
+      const double length = longest_bar * problem.gflops(result) / fastest, speedup = problem.speedup(result);
       text(left - 8, " text-anchor='end'") << result.kernel << "</text>\n";
       body << "<rect x='" << left << "' y='" << y - 12 << "' width='" << length << "' height='15' fill='"
            << colour(result) << "'/>\n";
       text(left + length + 6, "") << problem.gflops(result);
-      if (peer > 0) body << " (" << std::setprecision(2) << peer / result.seconds << "x)";
+      if (speedup > 0) body << " (" << std::setprecision(2) << speedup << "x)";
       body << (result.verdict.ok ? "" : " failed") << "</text>\n";
     }
   }

@@ -12,7 +12,7 @@ namespace {
 
 const Result* find_result(const ProblemResults& problem, std::string_view kernel) {
   for (const Result& result : problem.results) {
-    if (result.kernel == kernel && result.counts()) return &result;
+    if (result.kernel == kernel) return &result;
   }
   return nullptr;
 }
@@ -22,6 +22,8 @@ void print_heading(const ProblemResults& problem) {
   std::printf("\n%s: %" PRId64 " x %" PRId64 ", %" PRId64 " entries, %s, %s values\n", problem.name.c_str(),
               problem.rows, problem.cols, problem.entries, problem.scalar.c_str(), problem.values.c_str());
 }
+
+void print_speedup(double speedup) { speedup > 0 ? std::printf("%11.2fx", speedup) : std::printf("%12s", "-"); }
 
 void print_missing_and_phases(const ProblemResults& problem) {
   for (const Missing& m : problem.missing) std::printf("  %-15s %s\n", m.kernel.c_str(), m.reason.c_str());
@@ -40,11 +42,12 @@ void print_reports(const ProblemResults& problem, bool explain) {
 
 void print_payback(const ProblemResults& problem) {
   const Result *const crs = find_result(problem, "crs"), *const tuned = find_result(problem, "tuned");
-  if (crs == nullptr || tuned == nullptr) return;
-  std::printf("  tuning costs %.0f crs products and update_values %.1f; ", tuned->setup_seconds / crs->seconds,
+  if (crs == nullptr || tuned == nullptr || !problem.are_comparable(*crs, *tuned)) return;
+  const double tuning = tuned->setup_seconds - (world().launched ? crs->setup_seconds : 0);  // less the distribution
+  std::printf("  tuning costs %.0f crs products and update_values %.1f; ", tuning / crs->seconds,
               tuned->update_seconds / crs->seconds);
   if (tuned->seconds < 0.98 * crs->seconds) {
-    std::printf("it breaks even after %.0f\n", tuned->setup_seconds / (crs->seconds - tuned->seconds));
+    std::printf("it breaks even after %.0f\n", tuning / (crs->seconds - tuned->seconds));
   } else {
     std::printf("it does not pay back\n");
   }
@@ -55,7 +58,7 @@ double mean_speedup(const Run& run, std::string_view kernel, std::string_view pe
   double logarithms = 0;
   for (const ProblemResults& problem : run.problems) {
     const Result *const ours = find_result(problem, kernel), *const theirs = find_result(problem, peer);
-    if (ours == nullptr || theirs == nullptr) return 0;
+    if (ours == nullptr || theirs == nullptr || !problem.are_comparable(*ours, *theirs)) return 0;
     logarithms += std::log(theirs->seconds / ours->seconds);
   }
   return std::exp(logarithms / static_cast<double>(run.problems.size()));
@@ -100,12 +103,12 @@ void print_problem(const Machine& machine, const ProblemResults& problem, bool e
   print_heading(problem);
   std::printf("  %-15s %10s %7s %8s %9s %10s %12s  %s\n", "kernel", "median", "spread", "GFLOP/s", "bandwidth",
               "set-up", "vs best peer", "check");
-  const double peer = problem.best_peer_seconds();
+
   for (const Result& r : problem.results) {
     std::printf("  %-15s %10s %6.1f%% %8.1f %8.0f%% %10s ", r.kernel.c_str(), duration(r.seconds).c_str(),
                 100 * r.spread, problem.gflops(r), 100 * r.bytes / r.seconds / machine.read_bandwidth,
                 duration(r.setup_seconds).c_str());
-    peer > 0 ? std::printf("%11.2fx", peer / r.seconds) : std::printf("%12s", "-");
+    print_speedup(problem.speedup(r));
     r.verdict.ok ? std::printf("  ok") : std::printf("  failed (error %.1e)", r.verdict.error);
     std::printf("%s%s\n", r.note.empty() ? "" : "     ", r.note.c_str());
   }
@@ -118,12 +121,12 @@ void print_solves(const ProblemResults& problem, bool explain) {
   print_heading(problem);
   std::printf("  %-15s %10s %7s %10s %10s %10s %9s %12s  %s\n", "kernel", "median", "spread", "iterations", "set-up",
               "update", "residual", "vs best peer", "status");
-  const double peer = problem.best_peer_seconds();
+
   for (const Result& r : problem.results) {
     std::printf("  %-15s %10s %6.1f%% %10d %10s %10s %9.1e ", r.kernel.c_str(), duration(r.seconds).c_str(),
                 100 * r.spread, r.outcome.iterations, duration(r.setup_seconds).c_str(),
                 r.update_seconds > 0 ? duration(r.update_seconds).c_str() : "-", r.verdict.error);
-    peer > 0 && r.counts() ? std::printf("%11.2fx", peer / r.seconds) : std::printf("%12s", "-");
+    print_speedup(problem.speedup(r));
     std::printf("  %s%s%s%s\n", r.outcome.status.c_str(),
                 r.outcome.status == "converged" && !r.verdict.ok ? ", but failed the check" : "",
                 r.note.empty() ? "" : "     ", r.note.c_str());

@@ -41,7 +41,24 @@ TEST(BenchCheck, FailsAKernelThatLeavesTheLastOnesAnswerInY) {
       problem);
   EXPECT_TRUE(problem.results.at(0).verdict.ok);
   EXPECT_FALSE(problem.results.at(1).verdict.ok);
-  EXPECT_EQ(problem.best_peer_seconds(), 0);
+  EXPECT_EQ(problem.speedup(problem.results.at(0)), 0);
+}
+
+TEST(BenchCheck, ComparesOnlyEqualWorkOnEqualCores) {
+  const auto solve = [](const char* kernel, double seconds, bool converged) {
+    bench::Result result{};
+    result.kernel = kernel;
+    result.seconds = seconds;
+    result.verdict.ok = converged;
+    result.outcome.status = converged ? "converged" : "iteration limit";
+    return result;
+  };
+  bench::ProblemResults problem{};
+  problem.results = {solve("kokkos-kernels", 2, false), solve("petsc", 3, true)};
+  EXPECT_EQ(problem.speedup(solve("crs", 1, true)), 3);
+  EXPECT_EQ(problem.speedup(solve("crs", 1, false)), 2);
+  problem.one_core_a_rank = false;
+  EXPECT_EQ(problem.speedup(solve("crs", 1, true)), 0);
 }
 
 }  // namespace

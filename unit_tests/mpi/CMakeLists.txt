@@ -11,8 +11,15 @@ if(TARGET nonzero-bench)
       poisson7:1 cloud:9 cloud-shuffled:5 elasticity-hex:4 mesh:box:3:0)
     set_tests_properties(Mpi.bench.${command} PROPERTIES
       PASS_REGULAR_EXPRESSION "3 ranks.*cloud:9: 729 x 729, 8985 entries.*mesh:box.*tuned: local product"
-      FAIL_REGULAR_EXPRESSION "failed|nonzero-bench:|iteration limit|non-zero")
+      FAIL_REGULAR_EXPRESSION "failed|nonzero-bench:|iteration limit|non-zero|returned the error")
   endforeach()
+  if(TARGET nonzero-hypre AND TARGET Kokkos::kokkoskernels)
+    nonzero_add_mpi_test(Mpi.bench.amg 2 $<TARGET_FILE:nonzero-bench> solve --rounds 1 --preconditioner amg --rhs ones
+      --only crs,hypre poisson7:16)
+    set_tests_properties(Mpi.bench.amg PROPERTIES PASS_REGULAR_EXPRESSION "crs[^\n]*x  converged\n  hypre[^\n]*x  converged")
+  else()
+    nonzero_skip_test(Mpi.bench.amg "this build has no hypre, or no Kokkos Kernels")
+  endif()
 endif()
 
 if(TARGET Nonzero::fortran)

@@ -99,6 +99,7 @@ int main(int argc, char** argv) {
     status = heat(argc > 1 ? argv[1] : "box:8", MPI_COMM_WORLD) ? 0 : 1;
   } catch (const nonzero::Error& error) {
     std::cerr << error.what() << '\n';
+    MPI_Abort(MPI_COMM_WORLD, status);  // the other ranks may be waiting for this one
   }
   MPI_Finalize();
   return status;

@@ -10,10 +10,12 @@ bool elasticity(const mesh::Mesh& host_mesh, const std::string& output) {
   assembler.assemble(mesh::elasticity_matrices(mesh, 210e9, 0.3), K);  // steel
 
   const Kokkos::View<double*> f("force", K.rows()), u("displacement", K.rows());
+  const auto modes = nonzero::rigid_body_modes(mesh.nodes);
   bool ok = true;
   for (int motion = 0; motion < 6; ++motion) {
     const char* const claim = motion < 3 ? "a translation takes no force" : "a rotation takes no force";
-    ok = mesh::satisfies(claim, K, mesh::rigid_motion(mesh, motion), f) && ok;
+    Kokkos::deep_copy(u, Kokkos::subview(modes, Kokkos::ALL, motion));
+    ok = mesh::satisfies(claim, K, u, f) && ok;
   }
 
   const mesh::Bounds box = mesh::find_bounds(host_mesh);
@@ -30,7 +32,13 @@ bool elasticity(const mesh::Mesh& host_mesh, const std::string& output) {
   const nonzero::Dirichlet fixed(K, mesh::on_device(dofs));
   fixed.apply(f, mesh::on_device(displacements));
 
-  const nonzero::Cg cg(nonzero::tune(K), nonzero::BlockJacobi(K, {.block_size = 3}), {.max_iterations = 50000});
+#ifdef HAS_KOKKOS_KERNELS
+  const nonzero::Amg M(K, {.near_null_space = modes, .block_size = 3});
+#else
+  const nonzero::BlockJacobi M(K, {.block_size = 3});
+#endif
+  Kokkos::deep_copy(u, 0);
+  const nonzero::Cg cg(nonzero::tune(K), M, {.max_iterations = 50000});
   if (!mesh::report(cg.solve(f, u))) return false;
   mesh::write_solution(output, host_mesh, "displacement", u);
   return ok;

@@ -116,18 +116,4 @@ Kokkos::View<double***> elasticity_matrices(const DeviceMesh& mesh, double young
   return matrices;
 }
 
-Kokkos::View<double*> rigid_motion(const DeviceMesh& mesh, int motion) {
-  const Kokkos::View<double*> u("rigid motion", 3 * mesh.nodes.extent(0));
-  Kokkos::parallel_for(
-      "rigid motion", mesh.node_count(), KOKKOS_LAMBDA(int n) {
-        if (motion < 3) {
-          u(3 * n + motion) = 1;
-        } else {
-          u(3 * n + (motion + 1) % 3) = -mesh.nodes(n, (motion + 2) % 3);
-          u(3 * n + (motion + 2) % 3) = mesh.nodes(n, (motion + 1) % 3);
-        }
-      });
-  return u;
-}
-
 }  // namespace mesh

@@ -38,7 +38,4 @@ void linearize_heat(const DeviceMesh& mesh, const Kokkos::View<const double*>& u
 Kokkos::View<int**> elasticity_dofs(const DeviceMesh& mesh);
 Kokkos::View<double***> elasticity_matrices(const DeviceMesh& mesh, double youngs_modulus, double poissons_ratio);
 
-/// Translation along the axis `motion` for 0 to 2, and rotation about the axis `motion` - 3 for 3 to 5.
-Kokkos::View<double*> rigid_motion(const DeviceMesh& mesh, int motion);
-
 }  // namespace mesh

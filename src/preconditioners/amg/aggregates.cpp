@@ -55,8 +55,9 @@ template <class Exec>
 Roots<Exec> find_roots(const Exec& exec, const Graph<Exec>& graph) {
   if constexpr (on_host<Exec>) {
     const GraphView g = graph.view();
-    const Index coupled =
-        sum_of("Nonzero::Amg::coupled", exec, g.rows, [=](Index i) { return g.degree(i) > 0 ? 1 : 0; });
+    exec.fence();
+    Index coupled = 0;
+    for (int i = 0; i < g.rows; ++i) coupled += g.degree(i) > 0 ? 1 : 0;
     const int radius = graph.edges() > 5 * coupled && graph.edges() < 7 * coupled ? 3 : 2;
     std::vector<std::uint8_t> marks(g.rows);
     std::vector<int> roots;

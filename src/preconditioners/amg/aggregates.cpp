@@ -48,18 +48,18 @@ struct Roots {
 }
 
 // A CPU takes each node in turn that no root has reached, in a tenth of the time that Kokkos Kernels' parallel choice
-// takes there. With about 6 neighbours a node, as finite differences have in 3D, a radius of 2 gives a next level half
-// as large as this one, and 3 a sixth. With fewer the next level is sparse anyway, and 3 costs a quarter more
+// takes there. With about 6 neighbours a node, as finite differences have in 3D, a radius of 2 gives the next level
+// half as many entries as this one, and 3 a sixth. With fewer it is sparse anyway, and 3 costs up to half more
 // iterations.
 template <class Exec>
 Roots<Exec> find_roots(const Exec& exec, const Graph<Exec>& graph) {
   if constexpr (on_host<Exec>) {
     const GraphView g = graph.view();
+    std::vector<std::uint8_t> marks(g.rows);
     exec.fence();
     Index coupled = 0;
     for (int i = 0; i < g.rows; ++i) coupled += g.degree(i) > 0 ? 1 : 0;
     const int radius = graph.edges() > 5 * coupled && graph.edges() < 7 * coupled ? 3 : 2;
-    std::vector<std::uint8_t> marks(g.rows);
     std::vector<int> roots;
     for (int i = 0; i < g.rows; ++i) {
       if (marks[i] > 0) continue;

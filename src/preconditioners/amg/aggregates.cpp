@@ -47,10 +47,9 @@ struct Roots {
   }
 }
 
-// A CPU takes each node in turn that no root has reached, in a tenth of the time that Kokkos Kernels' parallel choice
-// takes there. With about 6 neighbours a node, as finite differences have in 3D, a radius of 2 gives the next level
-// half as many entries as this one, and 3 a sixth. With fewer it is sparse anyway, and 3 costs up to half more
-// iterations.
+// A CPU takes each node in turn that no root has reached, which is faster there than Kokkos Kernels' parallel choice.
+// With about 6 neighbours a node, as finite differences have in 3D, a radius of 2 gives the next level half as many
+// entries as this one, and 3 a sixth. With fewer it is sparse anyway, and 3 costs up to half more iterations.
 template <class Exec>
 Roots<Exec> find_roots(const Exec& exec, const Graph<Exec>& graph) {
   if constexpr (on_host<Exec>) {

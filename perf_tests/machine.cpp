@@ -2,8 +2,8 @@
 
 #include <fstream>
 #include <nonzero/core/config.hpp>
-#include <nonzero/core/views.hpp>
-#include <nonzero/multiply/loads.hpp>
+#include <nonzero/core/detail/loads.hpp>
+#include <nonzero/core/detail/views.hpp>
 
 namespace bench {
 namespace {

@@ -1,6 +1,6 @@
 // nonzero-bench: checks and times Nonzero beside other libraries.
 #include <iostream>
-#include <nonzero/core/compiled.hpp>
+#include <nonzero/core/detail/compiled.hpp>
 #include <nonzero/io/text_file.hpp>
 #include <set>
 

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #ifdef BENCH_HAS_MPI
-#include <nonzero/mpi/communicator.hpp>
+#include <nonzero/mpi/detail/communicator.hpp>
 #endif
 
 namespace bench {

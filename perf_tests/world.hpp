@@ -2,7 +2,7 @@
 #pragma once
 
 #include <functional>
-#include <nonzero/core/ranks.hpp>
+#include <nonzero/core/detail/ranks.hpp>
 
 namespace bench {
 

@@ -6,7 +6,7 @@
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_spmv.hpp>
 #include <memory>
-#include <nonzero/core/compiled.hpp>
+#include <nonzero/core/detail/compiled.hpp>
 
 namespace bench {
 namespace {

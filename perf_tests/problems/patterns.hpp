@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
-#include <nonzero/core/parallel.hpp>
+#include <nonzero/core/detail/parallel.hpp>
 #include <numeric>
 #include <random>
 #include <vector>

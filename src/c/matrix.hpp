@@ -1,7 +1,7 @@
 // What an nz_matrix is, whatever it was made from.
 #pragma once
 
-#include <nonzero/preconditioners/source.hpp>
+#include <nonzero/preconditioners/detail/source.hpp>
 
 #include "c/arrays.hpp"
 

@@ -4,8 +4,8 @@
 #include <nonzero/nonzero.h>
 
 #include <functional>
-#include <nonzero/core/compiled.hpp>
-#include <nonzero/core/views.hpp>
+#include <nonzero/core/detail/compiled.hpp>
+#include <nonzero/core/detail/views.hpp>
 #include <unordered_map>
 
 namespace nonzero::c {

@@ -1,7 +1,7 @@
 // Lists for the explicit instantiations in src/.
 #pragma once
 
-#include <nonzero/core/compiled.hpp>
+#include <nonzero/core/detail/compiled.hpp>
 
 // X(execution space)
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL) || \

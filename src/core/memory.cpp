@@ -8,7 +8,7 @@
 #include <fstream>
 #include <limits>
 #include <memory>
-#include <nonzero/core/memory.hpp>
+#include <nonzero/core/detail/memory.hpp>
 #include <string>
 
 #ifdef KOKKOS_ENABLE_CUDA

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <nonzero/core/plan_cache.hpp>
+#include <nonzero/core/detail/plan_cache.hpp>
 #include <unordered_set>
 #include <utility>
 

@@ -1,7 +1,7 @@
 // The entries of a Matrix Market file.
 #include <algorithm>
 #include <cmath>
-#include <nonzero/core/memory.hpp>
+#include <nonzero/core/detail/memory.hpp>
 #include <nonzero/io/matrix_market_stream.hpp>
 
 #include "io/words.hpp"

@@ -2,7 +2,7 @@
 #include <array>
 #include <climits>
 #include <cstdlib>
-#include <nonzero/mpi/communicator.hpp>
+#include <nonzero/mpi/detail/communicator.hpp>
 #include <numeric>
 
 #if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)

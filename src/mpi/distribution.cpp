@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <nonzero/mpi/distribution.hpp>
+#include <nonzero/mpi/detail/distribution.hpp>
 #include <numeric>
 
 #include "core/instantiate.hpp"

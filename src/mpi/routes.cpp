@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <climits>
-#include <nonzero/mpi/routes.hpp>
+#include <nonzero/mpi/detail/routes.hpp>
 #include <numeric>
 
 namespace nonzero::detail {

@@ -4,7 +4,7 @@
 
 #include <mutex>
 #include <nonzero/core/error.hpp>
-#include <nonzero/multiply/cusparse_plan.hpp>
+#include <nonzero/multiply/detail/cusparse_plan.hpp>
 
 namespace nonzero::detail {
 namespace {

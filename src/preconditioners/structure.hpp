@@ -1,7 +1,7 @@
 // What preconditioners learn from a pattern alone.
 #pragma once
 
-#include <nonzero/formats/sum_map.hpp>
+#include <nonzero/formats/detail/sum_map.hpp>
 
 #include "tuning/graph.hpp"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <functional>
-#include <nonzero/core/linear_map.hpp>
-#include <nonzero/core/sums.hpp>
+#include <nonzero/core/detail/linear_map.hpp>
+#include <nonzero/core/detail/sums.hpp>
 
 #include "solvers/workspace.hpp"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <exception>
-#include <nonzero/core/ranks.hpp>
-#include <nonzero/core/views.hpp>
+#include <nonzero/core/detail/ranks.hpp>
+#include <nonzero/core/detail/views.hpp>
 #include <utility>
 #include <vector>
 

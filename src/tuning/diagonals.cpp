@@ -1,6 +1,6 @@
 // The layout of diagonals_format.hpp.
 #include <algorithm>
-#include <nonzero/multiply/loads.hpp>
+#include <nonzero/core/detail/loads.hpp>
 
 #include "core/instantiate.hpp"
 #include "tuning/layout.hpp"

@@ -4,7 +4,7 @@
 //   | A B . |    values  A B C D E          each block row by row
 //   | B'C D |    edges   (0,A) (1,B) | (0,B) (1,C) (2,D) | (1,D) (2,E)
 //   | . D'E |
-#include <nonzero/multiply/loads.hpp>
+#include <nonzero/core/detail/loads.hpp>
 
 #include "core/instantiate.hpp"
 #include "tuning/layout.hpp"

@@ -1,7 +1,7 @@
 // The product of the layout in slices_format.hpp: a thread to a row, or on a CPU a vector lane to a row.
 #pragma once
 
-#include <nonzero/multiply/loads.hpp>
+#include <nonzero/core/detail/loads.hpp>
 
 #include "tuning/layout.hpp"
 

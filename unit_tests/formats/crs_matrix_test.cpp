@@ -1,4 +1,4 @@
-#include <nonzero/formats/segments.hpp>
+#include <nonzero/formats/detail/segments.hpp>
 #include <random>
 
 #include "support/expect.hpp"

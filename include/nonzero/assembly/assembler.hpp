@@ -1,8 +1,8 @@
 // From elements' dofs to a pattern, once; from element matrices and vectors to global ones, at every step.
 #pragma once
 
-#include <nonzero/assembly/elements.hpp>
-#include <nonzero/formats/sum_map.hpp>
+#include <nonzero/assembly/detail/elements.hpp>
+#include <nonzero/formats/detail/sum_map.hpp>
 #include <vector>
 
 namespace nonzero {

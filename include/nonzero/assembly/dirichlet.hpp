@@ -4,8 +4,8 @@
 //   | K_df  K_dd |  | u_d | = | b_d |   ->   | 0     D |  | u_d | = | D g          |     D = diag(K_dd)
 #pragma once
 
-#include <nonzero/formats/pattern.hpp>
-#include <nonzero/formats/segments.hpp>
+#include <nonzero/formats/detail/pattern.hpp>
+#include <nonzero/formats/detail/segments.hpp>
 
 namespace nonzero {
 namespace detail {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <memory>
-#include <nonzero/core/linear_map.hpp>
+#include <nonzero/core/detail/linear_map.hpp>
 #include <nonzero/core/vectors.hpp>
 
 namespace nonzero {

@@ -1,8 +1,8 @@
 // dot, norm2 and axpby on Views of rank 1.
 #pragma once
 
-#include <nonzero/core/sums.hpp>
-#include <nonzero/core/views.hpp>
+#include <nonzero/core/detail/sums.hpp>
+#include <nonzero/core/detail/views.hpp>
 
 namespace nonzero {
 namespace detail {

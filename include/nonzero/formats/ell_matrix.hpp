@@ -4,7 +4,7 @@
 //   | . c . |    values   a c | b  *    the column -1 marks padding, whose value is not used
 #pragma once
 
-#include <nonzero/formats/padded_view.hpp>
+#include <nonzero/formats/detail/padded_view.hpp>
 
 namespace nonzero {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <memory>
-#include <nonzero/core/plan_cache.hpp>
-#include <nonzero/core/scalar.hpp>
-#include <nonzero/core/views.hpp>
+#include <nonzero/core/detail/plan_cache.hpp>
+#include <nonzero/core/detail/scalar.hpp>
+#include <nonzero/core/detail/views.hpp>
 #include <vector>
 
 namespace nonzero {

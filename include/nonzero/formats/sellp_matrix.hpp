@@ -5,7 +5,7 @@
 //   | . . d |    values         a c | b  * | d  *
 #pragma once
 
-#include <nonzero/formats/padded_view.hpp>
+#include <nonzero/formats/detail/padded_view.hpp>
 
 namespace nonzero {
 namespace detail {

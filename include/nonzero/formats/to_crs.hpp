@@ -2,9 +2,9 @@
 #pragma once
 
 #include <nonzero/formats/bsr_matrix.hpp>
+#include <nonzero/formats/detail/sum_map.hpp>
 #include <nonzero/formats/hyb_matrix.hpp>
 #include <nonzero/formats/sellp_matrix.hpp>
-#include <nonzero/formats/sum_map.hpp>
 
 namespace nonzero {
 namespace detail {

@@ -1,8 +1,8 @@
 // DistributedMatrix: consecutive rows on each rank, in the order of the ranks.
 #pragma once
 
-#include <nonzero/mpi/distributed_state.hpp>
-#include <nonzero/preconditioners/source.hpp>
+#include <nonzero/mpi/detail/distributed_state.hpp>
+#include <nonzero/preconditioners/detail/source.hpp>
 
 namespace nonzero {
 

@@ -1,12 +1,12 @@
 // y = alpha op(A) x + beta y for every matrix type, and the trait that picks its backend.
 #pragma once
 
-#include <nonzero/multiply/bsr_kernels.hpp>
-#include <nonzero/multiply/coo_kernels.hpp>
-#include <nonzero/multiply/crs_kernels.hpp>
-#include <nonzero/multiply/cusparse.hpp>
-#include <nonzero/multiply/operator_kernel.hpp>
-#include <nonzero/multiply/padded_kernels.hpp>
+#include <nonzero/multiply/detail/bsr_kernels.hpp>
+#include <nonzero/multiply/detail/coo_kernels.hpp>
+#include <nonzero/multiply/detail/crs_kernels.hpp>
+#include <nonzero/multiply/detail/cusparse.hpp>
+#include <nonzero/multiply/detail/operator_kernel.hpp>
+#include <nonzero/multiply/detail/padded_kernels.hpp>
 
 namespace nonzero {
 

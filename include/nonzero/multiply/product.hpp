@@ -1,8 +1,8 @@
 // One column of y = alpha op(A) x + beta y, as every kernel sees it.
 #pragma once
 
-#include <nonzero/core/scalar.hpp>
-#include <nonzero/core/views.hpp>
+#include <nonzero/core/detail/scalar.hpp>
+#include <nonzero/core/detail/views.hpp>
 
 namespace nonzero {
 

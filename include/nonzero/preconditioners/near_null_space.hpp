@@ -2,8 +2,8 @@
 #pragma once
 
 #include <memory>
-#include <nonzero/core/scalar.hpp>
-#include <nonzero/core/views.hpp>
+#include <nonzero/core/detail/scalar.hpp>
+#include <nonzero/core/detail/views.hpp>
 
 namespace nonzero {
 namespace detail {

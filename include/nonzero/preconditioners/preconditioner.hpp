@@ -2,8 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <nonzero/preconditioners/detail/source.hpp>
 #include <nonzero/preconditioners/options.hpp>
-#include <nonzero/preconditioners/source.hpp>
 
 namespace nonzero {
 namespace detail {

@@ -1,8 +1,8 @@
 // Solver: a Krylov method, with its operator, its preconditioner and its workspace.
 #pragma once
 
-#include <nonzero/core/compiled.hpp>
-#include <nonzero/multiply/erase.hpp>
+#include <nonzero/core/detail/compiled.hpp>
+#include <nonzero/multiply/detail/erase.hpp>
 #include <nonzero/solvers/control.hpp>
 #include <optional>
 

@@ -1,8 +1,8 @@
 // tune(A): a copy of a matrix in the layout that multiplies fastest.
 #pragma once
 
-#include <nonzero/core/compiled.hpp>
-#include <nonzero/multiply/erase.hpp>
+#include <nonzero/core/detail/compiled.hpp>
+#include <nonzero/multiply/detail/erase.hpp>
 #include <nonzero/tuning/tuned_state.hpp>
 
 namespace nonzero {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <memory>
-#include <nonzero/core/linear_map.hpp>
-#include <nonzero/formats/pattern.hpp>
-#include <nonzero/multiply/crs_kernels.hpp>
+#include <nonzero/core/detail/linear_map.hpp>
+#include <nonzero/formats/detail/pattern.hpp>
+#include <nonzero/multiply/detail/crs_kernels.hpp>
 #include <string>
 
 namespace nonzero {

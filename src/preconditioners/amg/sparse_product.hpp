@@ -2,7 +2,7 @@
 // again, in an order that varies; this gives the same bits every time. On a GPU, B is sorted.
 #pragma once
 
-#include <nonzero/formats/segments.hpp>
+#include <nonzero/formats/detail/segments.hpp>
 
 #include "tuning/graph.hpp"
 

@@ -1,6 +1,6 @@
 #include "preconditioners/amg/transfer.hpp"
 
-#include <nonzero/core/sums.hpp>
+#include <nonzero/core/detail/sums.hpp>
 
 #include "core/instantiate.hpp"
 #include "kokkos_kernels/kokkos_kernels.hpp"

@@ -5,8 +5,8 @@
 
 #ifdef KOKKOS_ENABLE_CUDA
 
-#include <nonzero/multiply/crs_kernels.hpp>
-#include <nonzero/multiply/cusparse_plan.hpp>
+#include <nonzero/multiply/detail/crs_kernels.hpp>
+#include <nonzero/multiply/detail/cusparse_plan.hpp>
 
 namespace nonzero::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nonzero/core/config.hpp>
-#include <nonzero/core/scalar.hpp>
+#include <nonzero/core/detail/scalar.hpp>
 
 namespace nonzero::detail {
 

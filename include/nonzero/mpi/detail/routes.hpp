@@ -2,7 +2,7 @@
 #pragma once
 
 #include <memory>
-#include <nonzero/mpi/communicator.hpp>
+#include <nonzero/mpi/detail/communicator.hpp>
 
 namespace nonzero::detail {
 

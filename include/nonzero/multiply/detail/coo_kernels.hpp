@@ -2,8 +2,8 @@
 #pragma once
 
 #include <nonzero/formats/hyb_matrix.hpp>
-#include <nonzero/multiply/crs_kernels.hpp>
-#include <nonzero/multiply/padded_kernels.hpp>
+#include <nonzero/multiply/detail/crs_kernels.hpp>
+#include <nonzero/multiply/detail/padded_kernels.hpp>
 
 namespace nonzero::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nonzero/formats/bsr_matrix.hpp>
-#include <nonzero/multiply/crs_kernels.hpp>
+#include <nonzero/multiply/detail/crs_kernels.hpp>
 
 namespace nonzero::detail {
 

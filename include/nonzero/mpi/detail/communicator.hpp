@@ -4,7 +4,7 @@
 #include <mpi.h>
 
 #include <cstdint>
-#include <nonzero/core/ranks.hpp>
+#include <nonzero/core/detail/ranks.hpp>
 #include <vector>
 
 namespace nonzero::detail {

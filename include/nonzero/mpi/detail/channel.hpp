@@ -1,10 +1,10 @@
 // The buffers and kernels of a halo exchange, for one element type and one execution space instance.
 #pragma once
 
-#include <nonzero/core/plan_cache.hpp>
+#include <nonzero/core/detail/plan_cache.hpp>
 #include <nonzero/core/vectors.hpp>
-#include <nonzero/formats/sum_map.hpp>
-#include <nonzero/mpi/routes.hpp>
+#include <nonzero/formats/detail/sum_map.hpp>
+#include <nonzero/mpi/detail/routes.hpp>
 
 namespace nonzero::detail {
 

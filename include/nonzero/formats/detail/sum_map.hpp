@@ -2,8 +2,8 @@
 // each of its entries. Summing by entry then needs no atomics, and gives the same bits on every run.
 #pragma once
 
-#include <nonzero/formats/pattern.hpp>
-#include <nonzero/formats/segments.hpp>
+#include <nonzero/formats/detail/pattern.hpp>
+#include <nonzero/formats/detail/segments.hpp>
 
 namespace nonzero::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nonzero/formats/to_crs.hpp>
-#include <nonzero/multiply/erase.hpp>
+#include <nonzero/multiply/detail/erase.hpp>
 #include <nonzero/tuning/tuned_matrix.hpp>
 
 namespace nonzero::detail {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <algorithm>
-#include <nonzero/core/views.hpp>
+#include <nonzero/core/detail/views.hpp>
 #include <utility>
 
 namespace nonzero::detail {

@@ -1,7 +1,7 @@
 // The values of a DistributedMatrix, and its product.
 #pragma once
 
-#include <nonzero/mpi/distribution.hpp>
+#include <nonzero/mpi/detail/distribution.hpp>
 #include <nonzero/tuning/tuned_matrix.hpp>
 
 namespace nonzero::detail {

@@ -2,9 +2,9 @@
 // the start of a short row, but splits a long one, whose pieces are added afterwards in a fixed order.
 #pragma once
 
+#include <nonzero/core/detail/loads.hpp>
 #include <nonzero/formats/crs_matrix.hpp>
-#include <nonzero/formats/segments.hpp>
-#include <nonzero/multiply/loads.hpp>
+#include <nonzero/formats/detail/segments.hpp>
 #include <nonzero/multiply/product.hpp>
 
 namespace nonzero::detail {

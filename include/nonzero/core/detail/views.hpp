@@ -2,10 +2,10 @@
 #pragma once
 
 #include <limits>
+#include <nonzero/core/detail/kokkos_bridge.hpp>
+#include <nonzero/core/detail/memory.hpp>
+#include <nonzero/core/detail/parallel.hpp>
 #include <nonzero/core/error.hpp>
-#include <nonzero/core/kokkos_bridge.hpp>
-#include <nonzero/core/memory.hpp>
-#include <nonzero/core/parallel.hpp>
 #include <string>
 #include <vector>
 

@@ -1,8 +1,8 @@
 // The interface through which the compiled parts of the library apply each other.
 #pragma once
 
-#include <nonzero/core/plan_cache.hpp>
-#include <nonzero/core/views.hpp>
+#include <nonzero/core/detail/plan_cache.hpp>
+#include <nonzero/core/detail/views.hpp>
 
 namespace nonzero::detail {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cmath>
-#include <nonzero/core/parallel.hpp>
-#include <nonzero/core/ranks.hpp>
-#include <nonzero/core/scalar.hpp>
+#include <nonzero/core/detail/parallel.hpp>
+#include <nonzero/core/detail/ranks.hpp>
+#include <nonzero/core/detail/scalar.hpp>
 
 namespace nonzero::detail {
 

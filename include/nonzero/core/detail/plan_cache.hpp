@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <nonzero/core/kokkos_bridge.hpp>
+#include <nonzero/core/detail/kokkos_bridge.hpp>
 #include <typeindex>
 #include <vector>
 

@@ -22,22 +22,22 @@ nonzero_add_library(nonzero
   preconditioners/ilu.cpp
   preconditioners/polynomial.cpp
   preconditioners/smoother.cpp
-  preconditioners/structure.cpp
+  graph/structure.cpp
   solvers/bicgstab.cpp
   solvers/cg.cpp
   solvers/driver.cpp
   solvers/gmres.cpp
   tuning/candidates.cpp
-  tuning/diagonals.cpp
-  tuning/entry_map.cpp
-  tuning/graph.cpp
-  tuning/half_blocks.cpp
-  tuning/half_tiles.cpp
-  tuning/reorder.cpp
-  tuning/rows.cpp
-  tuning/slices.cpp
+  layouts/diagonals/diagonals.cpp
+  layouts/entry_map.cpp
+  graph/graph.cpp
+  layouts/half_blocks/half_blocks.cpp
+  layouts/half_tiles/half_tiles.cpp
+  graph/reorder.cpp
+  layouts/rows/rows.cpp
+  layouts/slices/slices.cpp
   tuning/stored.cpp
-  tuning/survey.cpp
+  graph/survey.cpp
   tuning/tuned_state.cpp)
 target_compile_features(nonzero PUBLIC cxx_std_20)
 target_include_directories(nonzero
@@ -53,24 +53,24 @@ nonzero_add_host_sources(nonzero nonzero_host
   io/text_file.cpp
   solvers/control.cpp
   tuning/choice.cpp
-  tuning/host_dispatch.cpp)
+  layouts/cpu/dispatch.cpp)
 target_link_libraries(nonzero_host PRIVATE ZLIB::ZLIB)
 
 if(NONZERO_KOKKOS_KERNELS)
-  target_sources(nonzero PRIVATE kokkos_kernels/graphs.cpp kokkos_kernels/product.cpp kokkos_kernels/triangular.cpp)
+  target_sources(nonzero PRIVATE graph/kokkos_kernels/graphs.cpp graph/kokkos_kernels/product.cpp graph/kokkos_kernels/triangular.cpp)
   target_link_libraries(nonzero PRIVATE Kokkos::kokkoskernels)
 else()
-  target_sources(nonzero PRIVATE kokkos_kernels/absent.cpp)
+  target_sources(nonzero PRIVATE graph/kokkos_kernels/absent.cpp)
 endif()
 
 if(NONZERO_CUDA)
-  target_sources(nonzero_host PRIVATE multiply/cusparse_plan.cpp)
+  target_sources(nonzero_host PRIVATE sparse/cusparse_plan.cpp)
   target_link_libraries(nonzero_host PRIVATE CUDA::cusparse)
   target_link_libraries(nonzero PRIVATE CUDA::cusparse)
 endif()
 
 function(nonzero_add_host_kernels set)
-  nonzero_add_host_sources(nonzero nonzero_${set} tuning/host/kernels.cpp)
+  nonzero_add_host_sources(nonzero nonzero_${set} layouts/cpu/kernels.cpp)
   target_compile_definitions(nonzero_${set} PRIVATE NONZERO_INSTRUCTION_SET=${set})
   target_compile_options(nonzero_${set} PRIVATE ${ARGN})
 endfunction()

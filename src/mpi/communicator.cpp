@@ -12,7 +12,7 @@
 namespace nonzero::detail {
 namespace {
 
-constexpr int discovery_tag = 1, transfer_tag = 2;
+constexpr int discovery_tag = 1, halo_tag = 2;
 
 /// A communicator's error handler may return instead of aborting.
 void check(const char* call, int status) {
@@ -138,30 +138,29 @@ std::vector<Message> Communicator::exchange(const std::vector<Message>& outgoing
   return incoming;
 }
 
-Transfer::~Transfer() {
+Messages::~Messages() {
   if (!requests_.empty() && is_running())
     MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
 }
 
-void Transfer::receive(const Communicator& ranks, const std::vector<Neighbour>& from, void* buffer,
+void Messages::receive(const Communicator& ranks, const std::vector<Neighbour>& from, void* buffer,
                        std::size_t element_size) {
   for (const Neighbour& n : from) {
-    check("MPI_Irecv",
-          MPI_Irecv(static_cast<char*>(buffer) + n.first * element_size, as_count(n.count * element_size), MPI_BYTE,
-                    n.rank, transfer_tag, ranks.comm(), &requests_.emplace_back(MPI_REQUEST_NULL)));
+    check("MPI_Irecv", MPI_Irecv(static_cast<char*>(buffer) + n.first * element_size, as_count(n.count * element_size),
+                                 MPI_BYTE, n.rank, halo_tag, ranks.comm(), &requests_.emplace_back(MPI_REQUEST_NULL)));
   }
 }
 
-void Transfer::send(const Communicator& ranks, const std::vector<Neighbour>& to, const void* buffer,
+void Messages::send(const Communicator& ranks, const std::vector<Neighbour>& to, const void* buffer,
                     std::size_t element_size) {
   for (const Neighbour& n : to) {
     check("MPI_Isend",
           MPI_Isend(static_cast<const char*>(buffer) + n.first * element_size, as_count(n.count * element_size),
-                    MPI_BYTE, n.rank, transfer_tag, ranks.comm(), &requests_.emplace_back(MPI_REQUEST_NULL)));
+                    MPI_BYTE, n.rank, halo_tag, ranks.comm(), &requests_.emplace_back(MPI_REQUEST_NULL)));
   }
 }
 
-void Transfer::wait() {
+void Messages::wait() {
   check("MPI_Waitall", MPI_Waitall(as_count(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE));
   requests_.clear();
 }

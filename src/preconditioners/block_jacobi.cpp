@@ -3,7 +3,7 @@
 #include <nonzero/preconditioners/preconditioner.hpp>
 
 #include "core/instantiate.hpp"
-#include "preconditioners/structure.hpp"
+#include "graph/structure.hpp"
 
 namespace nonzero::detail {
 namespace {

@@ -1,8 +1,8 @@
 // Symmetric multicolour Gauss-Seidel. Rows of one colour share no entry, so they are relaxed at once.
 #include "core/instantiate.hpp"
-#include "kokkos_kernels/kokkos_kernels.hpp"
+#include "graph/kokkos_kernels/kokkos_kernels.hpp"
+#include "graph/structure.hpp"
 #include "preconditioners/smoother.hpp"
-#include "preconditioners/structure.hpp"
 
 namespace nonzero::detail {
 namespace {

@@ -3,8 +3,8 @@
 #include <nonzero/preconditioners/preconditioner.hpp>
 
 #include "core/instantiate.hpp"
-#include "kokkos_kernels/kokkos_kernels.hpp"
-#include "preconditioners/structure.hpp"
+#include "graph/kokkos_kernels/kokkos_kernels.hpp"
+#include "graph/structure.hpp"
 
 namespace nonzero::detail {
 namespace {

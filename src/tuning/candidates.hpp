@@ -2,8 +2,8 @@
 // beyond whether they are symmetric.
 #pragma once
 
+#include "layouts/layout.hpp"
 #include "tuning/choice.hpp"
-#include "tuning/layout.hpp"
 
 namespace nonzero::detail {
 

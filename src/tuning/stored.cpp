@@ -3,7 +3,7 @@
 #include <nonzero/multiply/multiply.hpp>
 
 #include "core/instantiate.hpp"
-#include "tuning/entry_map.hpp"
+#include "layouts/entry_map.hpp"
 
 namespace nonzero::detail {
 namespace {

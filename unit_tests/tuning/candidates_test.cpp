@@ -6,7 +6,7 @@
 #include <cmath>
 #include <random>
 
-#include "tuning/host_kernels.hpp"
+#include "layouts/cpu/kernels.hpp"
 #include "tuning/product.hpp"
 
 namespace test {

@@ -1,8 +1,8 @@
 #include "preconditioners/amg/aggregates.hpp"
 
 #include "core/instantiate.hpp"
-#include "kokkos_kernels/kokkos_kernels.hpp"
-#include "preconditioners/structure.hpp"
+#include "graph/kokkos_kernels/kokkos_kernels.hpp"
+#include "graph/structure.hpp"
 
 namespace nonzero::detail {
 namespace {

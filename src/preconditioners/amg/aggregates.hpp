@@ -1,7 +1,7 @@
 // Which nodes form one node of the next level. A node is `block` consecutive rows.
 #pragma once
 
-#include "tuning/graph.hpp"
+#include "graph/graph.hpp"
 
 namespace nonzero::detail {
 

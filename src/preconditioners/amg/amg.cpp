@@ -1,6 +1,6 @@
 // Amg's options, and its hierarchy in single precision.
 #include "core/instantiate.hpp"
-#include "kokkos_kernels/kokkos_kernels.hpp"
+#include "graph/kokkos_kernels/kokkos_kernels.hpp"
 #include "preconditioners/amg/hierarchy.hpp"
 
 namespace nonzero::detail {

@@ -1,7 +1,7 @@
 // The direct solve on the last level.
 #pragma once
 
-#include "tuning/graph.hpp"
+#include "graph/graph.hpp"
 
 namespace nonzero::detail {
 

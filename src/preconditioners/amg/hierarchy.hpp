@@ -3,8 +3,8 @@
 
 #include <deque>
 
+#include "graph/structure.hpp"
 #include "preconditioners/amg/level.hpp"
-#include "preconditioners/structure.hpp"
 
 namespace nonzero::detail {
 

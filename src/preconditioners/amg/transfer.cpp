@@ -3,9 +3,9 @@
 #include <nonzero/core/detail/sums.hpp>
 
 #include "core/instantiate.hpp"
-#include "kokkos_kernels/kokkos_kernels.hpp"
-#include "preconditioners/amg/sparse_product.hpp"
-#include "preconditioners/structure.hpp"
+#include "graph/kokkos_kernels/kokkos_kernels.hpp"
+#include "graph/structure.hpp"
+#include "sparse/product.hpp"
 
 namespace nonzero::detail {
 namespace {

@@ -23,7 +23,7 @@ KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* pointer) {
 
 /// For data that is read again, and that the kernel does not write.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T load_shared(const T* pointer) {
+KOKKOS_FORCEINLINE_FUNCTION T load_cached(const T* pointer) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_arithmetic_v<T>) {
     return __ldg(pointer);

@@ -76,16 +76,16 @@ class Channel {
     const auto pack = NONZERO_LAMBDA(Index slot) { outgoing[slot] = from[pick[slot]]; };
     profiled(exec, &Profile::packing, [&] {
       exec.fence();  // the last exchange may still be unpacking
-      transfer_.receive(*routes_.ranks, senders, incoming, sizeof(T));
+      messages_.receive(*routes_.ranks, senders, incoming, sizeof(T));
       for_each("Nonzero::Halo::pack", exec, length(picks), pack);
       exec.fence();
-      transfer_.send(*routes_.ranks, receivers, outgoing, sizeof(T));
+      messages_.send(*routes_.ranks, receivers, outgoing, sizeof(T));
     });
   }
 
   template <class Unpack>
   void end(const Exec& exec, Index count, const Unpack& unpack) {
-    profiled(exec, &Profile::waiting, [&] { transfer_.wait(); });
+    profiled(exec, &Profile::waiting, [&] { messages_.wait(); });
     profiled(exec, &Profile::packing, [&] { for_each("Nonzero::Halo::unpack", exec, count, unpack); });
   }
 
@@ -95,7 +95,7 @@ class Channel {
   Array<T, Exec> own_memory_;
   Array<T, PinnedDevice> pinned_;
   T *of_ghosts_, *of_owned_;
-  Transfer transfer_;
+  Messages messages_;
 };
 
 /// Routes, with their channels.

@@ -68,11 +68,11 @@ struct Neighbour {
 };
 
 /// Messages under way. Their buffers must outlive it.
-class Transfer {
+class Messages {
  public:
-  Transfer() = default;
-  Transfer(Transfer&&) = default;
-  ~Transfer();
+  Messages() = default;
+  Messages(Messages&&) = default;
+  ~Messages();
 
   void receive(const Communicator& ranks, const std::vector<Neighbour>& from, void* buffer, std::size_t element_size);
   void send(const Communicator& ranks, const std::vector<Neighbour>& to, const void* buffer, std::size_t element_size);

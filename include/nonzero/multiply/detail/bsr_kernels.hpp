@@ -50,8 +50,8 @@ void multiply_bsr_by_team(const Exec& exec, const BsrView<Scalar, Ordinal, Offse
                left -= in_flight) {
             Ordinal column[in_flight];
             Scalar value[in_flight];
-            for (int u = 0; u < in_flight; ++u) column[u] = u < left ? load_shared(columns + u) : beyond;
-            for (int u = 0; u < in_flight; ++u) value[u] = u < left ? load_shared(values + u * area) : Scalar(0);
+            for (int u = 0; u < in_flight; ++u) column[u] = u < left ? load_cached(columns + u) : beyond;
+            for (int u = 0; u < in_flight; ++u) value[u] = u < left ? load_cached(values + u * area) : Scalar(0);
             Sum x[in_flight];
             for (int u = 0; u < in_flight; ++u)
               // NOLINTNEXTLINE(bugprone-misplaced-widening-cast): a column fits Ordinal

@@ -1,0 +1,113 @@
+// A layout gives the edges of a graph their places in an array of values, and multiplies by that array.
+// It holds the indices only, so it is built once for both precisions. Edges that do not suit it are left to
+// the remainder.
+#pragma once
+
+#include <memory>
+#include <nonzero/core/config.hpp>
+
+#include "graph/survey.hpp"
+#include "layouts/cpu/kernels.hpp"
+
+namespace nonzero::detail {
+
+/// Places that are no slot: of an edge that the layout does not hold, and of one that it reads from its mirror.
+inline constexpr int left_over = -1, mirrored_edge = -2;
+
+struct LayoutSize {
+  Index slots = 0;  // values, padding included; above 2^31 - 1 the layout is not built
+  Index edges = 0;  // of the graph, that it holds or mirrors
+  Index index_bytes_read = 0, index_bytes_held = 0;
+  Index row_step = 1, column_step = 1;  // from an edge's place to the other values of its block
+  Index planes = 1;                     // equal parts of the values, each of which all threads share
+};
+
+template <class Exec>
+class Layout {
+ public:
+  Layout() = default;
+  Layout(const Layout&) = delete;
+  Layout& operator=(const Layout&) = delete;
+  virtual ~Layout() = default;
+
+  /// The place of each edge of the graph that the layout was built from.
+  virtual Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const = 0;
+
+  /// Padding holds -0, and an entry never does.
+  virtual void multiply(const Exec& exec, const float* values, const Product<float>& product) const = 0;
+  virtual void multiply(const Exec& exec, const double* values, const Product<double>& product) const = 0;
+
+  /// As LinearMap::apply_with_dot, but it does nothing if it returns 0.
+  virtual Index multiply_with_dot(const Exec&, const float*, const Product<float>&, double*) const { return 0; }
+  virtual Index multiply_with_dot(const Exec&, const double*, const Product<double>&, double*) const { return 0; }
+
+  LayoutSize size;
+};
+
+/// A layout whose `run<Block>(exec, values, product)` is a template over the block size and the precision.
+template <class Exec, class Derived, int LargestBlock = largest_block>
+class LayoutOf : public Layout<Exec> {
+ public:
+  explicit LayoutOf(int block) : block_(block) {}
+
+  int block() const { return block_; }
+
+  void multiply(const Exec& exec, const float* values, const Product<float>& product) const final {
+    if constexpr (NONZERO_HAS_FLOAT == 1) dispatch<LargestBlock>(exec, values, product);
+  }
+  void multiply(const Exec& exec, const double* values, const Product<double>& product) const final {
+    if constexpr (NONZERO_HAS_DOUBLE == 1) dispatch<LargestBlock>(exec, values, product);
+  }
+
+ private:
+  template <int Block, class Scalar>
+  void dispatch(const Exec& exec, const Scalar* values, const Product<Scalar>& product) const {
+    if constexpr (Block > 1) {
+      if (block_ < Block) return dispatch<Block - 1>(exec, values, product);
+    }
+    static_cast<const Derived*>(this)->template run<Block>(exec, values, product);
+  }
+
+  int block_;
+};
+
+template <class Scalar>
+HostProduct<Scalar> for_host(const Scalar* values, const Product<Scalar>& product) {
+  return {values, product.alpha, product.x, product.beta, product.y};
+}
+
+template <class... Arrays>
+Index bytes_in(const Arrays&... arrays) {
+  return (Index(0) + ... + Index(arrays.size() * sizeof(value_t<Arrays>)));
+}
+
+template <class Exec>
+using LayoutPointer = std::shared_ptr<const Layout<Exec>>;
+
+// A "half" layout takes a symmetric graph, and stores pairs of mirrored blocks once.
+
+/// Rows much longer than their neighbours are left over; with `keep_uneven`, only those beyond longest_sliced_row.
+template <class Exec>
+LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey,
+                                bool keep_uneven = false);
+
+/// Of a layout from make_slices.
+template <class Exec>
+SlicesView view_of_slices(const Layout<Exec>& slices);
+
+/// For one row a node.
+template <class Exec>
+LayoutPointer<Exec> make_half_tiles(const Exec& exec, const Graph<Exec>& graph);
+
+template <class Exec>
+LayoutPointer<Exec> make_diagonals(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool half);
+
+template <class Exec>
+LayoutPointer<Exec> make_half_blocks(const Exec& exec, const Graph<Exec>& graph);
+
+/// For CPUs only.
+LayoutPointer<Kokkos::DefaultHostExecutionSpace> make_rows(const Kokkos::DefaultHostExecutionSpace& exec,
+                                                           const Graph<Kokkos::DefaultHostExecutionSpace>& graph,
+                                                           bool half);
+
+}  // namespace nonzero::detail

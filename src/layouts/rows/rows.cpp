@@ -1,0 +1,120 @@
+// Building the layout of format.hpp.
+#include <numeric>
+
+#include "layouts/layout.hpp"
+
+namespace nonzero::detail {
+namespace {
+
+using Host = Kokkos::DefaultHostExecutionSpace;
+
+class Rows : public Layout<Host> {
+ public:
+  Rows(const Host& exec, const Graph<Host>& graph, bool half) : block_(graph.block), half_(half) {
+    const GraphView g = graph.view();
+    const Index parts = exec.concurrency();
+    for (Index part = 0; part <= parts; ++part) starts_.push_back(start_of_share(g.offsets, g.rows, part, parts));
+    longest_ = larger<Index>(1024, graph.edges() / parts / 16);
+
+    offsets_ = allocate<int, Host>("Nonzero::rows::offsets", Index(g.rows) + 1);
+    splits_ = allocate<int, Host>("Nonzero::rows::splits", half ? g.rows : 0);
+    std::vector<Index> left(parts);
+    for_each_node(exec, [&](Index part, Index node) {
+      offsets_(node) = 0;
+      visit_edges(g, part, node, [&](int, Role role) {
+        if (role == Role::mirrored || role == Role::plain) ++offsets_(node);
+        if (role == Role::left_over) ++left[part];
+      });
+    });
+    const Index blocks = counts_to_offsets(exec, offsets_);
+    size.edges = graph.edges() - std::accumulate(left.begin(), left.end(), Index(0));
+    size.slots = blocks * block_ * block_;
+    size.row_step = block_;
+
+    columns_ = allocate<int, Host>("Nonzero::rows::columns", blocks);
+    for_each_node(exec, [&](Index part, Index node) {
+      const int split = visit_stored(g, part, node, [&](int e, int position) { columns_(position) = g.columns[e]; });
+      if (half) splits_(node) = split;
+    });
+    size.index_bytes_read = size.index_bytes_held = bytes_in(offsets_, splits_, columns_);
+  }
+
+  Array<int, Host> places(const Host& exec, const Graph<Host>& graph) const override {
+    const auto result = allocate<int, Host>("Nonzero::rows::places", graph.edges());
+    const GraphView g = graph.view();
+    for_each_node(exec, [&](Index part, Index node) {
+      visit_edges(g, part, node,
+                  [&](int e, Role role) { result(e) = role == Role::implied ? mirrored_edge : left_over; });
+      visit_stored(g, part, node, [&](int e, int position) { result(e) = position * block_ * block_; });
+    });
+    return result;
+  }
+
+  void multiply(const Host& exec, const float* values, const Product<float>& product) const override {
+    run(exec, values, product);
+  }
+  void multiply(const Host& exec, const double* values, const Product<double>& product) const override {
+    run(exec, values, product);
+  }
+
+ private:
+  enum class Role { mirrored, plain, implied, left_over };
+
+  template <class Body>
+  void for_each_node(const Host& exec, const Body& body) const {
+    for_each("Nonzero::rows::build", exec, std::ssize(starts_) - 1, [&](Index part) {
+      for (Index node = starts_[part]; node < starts_[part + 1]; ++node) body(part, node);
+    });
+    exec.fence();
+  }
+
+  /// A row that would hold up its thread goes to the remainder, but for the blocks that it shares.
+  template <class Visit>
+  void visit_edges(const GraphView& g, Index part, Index node, const Visit& visit) const {
+    const Role unshared = g.degree(node) > longest_ ? Role::left_over : Role::plain;
+    for (int e = g.offsets[node]; e < g.offsets[node + 1]; ++e) {
+      const int other = g.columns[e];
+      const bool shared = half_ && other != node && other >= starts_[part] && other < starts_[part + 1];
+      visit(e, !shared ? unshared : other < node ? Role::mirrored : Role::implied);
+    }
+  }
+
+  /// Calls `visit(edge, position)` for the blocks that a node stores. Returns where the plain ones start.
+  template <class Visit>
+  int visit_stored(const GraphView& g, Index part, Index node, const Visit& visit) const {
+    int position = offsets_(node);
+    const auto take = [&](Role wanted) {
+      visit_edges(g, part, node, [&](int e, Role role) {
+        if (role == wanted) visit(e, position++);
+      });
+    };
+    take(Role::mirrored);
+    const int split = position;
+    take(Role::plain);
+    return split;
+  }
+
+  template <class Scalar>
+  void run(const Host& exec, const Scalar* values, const Product<Scalar>& product) const {
+    const HostKernels<Scalar>* const best = host_kernels<Scalar>();
+    const auto kernel = (best != nullptr ? best : host_kernels_for<Scalar, InstructionSet::portable>())->rows;
+    const RowsView view{block_, offsets_.data(), columns_.data(), half_ ? splits_.data() : nullptr};
+    const Index* const starts = starts_.data();
+    for_each("Nonzero::tuned::rows", exec, std::ssize(starts_) - 1,
+             [=](Index part) { kernel(view, for_host(values, product), starts[part], starts[part + 1]); });
+  }
+
+  int block_;
+  bool half_;
+  Index longest_ = 0;
+  std::vector<Index> starts_;
+  Array<int, Host> offsets_, splits_, columns_;
+};
+
+}  // namespace
+
+LayoutPointer<Host> make_rows(const Host& exec, const Graph<Host>& graph, bool half) {
+  return std::make_shared<Rows>(exec, graph, half);
+}
+
+}  // namespace nonzero::detail

@@ -1,5 +1,5 @@
 // Our kernels under mpirun.
-#include "core/instantiate.hpp"
+#include <nonzero/core/detail/compiled.hpp>
 #include "operands.hpp"
 
 #ifdef BENCH_HAS_MPI

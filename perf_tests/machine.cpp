@@ -2,8 +2,7 @@
 
 #include <fstream>
 #include <nonzero/core/config.hpp>
-#include <nonzero/core/detail/loads.hpp>
-#include <nonzero/core/detail/views.hpp>
+#include <nonzero/core/detail/arrays.hpp>
 
 namespace bench {
 namespace {

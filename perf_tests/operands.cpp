@@ -3,7 +3,7 @@
 #include <nonzero/formats/convert.hpp>
 #include <nonzero/tuning/tuned_matrix.hpp>
 
-#include "core/instantiate.hpp"
+#include <nonzero/core/detail/compiled.hpp>
 #include "problems/load.hpp"
 #include "report/report.hpp"
 

@@ -1,7 +1,7 @@
 // A problem in the device's memory, with two vectors, as our kernels and the peers take it.
 #pragma once
 
-#include <nonzero/preconditioners/detail/source.hpp>
+#include <nonzero/multiply/detail/entries_map.hpp>
 
 #include "kernel.hpp"
 #include "problems/problem.hpp"

@@ -2,8 +2,8 @@
 #include <nonzero/preconditioners/preconditioner.hpp>
 #include <nonzero/solvers/solver.hpp>
 
+#include <nonzero/core/detail/compiled.hpp>
 #include "commands.hpp"
-#include "core/instantiate.hpp"
 #include "operands.hpp"
 #include "report/report.hpp"
 #include "timing.hpp"

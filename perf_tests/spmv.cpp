@@ -1,7 +1,7 @@
 #include <limits>
 
+#include <nonzero/core/detail/compiled.hpp>
 #include "commands.hpp"
-#include "core/instantiate.hpp"
 #include "operands.hpp"
 #include "report/report.hpp"
 #include "timing.hpp"

@@ -24,7 +24,7 @@ const char* name_of(nz_type type) {
 template <class T, class Buffer, class Space = typename Buffer::device_type>
 Array<T, Space> at_least(const Exec& exec, Buffer& buffer, Index count) {
   if (length(buffer) / Index(sizeof(T)) < count) {
-    exec.fence();
+    detail::wait_for(exec);
     buffer = {};
     buffer = allocate<char, Space>("Nonzero::stage", count * Index(sizeof(T)));
   }
@@ -42,7 +42,7 @@ void copy_on_host(const Strided<T>& from, const Strided<T>& to) {
       for (Index i = first; i < end; ++i) to[i] = from[i];
     }
   });
-  Host().fence();
+  detail::wait_for(Host());
 }
 
 }  // namespace
@@ -68,24 +68,26 @@ Argument<T>::Argument(const Session& session, const char* name, const nz_array& 
   host_ = a.memory == NZ_HOST;
   if (length == 0 || array.memory == NZ_VECTOR) return;
   required(name, elements_.data);
-  if (!pointer_is_reachable(a.data, host_ || on_host<Exec>))
+  if (!(host_ ? DeviceTraits<Host>::can_read(a.data) : DeviceTraits<Exec>::can_read(a.data)))
     refuse(name, " is said to be ", host_ ? "NZ_HOST, but is device memory" : "NZ_DEVICE, but is host memory");
 }
 
 template <class T>
-Array<T, Exec> Argument<T>::shared_or_copied() const {
+Array<T, Exec> Argument<T>::shared_or_copied(const Array<T, Exec>& room) const {
   const Index n = elements_.length;
   if (!host_ && elements_.stride == 1) return Array<T, Exec>(elements_.data, n);
-  const auto copy = allocate<T, Exec>("Nonzero::matrix", n);
+  const auto copy = length(room) == n && !overlap(footprint(room), footprint_of(elements_))
+                        ? room
+                        : allocate<T, Exec>("Nonzero::matrix", n);
   if (!host_ || on_host<Exec>) {
     copy_vector(exec_, elements_, Strided<T>{copy.data(), n});
   } else {
     const auto packed = allocate<T, Host>("Nonzero::packed", elements_.stride == 1 ? 0 : n);
     copy_on_host(elements_, Strided<T>{packed.data(), length(packed)});
     Kokkos::deep_copy(exec_, copy, Array<const T, Host>(elements_.stride == 1 ? elements_.data : packed.data(), n));
-    exec_.fence();  // before `packed` goes
+    detail::wait_for(exec_);  // before `packed` goes
   }
-  exec_.fence();
+  detail::wait_for(exec_);
   return copy;
 }
 
@@ -114,13 +116,13 @@ void Argument<T>::unstage(Stage& stage) const {
   }
   const auto pinned = at_least<T>(exec_, stage.pinned, n);
   Kokkos::deep_copy(exec_, pinned, device);
-  exec_.fence();
+  detail::wait_for(exec_);
   copy_on_host(Strided<T>{pinned.data(), n}, elements_);
 }
 
 template <class T>
 void Argument<T>::release() const {
-  if (host_) exec_.fence();
+  if (host_) detail::wait_for(exec_);
 }
 
 template <class T>
@@ -152,7 +154,7 @@ nz_status nz_vector_create(nz_vector** v, nz_type type, int64_t length) {
       const auto vector = std::make_shared<Vector>();
       vector->view = zeros;
       vector->elements = {zeros.data(), length, 1, type, NZ_DEVICE};
-      session.exec.fence();
+      detail::wait_for(session.exec);
       handle = session.add<nz_vector>(vector);
     });
   });

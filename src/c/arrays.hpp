@@ -25,8 +25,8 @@ class Argument {
  public:
   Argument(const Session& session, const char* name, const nz_array& array, Index length, const char* why);
 
-  /// The caller's own memory if that is the device's and has no gaps; else a copy.
-  Array<T, Exec> shared_or_copied() const;
+  /// The caller's own memory if that is the device's and has no gaps; else a copy, in `room` if that is given.
+  Array<T, Exec> shared_or_copied(const Array<T, Exec>& room = {}) const;
 
   /// The caller's own memory if kernels can take it; else the stage's, filled if `needs_values`.
   Array<T, Exec> staged(Stage& stage, bool needs_values = true) const;

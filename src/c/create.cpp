@@ -55,9 +55,10 @@ class SerialMatrix final : public MatrixOf<typename Matrix::scalar_type> {
     return tuned_ ? Operator<Scalar>(*tuned_) : crs_ ? Operator<Scalar>(*crs_) : Operator<Scalar>(given_);
   }
 
-  Source<Scalar, Exec> as_source(const Exec& exec) override {
-    const auto entries = entries_of<Scalar>(exec, "Preconditioner", crs(exec));
-    return {erase<Scalar, Exec>(as_operator()), entries};
+  Vector values() const override { return given_.values(); }
+
+  MapPointer<Scalar, Exec> with_entries(const Exec& exec) override {
+    return tuned_ ? as_map<Scalar, Exec>(*tuned_) : AsMap<Crs>::template make_with_entries<Scalar, Exec>(crs(exec));
   }
 
  private:
@@ -106,7 +107,7 @@ nz_matrix* from_csr(Session& session, Index rows, Index cols, const nz_array& gi
     return add(session, CrsMatrix<Scalar, Exec, int, Index>(exec, unchecked, rows, cols, wide, columns, values));
   }
   const auto narrow = from_zero<int>(exec, offsets, 0);  // which cuSPARSE takes
-  exec.fence();
+  detail::wait_for(exec);
   return add(session, CrsMatrix<Scalar, Exec>(exec, unchecked, rows, cols, narrow, columns, values));
 }
 

@@ -21,7 +21,7 @@ class MatrixAcrossRanks final : public MatrixOf<Scalar> {
     this->rows = D.rows();
     this->cols = D.cols();
     this->entries = given_entries;
-    this->ranks = erase<Scalar, Exec>(D).ranks;
+    this->ranks = as_map<Scalar, Exec>(D)->ranks();
   }
 
   void multiply(const Exec& exec, Op op, Scalar alpha, const Vector& x, Scalar beta, const Vector& y) const override {
@@ -32,13 +32,11 @@ class MatrixAcrossRanks final : public MatrixOf<Scalar> {
     this->choice = matrix_.choice();
   }
   void update_values(const Exec& exec, const Vector& values) override {
-    state_of(matrix_, "update_values").assemble(exec, values.data());
+    state_of(matrix_, "update_values")->assemble(exec, values.data());
     this->choice = matrix_.choice();
   }
   Operator<Scalar> as_operator() const override { return matrix_; }
-  Source<Scalar, Exec> as_source(const Exec& exec) override {
-    return SourceOf<DistributedMatrix<Scalar>>::template as<Scalar>(exec, "Preconditioner", matrix_);
-  }
+  MapPointer<Scalar, Exec> with_entries(const Exec& /*exec*/) override { return as_map<Scalar, Exec>(matrix_); }
 
  private:
   DistributedMatrix<Scalar> matrix_;

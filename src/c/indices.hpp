@@ -21,7 +21,7 @@ Array<T, Exec> from_zero(const Exec& exec, const Array<Given, Exec>& indices, in
   detail::for_each(
       "Nonzero::from_zero", exec, detail::length(indices),
       NONZERO_LAMBDA(Index i) { result(i) = static_cast<T>(indices(i) - base); });
-  exec.fence();
+  detail::wait_for(exec);
   return result;
 }
 

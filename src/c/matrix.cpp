@@ -5,7 +5,7 @@ using namespace nonzero::c;
 
 nz_status nz_matrix_shape(const nz_matrix* A, int64_t* rows, int64_t* cols, int64_t* entries) {
   return call("nz_matrix_shape", [&](Session& session) {
-    const auto matrix = session.find<AnyMatrix>("A", A);
+    const auto matrix = session.find<MatrixObject>("A", A);
     if (rows != nullptr) *rows = matrix->rows;
     if (cols != nullptr) *cols = matrix->cols;
     if (entries != nullptr) *entries = matrix->entries;
@@ -14,15 +14,16 @@ nz_status nz_matrix_shape(const nz_matrix* A, int64_t* rows, int64_t* cols, int6
 
 nz_status nz_matrix_tune(nz_matrix* A, const char* choice) {
   return call("nz_matrix_tune", [&](Session& session) {
-    const auto matrix = session.find<AnyMatrix>("A", A);
+    const auto matrix = session.find<MatrixObject>("A", A);
     matrix->tune(session.exec, {.choice = choice == nullptr ? "" : choice});
     ++matrix->tunings;
   });
 }
 
 nz_status nz_matrix_choice(const nz_matrix* A, const char** choice) {
-  return call("nz_matrix_choice",
-              [&](Session& session) { required("choice", choice) = session.find<AnyMatrix>("A", A)->choice.c_str(); });
+  return call("nz_matrix_choice", [&](Session& session) {
+    required("choice", choice) = session.find<MatrixObject>("A", A)->choice.c_str();
+  });
 }
 
 nz_status nz_matrix_update_values(nz_matrix* A, nz_array values) {
@@ -30,11 +31,12 @@ nz_status nz_matrix_update_values(nz_matrix* A, nz_array values) {
     with_matrix(session, A, [&]<class Scalar>(const std::shared_ptr<MatrixOf<Scalar>>& matrix) {
       Array<Scalar, Exec> given;
       together(matrix->ranks.get(), [&] {
-        given = Argument<Scalar>(session, "values", values, matrix->entries, "one for each entry").shared_or_copied();
+        given = Argument<Scalar>(session, "values", values, matrix->entries, "one for each entry")
+                    .shared_or_copied(matrix->values());
       });
       ++matrix->updates;
       matrix->update_values(session.exec, given);
-      session.exec.fence();
+      detail::wait_for(session.exec);
     });
   });
 }
@@ -46,7 +48,7 @@ nz_status nz_matrix_update_values_d(nz_matrix* A, const double* values, nz_memor
 }
 
 nz_status nz_matrix_destroy(nz_matrix* A) {
-  return call("nz_matrix_destroy", [&](Session& session) { session.destroy<AnyMatrix>("A", A); });
+  return call("nz_matrix_destroy", [&](Session& session) { session.destroy<MatrixObject>("A", A); });
 }
 
 nz_status nz_multiply(const nz_matrix* A, nz_op op, double alpha, nz_array x, double beta, nz_array y) {

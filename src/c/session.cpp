@@ -8,6 +8,8 @@
 namespace nonzero::c {
 namespace {
 
+using Host = Kokkos::DefaultHostExecutionSpace;
+
 /// Never destroyed, so that a program may end without nz_finalize.
 struct Library {
   std::recursive_mutex mutex;  // Kokkos::finalize calls back
@@ -46,7 +48,7 @@ nz_status report(const char* function, const Work& work) noexcept {
 void end_session() {
   Library& all = library();
   const std::lock_guard lock(all.mutex);
-  if (all.session) all.session->exec.fence();
+  if (all.session) detail::wait_for(all.session->exec);
   all.session.reset();
 }
 
@@ -83,7 +85,7 @@ void initialize(int device, int threads, void* stream) {
   if (!Kokkos::is_initialized()) {
     detail::start_kokkos(device, threads);
     all.started_kokkos = true;
-  } else if (const int running = Kokkos::DefaultHostExecutionSpace().concurrency(); threads > 0 && threads != running) {
+  } else if (const Index running = detail::DeviceTraits<Host>::threads(Host()); threads > 0 && threads != running) {
     refuse("threads is ", threads, ", but the application has started Kokkos with ", running);
   }
   if (!std::exchange(all.hooked, true)) {
@@ -121,11 +123,13 @@ nz_status nz_initialize_with(int device, int threads, void* stream) {
 
 nz_status nz_finalize() {
   return call("nz_finalize", [](Session&) {
+    if (library().started_kokkos && detail::DeviceTraits<Host>::runs_only_ranges())
+      detail::refuse_thread("Kokkos::finalize");
     end_session();
     if (library().started_kokkos) Kokkos::finalize();
   });
 }
 
 nz_status nz_synchronize() {
-  return call("nz_synchronize", [](Session& session) { session.exec.fence(); });
+  return call("nz_synchronize", [](Session& session) { detail::wait_for(session.exec); });
 }

@@ -4,8 +4,8 @@
 #include <nonzero/nonzero.h>
 
 #include <functional>
+#include <nonzero/core/detail/arrays.hpp>
 #include <nonzero/core/detail/compiled.hpp>
-#include <nonzero/core/detail/views.hpp>
 #include <unordered_map>
 
 namespace nonzero::c {
@@ -64,7 +64,7 @@ class Session {
   template <class T>
   void destroy(const char* name, const void* handle) {
     find<T>(name, handle);
-    exec.fence();
+    detail::wait_for(exec);
     objects_.erase(reinterpret_cast<std::uintptr_t>(handle));
   }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <nonzero/core/detail/parallel.hpp>
 #include <nonzero/core/detail/plan_cache.hpp>
 #include <unordered_set>
 #include <utility>
@@ -56,7 +57,7 @@ std::shared_ptr<PlanCache::Slot> PlanCache::find(const Key& key) {
     return slots_.back();
   }
   if (slots_.size() == most_plans) {
-    Kokkos::fence();  // kernels may still be using its scratch
+    wait_for_all();  // kernels may still be using its scratch
     slots_.erase(slots_.begin());
   }
   return slots_.emplace_back(std::make_shared<Slot>(key));

@@ -1,8 +1,6 @@
 // Sorting the pattern, and finding its blocks.
 #include "graph/graph.hpp"
 
-#include "core/instantiate.hpp"
-
 namespace nonzero::detail {
 namespace {
 

@@ -2,7 +2,8 @@
 // stands for a full block of the matrix.
 #pragma once
 
-#include <nonzero/tuning/tuned_state.hpp>
+#include <nonzero/formats/detail/segments.hpp>
+#include <nonzero/formats/detail/split_matrix.hpp>
 
 namespace nonzero::detail {
 

@@ -1,5 +1,4 @@
 // A breadth-first (Cuthill-McKee) numbering, level by level in parallel, the same on every run.
-#include "core/instantiate.hpp"
 #include "graph/graph.hpp"
 
 namespace nonzero::detail {
@@ -52,34 +51,27 @@ struct Search {
               if (parents[graph.columns[e]] > position) Kokkos::atomic_fetch_min(parents + graph.columns[e], position);
             }
           });
-      Index added = 0;
-      Kokkos::parallel_scan(
-          "Nonzero::reorder::number", Range<Exec>(exec, begin, end),
-          NONZERO_LAMBDA(Index position, Index & before, bool final) {
+      count += scan(
+          "Nonzero::reorder::number", exec, begin, end, NONZERO_LAMBDA(Index position, Index & before, bool final) {
             for (int e = graph.offsets[nodes[position]]; e < graph.offsets[nodes[position] + 1]; ++e) {
               if (parents[graph.columns[e]] != position) continue;
               if (final) nodes[end + before] = graph.columns[e];
               ++before;
             }
-          },
-          added);
+          });
       begin = end;
-      count += added;
     }
   }
 
   void number_the_rest() const {
     int* const rest = order.data() + count;
     const int* const parents = parent.data();
-    Index added = 0;
-    Kokkos::parallel_scan(
-        "Nonzero::reorder::rest", Range<Exec>(exec, 0, g.rows),
-        NONZERO_LAMBDA(Index node, Index & before, bool final) {
+    scan(
+        "Nonzero::reorder::rest", exec, 0, g.rows, NONZERO_LAMBDA(Index node, Index & before, bool final) {
           if (parents[node] != unreached) return;
           if (final) rest[before] = static_cast<int>(node);
           ++before;
-        },
-        added);
+        });
   }
 
   Exec exec;

@@ -1,7 +1,5 @@
 #include "graph/structure.hpp"
 
-#include "core/instantiate.hpp"
-
 namespace nonzero::detail {
 
 template <class Exec>
@@ -19,9 +17,18 @@ int Structure<Exec>::block_size(const Exec& exec, const Pattern<Exec>& pattern) 
 }
 
 template <class Exec>
-SumMap<Exec, int, int> Structure<Exec>::merged(const Exec& exec, const Graph<Exec>& graph) {
-  const auto rows = segment_numbers<int, Exec>(exec, graph.offsets, graph.edges());
-  return make_sum_map<Exec, int>(exec, graph.rows, graph.cols, graph.edges(), rows.data(), graph.columns.data());
+SumMap<Exec, int, int> Structure<Exec>::merged_with_diagonal(const Exec& exec, const Graph<Exec>& graph) {
+  const GraphView g = graph.view();
+  const Index edges = graph.edges(), count = edges + g.rows;
+  require_fits<int>("Preconditioner", "the number of entries and rows", count);
+  const auto from = allocate<int, Exec>("Nonzero::merged::from", count),
+             to = allocate<int, Exec>("Nonzero::merged::to", count);
+  for_each(
+      "Nonzero::merged", exec, count, NONZERO_LAMBDA(Index e) {
+        from(e) = static_cast<int>(e < edges ? segment_of(g.offsets, g.rows, e) : e - edges);
+        to(e) = e < edges ? g.columns[e] : from(e);
+      });
+  return make_sum_map<Exec, int>(exec, g.rows, g.cols, count, from.data(), to.data());
 }
 
 template <class Exec>
@@ -30,13 +37,11 @@ Graph<Exec> Structure<Exec>::undirected(const Exec& exec, const Graph<Exec>& gra
   const Graph<Exec> kept = select_edges(
       exec, graph, NONZERO_LAMBDA(Index i, int e) { return all_columns[e] != i && (keep == nullptr || keep[e]); });
   const GraphView g = kept.view();
-  const auto difference = sum_of<std::uint64_t>(  // between hashes of the edges and of their mirrors
+  const auto difference = sum_of<std::uint64_t>(
       "Nonzero::is_undirected", exec, g.rows, NONZERO_LAMBDA(Index i) {
         std::uint64_t sum = 0;
         for (int e = g.offsets[i]; e < g.offsets[i + 1]; ++e) {
-          const Index j = g.columns[e];
-          const std::uint64_t hash = mix_bits(smaller(i, j) << 32 | larger(i, j));
-          sum += i < j ? hash : -hash;
+          sum += mirrored_hash(i, g.columns[e]);
         }
         return sum;
       });
@@ -62,16 +67,8 @@ Graph<Exec> Structure<Exec>::transposed(const Exec& exec, const Graph<Exec>& gra
   int* const items = by_column.items.data();
   for_each(
       "Nonzero::transposed", exec, graph.edges(), NONZERO_LAMBDA(Index k) { items[k] = rows(items[k]); });
-  exec.fence();
+  wait_for(exec);
   return {graph.cols, graph.rows, by_column.offsets, by_column.items};
-}
-
-template <class Exec>
-RowGroups<Exec> Structure<Exec>::group_rows(const Exec& exec, const Array<const int, Exec>& numbers) {
-  const Index count = max_of(
-      "Nonzero::count_groups", exec, length(numbers), NONZERO_LAMBDA(Index i) { return Index(numbers(i)) + 1; });
-  const auto groups = group_by<int, Exec>(exec, length(numbers), count, ElementOf<int>{numbers.data()});
-  return {downloaded(exec, groups.offsets), groups.items};
 }
 
 #define NONZERO_INSTANTIATE(Exec) template struct Structure<Exec>;

@@ -1,4 +1,4 @@
-// What preconditioners learn from a pattern alone.
+// Graphs that are made from others, or from a pattern.
 #pragma once
 
 #include <nonzero/formats/detail/sum_map.hpp>
@@ -6,23 +6,6 @@
 #include "graph/graph.hpp"
 
 namespace nonzero::detail {
-
-/// Rows in groups whose members do not depend on each other.
-template <class Exec>
-struct RowGroups {
-  std::vector<int> starts;
-  Array<int, Exec> rows;
-
-  int count() const { return static_cast<int>(starts.size()) - 1; }
-
-  /// `body(row)` for the rows of one group.
-  template <class Body>
-  void for_each_row(const char* label, const Exec& exec, int group, const Body& body) const {
-    const int* const first = rows.data() + starts[group];
-    for_each(
-        label, exec, starts[group + 1] - starts[group], NONZERO_LAMBDA(Index k) { body(first[k]); });
-  }
-};
 
 template <class Exec>
 struct Structure {
@@ -32,17 +15,15 @@ struct Structure {
   /// The size of the pattern's full blocks, or 1.
   static int block_size(const Exec& exec, const Pattern<Exec>& pattern);
 
-  /// Sorted, with repeats merged.
-  static SumMap<Exec, int, int> merged(const Exec& exec, const Graph<Exec>& graph);
+  /// Of a square graph: sorted, with repeats merged, and with every node's edge to itself. The graph's edges are the
+  /// first contributions.
+  static SumMap<Exec, int, int> merged_with_diagonal(const Exec& exec, const Graph<Exec>& graph);
 
   /// The edges for which `keep` is set, or all if it is null, and their mirrors; but no node's edge to itself.
   static Graph<Exec> undirected(const Exec& exec, const Graph<Exec>& graph, const bool* keep);
 
   /// Sorted.
   static Graph<Exec> transposed(const Exec& exec, const Graph<Exec>& graph);
-
-  /// Row i goes to the group `numbers(i)`, which counts from 0.
-  static RowGroups<Exec> group_rows(const Exec& exec, const Array<const int, Exec>& numbers);
 };
 
 /// The edges for which `keep(node, edge)`, in their order.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "core/instantiate.hpp"
-
 namespace nonzero::detail {
 namespace {
 
@@ -18,24 +16,16 @@ struct Run {
 };
 
 template <class Exec>
-std::vector<int> download(const Exec& exec, const int* from, Index count) {
-  std::vector<int> list(count);
-  Kokkos::deep_copy(exec, Kokkos::View<int*, Kokkos::HostSpace>(list.data(), count),
-                    Array<const int, Exec>(from, count));
-  exec.fence();
-  return list;
-}
-
-template <class Exec>
 std::vector<Run> sample_runs(const Exec& exec, const GraphView& g) {
   const Index all = divide_up(g.rows, run_rows);
   std::vector<Run> runs;
   for (Index i = 0, edges = 0; i < smaller(all, most_runs) && (edges < most_edges || i < 4); ++i) {
     const Index first = (all <= most_runs ? i : spread(i, all)) * run_rows;
-    Run run{first, download(exec, g.offsets + first, smaller(run_rows, g.rows - first) + 1), {}};
+    Run run{
+        first, downloaded(exec, Array<const int, Exec>(g.offsets + first, smaller(run_rows, g.rows - first) + 1)), {}};
     const Index count = run.offsets.back() - run.offsets.front();
     if (count > most_edges) continue;
-    run.columns = download(exec, g.columns + run.offsets.front(), count);
+    run.columns = downloaded(exec, Array<const int, Exec>(g.columns + run.offsets.front(), count));
     edges += count;
     runs.push_back(std::move(run));
   }

@@ -1,7 +1,5 @@
 #include "layouts/entry_map.hpp"
 
-#include "core/instantiate.hpp"
-
 namespace nonzero::detail {
 namespace {
 
@@ -35,7 +33,7 @@ Array<int, Exec> find_slots(const Exec& exec, const Pattern<Exec>& pattern, cons
                 ? place
                 : static_cast<int>(place + number.within(row) * row_step + number.within(columns[e]) * column_step);
       });
-  exec.fence();
+  wait_for(exec);
   return slots;
 }
 
@@ -61,7 +59,7 @@ void leave_repeats_over(const Exec& exec, const Array<int, Exec>& slots, Index l
       "Nonzero::tune::yield", exec, length(slots), NONZERO_LAMBDA(Index e) {
         if (slots(e) >= 0 && owners(slots(e)) != e) slots(e) = left_over;
       });
-  exec.fence();
+  wait_for(exec);
 }
 
 template <class Exec>
@@ -97,7 +95,7 @@ Remainder<Exec> gather_remainder(const Exec& exec, const Pattern<Exec>& pattern,
         result.columns(entries_before(e)) = number(columns[e]);
         slots(e) = static_cast<int>(first_slot + entries_before(e));
       });
-  exec.fence();
+  wait_for(exec);
   return result;
 }
 

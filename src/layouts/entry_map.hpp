@@ -14,7 +14,7 @@ struct Remainder {
 
 template <class Exec>
 struct EntryMap {
-  Array<int, Exec> slots;  // as Stored::slots
+  Array<int, Exec> slots;  // as Storage::slots
   Remainder<Exec> remainder;
 };
 

@@ -1,10 +1,11 @@
 // A layout gives the edges of a graph their places in an array of values, and multiplies by that array.
-// It holds the indices only, so it is built once for both precisions. Edges that do not suit it are left to
+// It holds the indices only, so it is built once for all precisions. Edges that do not suit it are left to
 // the remainder.
 #pragma once
 
 #include <memory>
 #include <nonzero/core/config.hpp>
+#include <nonzero/core/detail/column_map.hpp>
 
 #include "graph/survey.hpp"
 #include "layouts/cpu/kernels.hpp"
@@ -22,6 +23,14 @@ struct LayoutSize {
   Index planes = 1;                     // equal parts of the values, each of which all threads share
 };
 
+/// The values may be narrower than the vectors. Padding holds -0, and an entry never does.
+template <class Value, class Scalar>
+struct LayoutProduct {
+  const Value* values;
+  Column<Scalar> column;
+  double* dots;  // or null
+};
+
 template <class Exec>
 class Layout {
  public:
@@ -33,18 +42,18 @@ class Layout {
   /// The place of each edge of the graph that the layout was built from.
   virtual Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const = 0;
 
-  /// Padding holds -0, and an entry never does.
-  virtual void multiply(const Exec& exec, const float* values, const Product<float>& product) const = 0;
-  virtual void multiply(const Exec& exec, const double* values, const Product<double>& product) const = 0;
+  /// Each does the whole finish, and returns how many partial sums it wrote, as ColumnMap::apply_column does.
+  virtual Index multiply(const Exec& exec, const LayoutProduct<float, float>& product) const = 0;
+  virtual Index multiply(const Exec& exec, const LayoutProduct<float, double>& product) const = 0;
+  virtual Index multiply(const Exec& exec, const LayoutProduct<double, double>& product) const = 0;
 
-  /// As LinearMap::apply_with_dot, but it does nothing if it returns 0.
-  virtual Index multiply_with_dot(const Exec&, const float*, const Product<float>&, double*) const { return 0; }
-  virtual Index multiply_with_dot(const Exec&, const double*, const Product<double>&, double*) const { return 0; }
+  /// False on a smaller card than the kernels were built for.
+  virtual bool can_launch() const { return true; }
 
   LayoutSize size;
 };
 
-/// A layout whose `run<Block>(exec, values, product)` is a template over the block size and the precision.
+/// A layout whose `run<Block>(exec, product)` is a template over the block size and the precisions.
 template <class Exec, class Derived, int LargestBlock = largest_block>
 class LayoutOf : public Layout<Exec> {
  public:
@@ -52,28 +61,35 @@ class LayoutOf : public Layout<Exec> {
 
   int block() const { return block_; }
 
-  void multiply(const Exec& exec, const float* values, const Product<float>& product) const final {
-    if constexpr (NONZERO_HAS_FLOAT == 1) dispatch<LargestBlock>(exec, values, product);
+  Index multiply(const Exec& exec, const LayoutProduct<float, float>& product) const final {
+    return dispatch(exec, product);
   }
-  void multiply(const Exec& exec, const double* values, const Product<double>& product) const final {
-    if constexpr (NONZERO_HAS_DOUBLE == 1) dispatch<LargestBlock>(exec, values, product);
+  Index multiply(const Exec& exec, const LayoutProduct<float, double>& product) const final {
+    return dispatch(exec, product);
+  }
+  Index multiply(const Exec& exec, const LayoutProduct<double, double>& product) const final {
+    return dispatch(exec, product);
   }
 
  private:
-  template <int Block, class Scalar>
-  void dispatch(const Exec& exec, const Scalar* values, const Product<Scalar>& product) const {
-    if constexpr (Block > 1) {
-      if (block_ < Block) return dispatch<Block - 1>(exec, values, product);
+  template <int Block = LargestBlock, class Value, class Scalar>
+  Index dispatch(const Exec& exec, const LayoutProduct<Value, Scalar>& product) const {
+    if constexpr (!is_compiled<Value> || !is_compiled<Scalar>) {
+      fail("multiply", "this build's NONZERO_SCALARS leaves that scalar out");
+    } else if constexpr (Block == 1) {
+      return static_cast<const Derived*>(this)->template run<1>(exec, product);
+    } else {
+      return block_ < Block ? dispatch<Block - 1>(exec, product)
+                            : static_cast<const Derived*>(this)->template run<Block>(exec, product);
     }
-    static_cast<const Derived*>(this)->template run<Block>(exec, values, product);
   }
 
   int block_;
 };
 
-template <class Scalar>
-HostProduct<Scalar> for_host(const Scalar* values, const Product<Scalar>& product) {
-  return {values, product.alpha, product.x, product.beta, product.y};
+template <class Value, class Scalar>
+CpuProduct<Value, Scalar> for_cpu(const LayoutProduct<Value, Scalar>& product) {
+  return {product.column, product.values};
 }
 
 template <class... Arrays>

@@ -5,10 +5,6 @@
 #include <nonzero/mpi/detail/communicator.hpp>
 #include <numeric>
 
-#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
-
 namespace nonzero::detail {
 namespace {
 
@@ -35,24 +31,19 @@ int as_count(std::size_t count) {
   return static_cast<int>(count);
 }
 
-[[maybe_unused]] bool is_one(const char* variable) {
+bool is_one(const char* variable) {
   const char* const value = std::getenv(variable);
   return value != nullptr && std::string_view(value) == "1";
 }
 
 }  // namespace
 
-Profile& profile() {
-  static Profile instance;
-  return instance;
-}
-
-bool mpi_is_gpu_aware() {
+// Open MPI's MPIX_Query_cuda_support tells how it was built, and not whether the transport of this run takes device
+// memory, so it is not asked. Cray MPICH cannot send from a pool.
+bool mpi_is_gpu_aware([[maybe_unused]] bool pooled) {
   if (std::getenv("NONZERO_GPU_AWARE_MPI") != nullptr) return is_one("NONZERO_GPU_AWARE_MPI");
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() == 1;
-#elif defined(CRAY_MPICH_VERSION)
-  return is_one("MPICH_GPU_SUPPORT_ENABLED");
+#ifdef CRAY_MPICH_VERSION
+  return is_one("MPICH_GPU_SUPPORT_ENABLED") && !pooled;
 #else
   return false;
 #endif

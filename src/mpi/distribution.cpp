@@ -2,8 +2,6 @@
 #include <nonzero/mpi/detail/distribution.hpp>
 #include <numeric>
 
-#include "core/instantiate.hpp"
-
 namespace nonzero::detail {
 namespace {
 
@@ -157,12 +155,14 @@ void Distribution<Exec>::from_halo(const Exec& exec, const Halo::State& halo, co
                          : local_columns[k] < owned ? first + local_columns[k]
                                                     : globals(local_columns[k] - owned);
         });
-    exec.fence();
+    wait_for(exec);
   });
   split(exec, row_of, column_of, starts);
 }
 
-#define NONZERO_INSTANTIATE(Exec) template struct Distribution<Exec>;
+#define NONZERO_INSTANTIATE(Exec) \
+  template class Channel<Exec>;   \
+  template struct Distribution<Exec>;
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 
 }  // namespace nonzero::detail

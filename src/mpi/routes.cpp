@@ -58,4 +58,11 @@ void Routes::connect_ghosts(const char* function, std::int64_t owned_count,
   owned_of_slot.assign(wanted.begin(), wanted.end());
 }
 
+std::vector<int> Routes::slots_by_entry() const {
+  std::vector<int> slots(owned_of_slot.size());
+  std::iota(slots.begin(), slots.end(), 0);
+  std::stable_sort(slots.begin(), slots.end(), [&](int a, int b) { return owned_of_slot[a] < owned_of_slot[b]; });
+  return slots;
+}
+
 }  // namespace nonzero::detail

@@ -1,9 +1,7 @@
 // The inverses of the diagonal blocks. Entry (r, c) of the block that starts at row f is at c * rows + f + r, so
 // that neighbouring threads read neighbouring values.
-#include <nonzero/preconditioners/preconditioner.hpp>
-
-#include "core/instantiate.hpp"
 #include "graph/structure.hpp"
+#include "preconditioners/kinds.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -58,16 +56,17 @@ struct DenseBlock {
 template <class Scalar, class Exec>
 class BlockInverse final : public Inverse<Scalar, Exec> {
  public:
-  BlockInverse(Index rows, int size) : Inverse<Scalar, Exec>(rows), size_(size) {
+  BlockInverse(const LinearMap<Scalar, Exec>& A, int size) : Inverse<Scalar, Exec>(A), size_(size) {
     if (size < 0 || size > largest_block_size)
       fail("BlockJacobi", "block_size is ", size, ", but must be from 0 to ", largest_block_size);
   }
 
-  void update(const Exec& exec, const Source<Scalar, Exec>& A) override {
-    if (size_ == 0) size_ = Structure<Exec>::block_size(exec, pattern_of(A.local));
+  void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
+    const auto A = map->entries(exec);
+    if (size_ == 0) size_ = Structure<Exec>::block_size(exec, pattern_of(A->local));
     const Index n = this->rows(), size = size_, blocks = divide_up(n, size);
     const auto next = filled<Scalar, Exec>(exec, "Nonzero::BlockJacobi", n * size);
-    const auto a = A.local.view();
+    const auto a = A->local.view();
     const Index bad = first_where(
         "Nonzero::BlockJacobi::invert", exec, blocks, NONZERO_LAMBDA(Index b) {
           const Index first = b * size;
@@ -79,10 +78,10 @@ class BlockInverse final : public Inverse<Scalar, Exec> {
           }
           return !block.invert();
         });
-    together(A.whole.ranks.get(), [&] {
+    together(map->ranks().get(), [&] {
       if (bad == blocks) return;
-      fail("BlockJacobi", "the block from row ", A.first_row + bad * size, " to row ",
-           A.first_row + smaller(n, (bad + 1) * size) - 1, " is singular or not finite");
+      fail("BlockJacobi", "the block from row ", A->first_row + bad * size, " to row ",
+           A->first_row + smaller(n, (bad + 1) * size) - 1, " is singular or not finite");
     });
     inverses_ = next;
   }
@@ -110,12 +109,12 @@ class BlockInverse final : public Inverse<Scalar, Exec> {
 }  // namespace
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(Index rows, const BlockJacobiOptions& options) {
-  return std::make_shared<BlockInverse<Scalar, Exec>>(rows, options.block_size);
+InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const BlockJacobiOptions& options) {
+  return std::make_shared<BlockInverse<Scalar, Exec>>(A, options.block_size);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) \
-  template InversePointer<Scalar, Exec> make_inverse<Scalar, Exec>(Index, const BlockJacobiOptions&);
+  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const BlockJacobiOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

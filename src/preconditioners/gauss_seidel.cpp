@@ -1,8 +1,9 @@
 // Symmetric multicolour Gauss-Seidel. Rows of one colour share no entry, so they are relaxed at once.
-#include "core/instantiate.hpp"
 #include "graph/kokkos_kernels/kokkos_kernels.hpp"
+#include "graph/row_groups.hpp"
 #include "graph/structure.hpp"
-#include "preconditioners/smoother.hpp"
+#include "preconditioners/kinds.hpp"
+#include "sparse/diagonal.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -10,27 +11,27 @@ namespace {
 template <class Scalar, class Exec>
 class GaussSeidelInverse final : public Inverse<Scalar, Exec> {
  public:
-  GaussSeidelInverse(Index rows, const GaussSeidelOptions& options) : Inverse<Scalar, Exec>(rows), options_(options) {
-    require_kokkos_kernels("GaussSeidel");
+  GaussSeidelInverse(const LinearMap<Scalar, Exec>& A, const GaussSeidelOptions& options)
+      : Inverse<Scalar, Exec>(A), options_(options) {
     require_positive("GaussSeidel", "sweeps", options.sweeps);
     if (!(options.relaxation > 0 && options.relaxation < 2))
       fail("GaussSeidel", "relaxation is ", options.relaxation, ", but must lie between 0 and 2");
   }
 
-  void update(const Exec& exec, const Source<Scalar, Exec>& A) override {
+  void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
+    const auto A = map->entries(exec);
     bool first = false;
     Array<Scalar, Exec> inverse;
-    together(A.whole.ranks.get(), [&] {
-      first = pattern_.learn_or_require(exec, "GaussSeidel::update_values", pattern_of(A.local));
-      inverse = Smoother<Scalar, Exec>::invert_diagonal(exec, "GaussSeidel", A.local, A.first_row);
+    together(map->ranks().get(), [&] {
+      first = pattern_.learn_or_require(exec, "GaussSeidel::update_values", pattern_of(A->local));
+      inverse = invert_diagonal(exec, "GaussSeidel", *A);
     });
     if (first) {
-      graph_ = Structure<Exec>::graph_of(exec, "GaussSeidel", pattern_of(A.local));
+      graph_ = Structure<Exec>::graph_of(exec, "GaussSeidel", pattern_of(A->local));
       graph_.columns = converted<int, Exec>(exec, "Nonzero::GaussSeidel::columns", graph_.columns);
-      colours_ =
-          Structure<Exec>::group_rows(exec, colour_nodes(exec, Structure<Exec>::undirected(exec, graph_, nullptr)));
+      colours_ = RowGroups<Exec>::of(exec, colour_nodes(exec, Structure<Exec>::undirected(exec, graph_, nullptr)));
     }
-    values_ = converted<Scalar, Exec>(exec, "Nonzero::GaussSeidel::values", A.local.values());
+    values_ = converted<Scalar, Exec>(exec, "Nonzero::GaussSeidel::values", A->local.values());
     inverse_diagonal_ = inverse;
   }
 
@@ -44,10 +45,8 @@ class GaussSeidelInverse final : public Inverse<Scalar, Exec> {
       x[i] += omega * inverse[i] * residual;
     };
     fill(exec, x, this->rows(), Scalar(0));
-    const int count = colours_.count();
     for (int sweep = 0; sweep < options_.sweeps; ++sweep) {
-      for (int k = 0; k < 2 * count; ++k)
-        colours_.for_each_row("Nonzero::GaussSeidel", exec, std::min(k, 2 * count - 1 - k), relax);
+      for (const bool backwards : {false, true}) colours_.sweep("Nonzero::GaussSeidel", exec, relax, backwards);
     }
   }
 
@@ -64,12 +63,12 @@ class GaussSeidelInverse final : public Inverse<Scalar, Exec> {
 }  // namespace
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(Index rows, const GaussSeidelOptions& options) {
-  return std::make_shared<GaussSeidelInverse<Scalar, Exec>>(rows, options);
+InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const GaussSeidelOptions& options) {
+  return std::make_shared<GaussSeidelInverse<Scalar, Exec>>(A, options);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) \
-  template InversePointer<Scalar, Exec> make_inverse<Scalar, Exec>(Index, const GaussSeidelOptions&);
+  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const GaussSeidelOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -1,130 +1,165 @@
-// ILU(0). Kokkos Kernels solves with the factors. Its spiluk is not used to find them, because that takes a
-// table of (rows) x (rows that do not depend on each other) integers: 30 GB for a grid of 100^3.
-#include <nonzero/preconditioners/preconditioner.hpp>
+// Ilu: judging the pivots, and shifting the diagonal until they will do.
+#include <nonzero/core/detail/sums.hpp>
 
-#include "core/instantiate.hpp"
-#include "graph/kokkos_kernels/kokkos_kernels.hpp"
-#include "graph/structure.hpp"
+#include "preconditioners/ilu_factors.hpp"
+#include "preconditioners/kinds.hpp"
 
 namespace nonzero::detail {
 namespace {
 
-/// Both factors lie in one sorted pattern. A row is factored after those that it has entries of L in.
-template <class Exec>
-struct IluPattern {
-  SumMap<Exec, int, int> merged;
-  Graph<Exec> both, lower, upper;  // each triangle has the diagonal
-  Array<int, Exec> diagonal;       // the entry of each row in `both`
-  RowGroups<Exec> levels;
+/// Shifts double from the first to the last. Beyond that the factors are hardly more than the diagonal.
+constexpr double first_shift = 0x1p-10, last_shift = 0x1p10;
 
-  void analyse(const Exec& exec, const Pattern<Exec>& pattern, Index first_row) {
-    merged = Structure<Exec>::merged(exec, Structure<Exec>::graph_of(exec, "Ilu", pattern));
-    both = {static_cast<int>(merged.rows), static_cast<int>(merged.cols), merged.offsets, merged.columns};
-    diagonal = allocate<int, Exec>("Nonzero::Ilu::diagonal", both.rows);
-    const GraphView g = both.view();
-    int* const own = diagonal.data();
-    const Index bare = first_where(
-        "Nonzero::Ilu::diagonal", exec, g.rows, NONZERO_LAMBDA(Index i) { return (own[i] = g.find(i, i)) < 0; });
-    if (bare < g.rows) fail("Ilu", "the diagonal entry of row ", first_row + bare, " is absent");
-    lower = select_edges(
-        exec, both, NONZERO_LAMBDA(Index i, int e) { return e <= own[i]; });
-    upper = select_edges(
-        exec, both, NONZERO_LAMBDA(Index i, int e) { return e >= own[i]; });
+/// A matrix's values in the pattern of its factors.
+template <class Scalar, class Exec>
+struct Original {
+  const IluPattern<Exec>& pattern;
+  const Scalar* a;
 
-    const std::vector<int> offsets = downloaded(exec, lower.offsets), columns = downloaded(exec, lower.columns);
-    std::vector<int> level(g.rows);
-    for (int i = 0; i < g.rows; ++i) {
-      for (int e = offsets[i]; e < offsets[i + 1] - 1; ++e) level[i] = std::max(level[i], level[columns[e]] + 1);
-    }
-    levels = Structure<Exec>::group_rows(exec, uploaded(exec, "Nonzero::Ilu::levels", level));
+  Index rows() const { return pattern.merged.rows; }
+
+  /// Whether it is Hermitian but for rounding, with a diagonal of one sign.
+  bool looks_definite(const Exec& exec) const {
+    const GraphView g = pattern.graph();
+    const int* const own = pattern.diagonal.data();
+    const Scalar* const values = a;
+    return !any_entry(
+        "Nonzero::Ilu::hermitian", exec, pattern.merged.offsets, length(pattern.merged.columns),
+        NONZERO_LAMBDA(Index i, Index e) {
+          const int j = g.columns[e], mirror = g.find(j, i);
+          const double size = sqrt(double(magnitude(values[own[i]]))) * sqrt(double(magnitude(values[own[j]])));
+          return size == 0 || (real_part(values[own[i]]) > 0) != (real_part(values[own[0]]) > 0) ||
+                 magnitude(values[e] - (mirror < 0 ? Scalar(0) : conjugate(values[mirror]))) > 1e-5 * size;
+        });
+  }
+
+  /// The first row with factors that are not finite, or whose pivot is no more than `share` of its diagonal entry.
+  Index first_small_pivot(const Exec& exec, const Scalar* factors, double share) const {
+    const GraphView g = pattern.graph();
+    const int* const own = pattern.diagonal.data();
+    const Scalar* const values = a;
+    return first_where(
+        "Nonzero::Ilu::pivots", exec, g.rows, NONZERO_LAMBDA(Index i) {
+          bool sound = magnitude(factors[own[i]]) > share * magnitude(values[own[i]]);
+          for (int e = g.offsets[i]; e < g.offsets[i + 1]; ++e) sound = sound && is_finite(factors[e]);
+          return !sound;
+        });
+  }
+
+  Index first_turned_pivot(const Exec& exec, const Scalar* factors) const {
+    const int* const own = pattern.diagonal.data();
+    const Scalar* const values = a;
+    return first_where(
+        "Nonzero::Ilu::signs", exec, rows(),
+        NONZERO_LAMBDA(Index i) { return (real_part(factors[own[i]]) > 0) != (real_part(values[own[i]]) > 0); });
+  }
+
+  /// L U has the wrong curvature along v = U^-1 e_row. If A has it too, A is indefinite, and that pivot is right.
+  bool shares_turned_pivot(const Exec& exec, const Scalar* factors, Index row) const {
+    const GraphView g = pattern.graph();
+    const int* const own = pattern.diagonal.data();
+    const Scalar* const values = a;
+    const auto v = allocate<Scalar, Exec>("Nonzero::Ilu::direction", g.rows);
+    for_each(
+        "Nonzero::Ilu::direction", exec, g.rows,
+        NONZERO_LAMBDA(Index i) { v(i) = i == row ? factors[own[i]] : Scalar(0); });
+    pattern.solve_upper(exec, factors, v.data(), row);
+    return sum_of<double>(
+               "Nonzero::Ilu::curvature", exec, row + 1, NONZERO_LAMBDA(Index i) {
+                 Scalar product = 0;
+                 for (int e = g.offsets[i]; e < g.offsets[i + 1]; ++e) product += values[e] * v(g.columns[e]);
+                 return real_part(values[own[0]]) > 0 ? real_dot(v(i), product) : -real_dot(v(i), product);
+               }) < 0;
   }
 };
 
 template <class Scalar, class Exec>
 class IluInverse final : public Inverse<Scalar, Exec> {
  public:
-  explicit IluInverse(Index rows)
-      : Inverse<Scalar, Exec>(rows), between_(allocate<Scalar, Exec>("Nonzero::Ilu", rows)) {
-    require_kokkos_kernels("Ilu");
+  IluInverse(const LinearMap<Scalar, Exec>& A, const IluOptions& options)
+      : Inverse<Scalar, Exec>(A), options_(options) {
+    check(options);
   }
 
-  void update(const Exec& exec, const Source<Scalar, Exec>& A) override {
-    const bool first = given_.learn_or_require(exec, "Ilu::update_values", pattern_of(A.local));
-    if (first) {
-      pattern_.analyse(exec, pattern_of(A.local), A.first_row);
-      L_ = allocate<Scalar, Exec>("Nonzero::Ilu::L", pattern_.lower.edges());
-      U_ = allocate<Scalar, Exec>("Nonzero::Ilu::U", pattern_.upper.edges());
-      solve_L_ = triangular_solve(exec, pattern_.lower, L_, true);
-      solve_U_ = triangular_solve(exec, pattern_.upper, U_, false);
-    }
-    const auto factors = allocate<Scalar, Exec>("Nonzero::Ilu::factors", pattern_.both.edges());
-    sum_groups(exec, pattern_.merged.sources, 0, A.local.nnz(), Listed<Scalar>{A.local.values().data(), 1},
-               factors.data(), 1, false);
-    together(A.whole.ranks.get(), [&] { factor(exec, factors.data(), A.first_row); });
-    split(exec, factors.data());
-    exec.fence();
-  }
-
-  void factor(const Exec& exec, Scalar* a, Index first_row) const {
-    const GraphView g = pattern_.both.view();
-    const int* const diagonal = pattern_.diagonal.data();
-    const auto eliminate = NONZERO_LAMBDA(int i) {
-      for (int e = g.offsets[i]; e < diagonal[i]; ++e) {
-        const int k = g.columns[e];
-        a[e] /= a[diagonal[k]];
-        for (int own = e + 1, other = diagonal[k] + 1; own < g.offsets[i + 1] && other < g.offsets[k + 1];) {
-          const int own_column = g.columns[own], other_column = g.columns[other];
-          if (own_column == other_column) a[own] -= a[e] * a[other];
-          own += own_column <= other_column ? 1 : 0;
-          other += other_column <= own_column ? 1 : 0;
-        }
-      }
-    };
-    for (int level = 1; level < pattern_.levels.count(); ++level)
-      pattern_.levels.for_each_row("Nonzero::Ilu::factor", exec, level, eliminate);
-    const Index bad = first_where(
-        "Nonzero::Ilu::pivots", exec, g.rows, NONZERO_LAMBDA(Index i) {
-          bool sound = a[diagonal[i]] != Scalar(0);
-          for (int e = g.offsets[i]; e < g.offsets[i + 1]; ++e) sound = sound && is_finite(a[e]);
-          return !sound;
-        });
-    if (bad < g.rows) fail("Ilu", "row ", first_row + bad, " has a zero pivot, or factors that are not finite");
-  }
-
-  void split(const Exec& exec, const Scalar* a) const {
-    const GraphView g = pattern_.both.view(), lower = pattern_.lower.view(), upper = pattern_.upper.view();
-    const int* const diagonal = pattern_.diagonal.data();
-    Scalar *const L = L_.data(), *const U = U_.data();
-    for_each_entry(
-        "Nonzero::Ilu::split", exec, pattern_.both.offsets, pattern_.both.edges(), NONZERO_LAMBDA(Index i, Index e) {
-          if (e <= diagonal[i]) L[lower.offsets[i] + e - g.offsets[i]] = e == diagonal[i] ? Scalar(1) : a[e];
-          if (e >= diagonal[i]) U[upper.offsets[i] + e - diagonal[i]] = a[e];
-        });
+  void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
+    const auto A = map->entries(exec);
+    if (given_.learn_or_require(exec, "Ilu::update_values", pattern_of(A->local)))
+      pattern_.analyse(exec, pattern_of(A->local));
+    const auto values = allocate<Scalar, Exec>("Nonzero::Ilu::values", length(pattern_.merged.columns));
+    sum_groups(exec, pattern_.merged.sources, 0, A->local.nnz(), Listed<Scalar>{A->local.values().data(), 1},
+               values.data(), 1, false);
+    const auto factors = allocate<Scalar, Exec>("Nonzero::Ilu::factors", length(values));
+    double shift = 0;
+    together(map->ranks().get(), [&] { shift = factor(exec, {pattern_, values.data()}, factors, A->first_row); });
+    factors_ = factors;
+    shift_ = shift;
   }
 
   void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
-    solve_L_(exec, x, between_.data());
-    solve_U_(exec, between_.data(), y);
+    pattern_.solve_lower(exec, factors_.data(), x, y);
+    pattern_.solve_upper(exec, factors_.data(), y, this->rows());
   }
 
-  std::string report() const override { return join("ILU(0) in ", pattern_.levels.count(), " dependent steps\n"); }
+  std::string report() const override {
+    return join("ILU(0) in ", pattern_.lower.count(), " dependent steps",
+                shift_ == 0 ? "" : join(", with a diagonal shift of ", shift_),
+                shift_ == 0 || options_.shift ? "\n" : ", because a pivot failed without\n");
+  }
 
  private:
+  /// Returns the shift.
+  double factor(const Exec& exec, const Original<Scalar, Exec>& A, const Array<Scalar, Exec>& factors,
+                Index first_row) const {
+    const Index n = A.rows();
+    const auto attempt = [&](double shift, double least_share) {
+      Kokkos::deep_copy(exec, factors, Array<const Scalar, Exec>(A.a, length(factors)));
+      pattern_.factor(exec, factors.data(), static_cast<real_t<Scalar>>(shift));
+      return A.first_small_pivot(exec, factors.data(), least_share);
+    };
+    const auto refuse = [&](Index row, const char* hint) {
+      fail("Ilu", "row ", first_row + row, " has a zero pivot, or factors that are not finite", hint);
+    };
+    if (options_.shift) {
+      if (const Index bad = attempt(*options_.shift, 0); bad < n) refuse(bad, "; raise the shift, or leave it out");
+      return *options_.shift;
+    }
+
+    // Cg needs the factors of a definite matrix to be definite too.
+    const Index bad = attempt(0, noise_share<Scalar>), turned = A.first_turned_pivot(exec, factors.data());
+    if (bad == n && turned == n) return 0;
+    const bool definite =
+        A.looks_definite(exec) && (bad <= turned || !A.shares_turned_pivot(exec, factors.data(), turned));
+    if (bad == n && !definite) return 0;
+    // The exact factors of a definite matrix would have pivots of at least the shift; smaller ones are unstable.
+    for (double shift = first_shift; shift <= last_shift; shift *= 2) {
+      if (attempt(shift, shift / 2) == n && (!definite || A.first_turned_pivot(exec, factors.data()) == n))
+        return shift;
+    }
+    if (const Index unshifted = attempt(0, 0); unshifted < n) refuse(unshifted, ", with any shift of the diagonal");
+    return 0;
+  }
+
+  IluOptions options_;
   Fingerprint given_;
   IluPattern<Exec> pattern_;
-  Array<Scalar, Exec> between_, L_, U_;
-  TriangularSolve<Scalar, Exec> solve_L_, solve_U_;
+  Array<Scalar, Exec> factors_;
+  double shift_ = 0;
 };
 
 }  // namespace
 
+void check(const IluOptions& options) {
+  if (options.shift && !(*options.shift >= 0 && is_finite(*options.shift)))
+    fail("Ilu", "shift is ", *options.shift, ", but must be finite and at least 0");
+}
+
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(Index rows, const IluOptions& /*options*/) {
-  return std::make_shared<IluInverse<Scalar, Exec>>(rows);
+InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const IluOptions& options) {
+  return std::make_shared<IluInverse<Scalar, Exec>>(A, options);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) \
-  template InversePointer<Scalar, Exec> make_inverse<Scalar, Exec>(Index, const IluOptions&);
+  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const IluOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

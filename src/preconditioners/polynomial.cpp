@@ -1,6 +1,10 @@
 // Jacobi and Chebyshev, the polynomials in D^-1 A. They are the same on any number of ranks.
-#include "core/instantiate.hpp"
+#include <nonzero/core/vectors.hpp>
+
+#include "preconditioners/kinds.hpp"
 #include "preconditioners/smoother.hpp"
+#include "preconditioners/spectrum.hpp"
+#include "sparse/diagonal.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -10,10 +14,10 @@ class JacobiInverse final : public Inverse<Scalar, Exec> {
  public:
   using Inverse<Scalar, Exec>::Inverse;
 
-  void update(const Exec& exec, const Source<Scalar, Exec>& A) override {
+  void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
+    const auto A = map->entries(exec);
     Array<Scalar, Exec> next;
-    together(A.whole.ranks.get(),
-             [&] { next = Smoother<Scalar, Exec>::invert_diagonal(exec, "Jacobi", A.local, A.first_row); });
+    together(map->ranks().get(), [&] { next = invert_diagonal(exec, "Jacobi", *A); });
     inverse_ = next;
   }
   void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
@@ -29,10 +33,8 @@ class JacobiInverse final : public Inverse<Scalar, Exec> {
 template <class Scalar, class Exec>
 class ChebyshevInverse final : public Inverse<Scalar, Exec> {
  public:
-  ChebyshevInverse(Index rows, const ChebyshevOptions& options)
-      : Inverse<Scalar, Exec>(rows),
-        options_(options),
-        scratch_(allocate<Scalar, Exec>("Nonzero::Chebyshev", 2 * rows)) {
+  ChebyshevInverse(const LinearMap<Scalar, Exec>& A, const ChebyshevOptions& options)
+      : Inverse<Scalar, Exec>(A), options_(options), scratch_(allocate<Scalar, Exec>("Nonzero::Chebyshev", A.rows())) {
     require_positive("Chebyshev", "degree", options.degree);
     if (!(options.eigenvalue_ratio > 1) || !is_finite(options.eigenvalue_ratio))
       fail("Chebyshev", "eigenvalue_ratio is ", options.eigenvalue_ratio, ", but must be finite and above 1");
@@ -40,22 +42,25 @@ class ChebyshevInverse final : public Inverse<Scalar, Exec> {
       fail("Chebyshev", "largest_eigenvalue is ", options.largest_eigenvalue, ", but must be finite and at least 0");
   }
 
-  void update(const Exec& exec, const Source<Scalar, Exec>& A) override {
-    const Ranks* const ranks = A.whole.ranks.get();
+  void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
+    const auto A = map->entries(exec);
+    const Ranks* const ranks = map->ranks().get();
     Smoother<Scalar, Exec> next;
-    together(ranks, [&] { next.inverse_diagonal = next.invert_diagonal(exec, "Chebyshev", A.local, A.first_row); });
+    together(ranks, [&] { next.inverse_diagonal = invert_diagonal(exec, "Chebyshev", *A); });
     const double bound =
         options_.largest_eigenvalue > 0
             ? options_.largest_eigenvalue
-            : eigenvalue_margin * next.estimate_largest_eigenvalue(exec, *A.whole.map, ranks, A.first_row);
+            : estimate_largest_eigenvalue(exec, *map, next.inverse_diagonal.data(), A->first_row).bound;
     if (!is_finite(bound)) fail("Chebyshev", "A has an entry that is not finite");
     next.steps = chebyshev_steps(options_.degree, bound, options_.eigenvalue_ratio);
     smoother_ = next;
     bound_ = bound;
-    A_ = A.whole.map;
+    A_ = map;
   }
   void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
-    smoother_.smooth(exec, *A_, x, y, true, scratch_.data(), scratch_.data() + this->rows());
+    Scalar* other = scratch_.data();
+    if (options_.degree % 2 == 0) std::swap(y, other);  // so that the last product writes to the caller's
+    smoother_.smooth(exec, *A_, x, y, other, true);
   }
   std::string report() const override {
     return join("Chebyshev of degree ", options_.degree, ", for eigenvalues up to ", bound_, "\n");
@@ -66,24 +71,24 @@ class ChebyshevInverse final : public Inverse<Scalar, Exec> {
   Array<Scalar, Exec> scratch_;
   Smoother<Scalar, Exec> smoother_;
   double bound_ = 0;
-  std::shared_ptr<const LinearMap<Scalar, Exec>> A_;
+  MapPointer<Scalar, Exec> A_;
 };
 
 }  // namespace
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(Index rows, const JacobiOptions& /*options*/) {
-  return std::make_shared<JacobiInverse<Scalar, Exec>>(rows);
+InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const JacobiOptions& /*options*/) {
+  return std::make_shared<JacobiInverse<Scalar, Exec>>(A);
 }
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(Index rows, const ChebyshevOptions& options) {
-  return std::make_shared<ChebyshevInverse<Scalar, Exec>>(rows, options);
+InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const ChebyshevOptions& options) {
+  return std::make_shared<ChebyshevInverse<Scalar, Exec>>(A, options);
 }
 
-#define NONZERO_INSTANTIATE(Scalar, Exec)                                                        \
-  template InversePointer<Scalar, Exec> make_inverse<Scalar, Exec>(Index, const JacobiOptions&); \
-  template InversePointer<Scalar, Exec> make_inverse<Scalar, Exec>(Index, const ChebyshevOptions&);
+#define NONZERO_INSTANTIATE(Scalar, Exec)                                                                   \
+  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const JacobiOptions&); \
+  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const ChebyshevOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -1,39 +1,52 @@
-// The diagonal D of a matrix, the eigenvalues of D^-1 A, and polynomials in it.
+// Smoothing by a polynomial in D^-1 A, where D is diagonal.
 #pragma once
 
-#include <nonzero/preconditioners/preconditioner.hpp>
+#include <nonzero/core/detail/arrays.hpp>
+#include <nonzero/core/detail/linear_map.hpp>
 #include <vector>
 
 namespace nonzero::detail {
 
-/// step = keep step + gain D^-1 (b - A x);  x += step
+/// x_next = x + keep (x - x_before) + gain D^-1 (b - A x)
 struct SmoothingStep {
   double keep, gain;
 };
 
 /// The steps of the polynomial that is smallest from `largest / ratio` to `largest`.
-std::vector<SmoothingStep> chebyshev_steps(int degree, double largest, double ratio);
+inline std::vector<SmoothingStep> chebyshev_steps(int degree, double largest, double ratio) {
+  const double centre = largest * (1 + 1 / ratio) / 2, radius = largest - centre;
+  std::vector<SmoothingStep> steps = {{0, 1 / centre}};
+  for (double rho = radius / centre; std::ssize(steps) < degree;) {
+    const double next = 1 / (2 * centre / radius - rho);
+    steps.push_back({next * rho, 2 * next / radius});
+    rho = next;
+  }
+  return steps;
+}
 
-/// Lanczos' estimate lies below the largest eigenvalue, and Chebyshev amplifies whatever lies above its bound.
-inline constexpr double eigenvalue_margin = 1.1;
-
+/// A step is one product, whose finish writes the next iterate over the one before. So two vectors take turns.
 template <class Scalar, class Exec>
 struct Smoother {
-  using Map = LinearMap<Scalar, Exec>;
+  using Real = real_t<Scalar>;
 
-  /// Refuses a row whose diagonal has no inverse, in the name of `function`.
-  static Array<Scalar, Exec> invert_diagonal(const Exec& exec, const char* function, const Entries<Scalar, Exec>& A,
-                                             Index first_row);
-
-  /// Of D^-1 A, for a Hermitian A. Rows for which `inverse_diagonal` is 0 are left out. A known `bound` is the result
-  /// as soon as the estimate comes within the margin of it; but not if A shows itself to be far from Hermitian. The
-  /// estimate then overshoots, and the weaker smoothing that follows keeps convection stable.
-  double estimate_largest_eigenvalue(const Exec& exec, const Map& A, const Ranks* ranks, Index first_row,
-                                     double bound = HUGE_VAL) const;
-
-  /// Improves x, or with `from_zero` sets it. `product` and `step` are scratch vectors.
-  void smooth(const Exec& exec, const Map& A, const Scalar* b, Scalar* x, bool from_zero, Scalar* product,
-              Scalar* step) const;
+  /// Improves x, or with `from_zero` sets it. The pointers trade places at each product, so that x has the result.
+  void smooth(const Exec& exec, const LinearMap<Scalar, Exec>& A, const Scalar* b, Scalar*& x, Scalar*& other,
+              bool from_zero) const {
+    const Scalar* const inverse = inverse_diagonal.data();
+    const Index n = length(inverse_diagonal);
+    const auto first_gain = static_cast<Real>(steps[0].gain);
+    Scalar* const first = x;
+    for_each(
+        "Nonzero::smooth::first", exec, from_zero ? n : 0,
+        NONZERO_LAMBDA(Index i) { first[i] = first_gain * inverse[i] * b[i]; });
+    for (std::size_t k = from_zero ? 1 : 0; k < steps.size(); ++k) {
+      const auto keep = static_cast<Real>(steps[k].keep), gain = static_cast<Real>(steps[k].gain);
+      const bool before_is_zero = from_zero && k == 1;
+      A(exec, x, other,
+        {.alpha = -gain, .beta = before_is_zero ? 0 : -keep, .b = {b, n}, .d = inverse, .gamma = 1 + keep});
+      std::swap(x, other);
+    }
+  }
 
   Array<Scalar, Exec> inverse_diagonal;
   std::vector<SmoothingStep> steps = {};

@@ -1,12 +1,10 @@
 // The loop around every method. It recomputes the residual from x, has the method correct x, and says why it ends.
 // A method sees the residual divided by a power of two, so the units of b change nothing, not even the rounding.
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <nonzero/solvers/solver.hpp>
 
-#include "core/instantiate.hpp"
-#include "solvers/cycle.hpp"
+#include "solvers/method.hpp"
 #include "solvers/system.hpp"
 
 namespace nonzero::detail {
@@ -14,69 +12,62 @@ namespace {
 
 /// M A, whose residual is the preconditioned one.
 template <class Scalar, class Exec>
-class LeftPreconditioned final : public LinearMap<Scalar, Exec> {
+class LeftPreconditioned final : public AssigningMap<Scalar, Exec> {
  public:
-  explicit LeftPreconditioned(const System<Scalar, Exec>& system) : system_(system) {}
+  explicit LeftPreconditioned(const LinearSystem<Scalar, Exec>& system)
+      : AssigningMap<Scalar, Exec>(system.n), system_(system) {}
 
-  void apply(const Exec& exec, Scalar alpha, const Scalar* x, Scalar beta, Scalar* y) const override {
-    system_.A->apply(exec, Scalar(1), x, Scalar(0), system_.r);
-    system_.M->apply(exec, alpha, system_.r, beta, y);
+  void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
+    (*system_.A)(exec, x, system_.r);
+    (*system_.M)(exec, system_.r, y);
   }
 
  private:
-  const System<Scalar, Exec>& system_;
+  const LinearSystem<Scalar, Exec>& system_;
 };
-
-void check(const char* function, const SolveOptions& options) {
-  for (const auto& [name, value] : {std::pair("rtol", options.rtol), std::pair("atol", options.atol)}) {
-    if (!(value >= 0) || !is_finite(value)) fail(function, name, " is ", value, ", but must be finite and at least 0");
-  }
-  if (options.max_iterations < 0) fail(function, "max_iterations is negative (", options.max_iterations, ")");
-  if (options.restart < 1) fail(function, "restart is ", options.restart, ", but must be at least 1");
-}
 
 /// The strictest tolerances and the widest limits of any rank, so that all take the same steps. If any has a monitor,
 /// all get one.
 SolveOptions agreed(const Ranks& ranks, const SolveOptions& own) {
-  std::array<double, 6> all = {-own.rtol,
-                               -own.atol,
-                               1.0 * own.max_iterations,
-                               1.0 * own.restart,
-                               own.preconditioned_residual ? 1.0 : 0.0,
-                               own.monitor ? 1.0 : 0.0};
-  ranks.largest(all.data(), all.size());
+  struct Demands {  // of each, the largest holds
+    double minus_rtol, minus_atol, max_iterations, restart, preconditioned_residual, monitor;
+  };
+  Reduced<Demands> reduced{{.minus_rtol = -own.rtol,
+                            .minus_atol = -own.atol,
+                            .max_iterations = 1.0 * own.max_iterations,
+                            .restart = 1.0 * own.restart,
+                            .preconditioned_residual = own.preconditioned_residual ? 1.0 : 0.0,
+                            .monitor = own.monitor ? 1.0 : 0.0}};
+  ranks.largest(reduced.parts(), reduced.count);
+  const Demands& all = reduced.sums;
   const Monitor monitor = [&own](const Iteration& iteration) { return !own.monitor || own.monitor(iteration); };
-  return {
-      -all[0], -all[1], static_cast<int>(all[2]), static_cast<int>(all[3]), all[4] > 0, all[5] > 0 ? monitor : nullptr};
-}
-
-enum class Method { cg, bicgstab, gmres };
-
-Method method_named(std::string_view name) {
-  if (name == "cg") return Method::cg;
-  if (name == "bicgstab") return Method::bicgstab;
-  if (name == "gmres") return Method::gmres;
-  fail("Solver", "the method is '", name, "', but must be cg, bicgstab or gmres");
+  return {.rtol = -all.minus_rtol,
+          .atol = -all.minus_atol,
+          .max_iterations = static_cast<int>(all.max_iterations),
+          .restart = static_cast<int>(all.restart),
+          .preconditioned_residual = all.preconditioned_residual > 0,
+          .monitor = all.monitor > 0 ? monitor : nullptr};
 }
 
 template <class Scalar, class Exec>
-class Driver final : public AnySolver<Scalar, Exec> {
-  using Residual = typename System<Scalar, Exec>::Residual;
+class Driver final : public SolverState<Scalar, Exec> {
+  using Map = MapPointer<Scalar, Exec>;
+  using System = LinearSystem<Scalar, Exec>;
+  using Residual = typename System::Residual;
 
  public:
-  Driver(std::string_view method, const Erased<Scalar, Exec>& A, const std::optional<Erased<Scalar, Exec>>& M,
-         const SolveOptions& options)
-      : A_(A), M_(M && M->map && !M->map->is_identity() ? M->map : nullptr), options_(options) {
-    together(A.ranks.get(), [&] {
-      method_ = method_named(method);
-      if (!A.map) fail("Solver", "A is default-constructed");
-      if (A.rows != A.cols) fail("Solver", "A is ", A.rows, " x ", A.cols, ", but must be square");
-      if (M && !M->map) fail("Solver", "the preconditioner is default-constructed");
-      if (M && (M->rows != A.rows || M->cols != A.rows))
-        fail("Solver", "the preconditioner is ", M->rows, " x ", M->cols, ", but A is ", A.rows, " x ", A.cols);
+  Driver(const Method<Scalar, Exec>& method, const Map& A, const std::optional<Map>& M, const SolveOptions& options)
+      : method_(method), A_(A), M_(M && *M && !(*M)->is_identity() ? *M : nullptr), options_(options) {
+    if (!A) fail("Solver", "A is default-constructed");
+    together(A->ranks().get(), [&] {
+      if (A->rows() != A->cols()) fail("Solver", "A is ", A->rows(), " x ", A->cols(), ", but must be square");
+      if (M && !*M) fail("Solver", "the preconditioner is default-constructed");
+      if (M && ((*M)->rows() != A->rows() || (*M)->cols() != A->rows()))
+        fail("Solver", "the preconditioner is ", (*M)->rows(), " x ", (*M)->cols(), ", but A is ", A->rows(), " x ",
+             A->cols());
       check("Solver", options);
     });
-    global_rows_ = sum_over_ranks(static_cast<double>(A.rows));
+    solve_across(A->ranks());
   }
 
   const SolveOptions& options() const override { return options_; }
@@ -88,44 +79,58 @@ class Driver final : public AnySolver<Scalar, Exec> {
     const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> release(&busy_,
                                                                                    [](auto* busy) { *busy = false; });
 
-    const Ranks* const ranks = A_.ranks.get();
-    together(ranks, [&] {
+    const Index n = A_->rows();
+    together(ranks_.get(), [&] {
       check("solve", given);
-      if (b.length != A_.rows) fail("solve", "b has length ", b.length, ", but A has ", A_.rows, " rows");
-      if (x.length != A_.rows) fail("solve", "x has length ", x.length, ", but A has ", A_.rows, " columns");
+      if (b.length != n) fail("solve", "b has length ", b.length, ", but A has ", n, " rows");
+      if (x.length != n) fail("solve", "x has length ", x.length, ", but A has ", n, " columns");
       if (overlap(footprint_of(b), footprint_of(x))) fail("solve", "b and x overlap in memory");
+      A_->require_made_for(exec, b);
     });
-    const std::optional<SolveOptions> shared = ranks != nullptr ? std::optional(agreed(*ranks, given)) : std::nullopt;
-    const SolveOptions& options = shared ? *shared : given;
-    System<Scalar, Exec> system{exec, ranks, A_.rows, A_.map.get(), M_.get(), options.preconditioned_residual && M_, b};
+    System system{exec, ranks_.get(), n, A_.get(), M_.get(), b};
     vectors_.rewind();
     system.prepare(vectors_);
+    system.gather({x.data, x.length, x.stride}, system.x);
+    multiply_guess(system);
 
+    const std::optional<SolveOptions> shared = ranks_ ? std::optional(agreed(*ranks_, given)) : std::nullopt;
+    const SolveOptions& options = shared ? *shared : given;
+    if (options.preconditioned_residual && M_) system.precondition_residual(vectors_);
     SolveResult result{SolveStatus::converged};
-    if (const Residual of_zero = system.residual(nullptr); of_zero.plain == 0) {
-      fill(exec, system.x, system.n, Scalar(0));
+    if (const Residual of_zero = system.residual(nullptr, nullptr); of_zero.plain == 0) {
+      fill(exec, system.x, n, Scalar(0));
     } else {
-      system.gather({x.data, x.length, x.stride}, system.x);
       result = improve(system, of_zero, options);
     }
     system.scatter(system.x, x);
-    exec.fence();
+    wait_for(exec);
     return result;
   }
 
  private:
+  void solve_across(const std::shared_ptr<const Ranks>& ranks) {
+    ranks_ = ranks;
+    global_rows_ = sum_over_ranks(static_cast<double>(A_->rows()));
+  }
+
   double sum_over_ranks(double value) const {
-    if (A_.ranks) A_.ranks->sum(&value, 1);
+    if (ranks_) ranks_->sum(&value, 1);
     return value;
   }
 
-  int restart(const SolveOptions& options) const {
-    return static_cast<int>(std::min<double>(options.restart, global_rows_));
+  /// Leaves A x in `system.next`. It comes before any sum, because it shows whether an operator that names no ranks
+  /// exchanges ghosts all the same. Its sums then have to span those ranks, or they would stop at different times.
+  void multiply_guess(System& system) {
+    const RanksListener listener;
+    (*system.A)(system.exec, system.x, system.next);
+    if (ranks_ || !listener.heard()) return;
+    solve_across(listener.heard());
+    system.ranks = ranks_.get();
   }
 
-  SolveResult improve(System<Scalar, Exec>& system, const Residual& of_zero, const SolveOptions& options) {
+  SolveResult improve(System& system, const Residual& of_zero, const SolveOptions& options) {
     const double tolerance = std::max(options.rtol * of_zero.measured, options.atol);
-    Residual now = system.residual(system.x);
+    Residual now = system.residual(system.x, system.next);
     int iterations = 0;
     const auto end = [&](SolveStatus status) { return SolveResult{status, iterations, now.plain / of_zero.plain}; };
     if (!is_finite(now.measured) || !is_finite(of_zero.measured)) return end(SolveStatus::not_finite);
@@ -135,14 +140,15 @@ class Driver final : public AnySolver<Scalar, Exec> {
     bool wanted = true;
     const auto watch = [&](int number, double residual) {
       together(system.ranks, [&] { wanted = options.monitor({number, residual, residual / of_zero.measured}); });
-      return wanted = sum_over_ranks(wanted ? 0 : 1) == 0;
+      wanted = sum_over_ranks(wanted ? 0 : 1) == 0;
+      return wanted;
     };
     if (options.monitor) watch(0, now.measured);
 
     Progress last{};
     for (double before = HUGE_VAL; now.measured > tolerance;) {
       if (!wanted) return end(SolveStatus::stopped);
-      if (const auto failure = failure_of(last, now.measured / before, options)) return end(*failure);
+      if (const auto failure = failure_of(last, now.measured / before)) return end(*failure);
       if (iterations == options.max_iterations) return end(SolveStatus::iteration_limit);
 
       // A recurrence says nothing below the rounding of its first residual. After one that claimed too much, ask
@@ -157,7 +163,8 @@ class Driver final : public AnySolver<Scalar, Exec> {
       last = correct(system, unit, {now.measured / unit, gain * (now.measured / unit)},
                      options.max_iterations - iterations, options, monitor);
 
-      const Residual next = system.residual(system.next);
+      (*system.A)(system.exec, system.next, system.r);
+      const Residual next = system.residual(system.next, system.r);
       if (!is_finite(next.measured)) return end(SolveStatus::not_finite);
       std::swap(system.x, system.next);
       iterations += last.iterations;
@@ -166,54 +173,58 @@ class Driver final : public AnySolver<Scalar, Exec> {
     return end(now.measured == 0 && now.plain > 0 ? SolveStatus::breakdown : SolveStatus::converged);  // M hides it
   }
 
-  /// Why not to go on after a cycle that changed the true residual by `factor`. A breakdown is cured by a restart.
-  std::optional<SolveStatus> failure_of(const Progress& cycle, double factor, const SolveOptions& options) const {
-    const bool no_gain = method_ == Method::gmres && factor >= 1;  // the others' residuals may rise for a while
-    switch (cycle.stop) {
+  /// Why not to go on after a run that changed the true residual by `factor`. A breakdown is cured by a restart.
+  std::optional<SolveStatus> failure_of(const Progress& run, double factor) const {
+    const bool no_gain = method_.minimizes_residual && factor >= 1;
+    switch (run.stop) {
       case Stop::not_finite:
         return SolveStatus::not_finite;
       case Stop::not_positive_definite:
         return SolveStatus::not_positive_definite;
       case Stop::breakdown:
-        if (cycle.iterations == 0 || no_gain) return SolveStatus::breakdown;
+        if (run.iterations == 0 || no_gain) return SolveStatus::breakdown;
         break;
       case Stop::target_met:
-        if (cycle.target <= 0.25 * cycle.first_residual && factor > 0.7) return SolveStatus::stagnation;
+        if (run.target <= 0.25 * run.first_residual && factor > 0.7) return SolveStatus::stagnation;
+        break;
+      case Stop::basis_full:
+        if (no_gain) return SolveStatus::stagnation;
         break;
       case Stop::not_yet:
-        if (no_gain && cycle.iterations == restart(options)) return SolveStatus::stagnation;
+        break;
     }
     return std::nullopt;
   }
 
-  /// Runs one cycle, and leaves the corrected iterate in `system.next`.
-  Progress correct(const System<Scalar, Exec>& system, double unit, const Progress& start, int most_iterations,
+  /// Makes one run, and leaves the corrected iterate in `system.next`.
+  Progress correct(const System& system, double unit, const Progress& start, int most_iterations,
                    const SolveOptions& options, const std::function<bool(const Progress&)>& monitor) {
-    const bool left = system.measure_preconditioned && method_ != Method::cg;
+    const bool left = system.measure_preconditioned && !method_.measures_preconditioned;
     const LeftPreconditioned<Scalar, Exec> product(system);
-    const Cycle<Scalar, Exec> cycle{.exec = system.exec,
-                                    .ranks = system.ranks,
-                                    .n = system.n,
-                                    .A = left ? &product : system.A,
-                                    .M = left ? nullptr : system.M,
-                                    .measure_preconditioned = system.measure_preconditioned,
-                                    .r = left ? system.z : system.r,
-                                    .d = system.next,
-                                    .start = start,
-                                    .most_iterations = most_iterations,
-                                    .restart = std::min(restart(options), options.max_iterations),
-                                    .monitor = monitor,
-                                    .workspace = methods_vectors_};
+    const Run<Scalar, Exec> run{.exec = system.exec,
+                                .ranks = system.ranks,
+                                .n = system.n,
+                                .A = left ? &product : system.A,
+                                .M = left ? nullptr : system.M,
+                                .measure_preconditioned = system.measure_preconditioned,
+                                .r = left ? system.z : system.r,
+                                .d = system.next,
+                                .start = start,
+                                .most_iterations = most_iterations,
+                                .options = options,
+                                .global_rows = global_rows_,
+                                .monitor = monitor,
+                                .workspace = methods_vectors_};
     methods_vectors_.rewind();
-    system.scale(cycle.r, 1 / unit);
-    const Progress end = method_ == Method::cg ? cg(cycle) : method_ == Method::gmres ? gmres(cycle) : bicgstab(cycle);
+    system.scale(run.r, 1 / unit);
+    const Progress end = method_.run(run);
     system.scale(system.next, unit, system.x);
     return end;
   }
 
-  Method method_ = Method::cg;
-  Erased<Scalar, Exec> A_;
-  std::shared_ptr<const LinearMap<Scalar, Exec>> M_;
+  Method<Scalar, Exec> method_;
+  Map A_, M_;
+  std::shared_ptr<const Ranks> ranks_;
   SolveOptions options_;
   Workspace<Exec> vectors_, methods_vectors_;
   double global_rows_ = 0;
@@ -224,14 +235,32 @@ class Driver final : public AnySolver<Scalar, Exec> {
 }  // namespace
 
 template <class Scalar, class Exec>
-std::shared_ptr<AnySolver<Scalar, Exec>> AnySolver<Scalar, Exec>::make(std::string_view method,
-                                                                       const Erased<Scalar, Exec>& A,
-                                                                       const std::optional<Erased<Scalar, Exec>>& M,
-                                                                       const SolveOptions& options) {
+std::shared_ptr<SolverState<Scalar, Exec>> make_driver(const Method<Scalar, Exec>& method,
+                                                       const MapPointer<Scalar, Exec>& A,
+                                                       const std::optional<MapPointer<Scalar, Exec>>& M,
+                                                       const SolveOptions& options) {
   return std::make_shared<Driver<Scalar, Exec>>(method, A, M, options);
 }
 
-#define NONZERO_INSTANTIATE(Scalar, Exec) template class AnySolver<Scalar, Exec>;
+template <class Scalar, class Exec>
+std::shared_ptr<SolverState<Scalar, Exec>> SolverState<Scalar, Exec>::make(
+    std::string_view name, const MapPointer<Scalar, Exec>& A, const std::optional<MapPointer<Scalar, Exec>>& M,
+    const SolveOptions& options) {
+  Method<Scalar, Exec> method{};
+  together(A ? A->ranks().get() : nullptr, [&] {
+    if (name == "cg") method = compiled_cg<Scalar, Exec>();
+    if (name == "bicgstab") method = compiled_bicgstab<Scalar, Exec>();
+    if (name == "gmres") method = compiled_gmres<Scalar, Exec>();
+    if (method.run == nullptr) fail("Solver", "the method is '", name, "', but must be cg, bicgstab or gmres");
+  });
+  return make_driver(method, A, M, options);
+}
+
+#define NONZERO_INSTANTIATE(Scalar, Exec)                                                                           \
+  template class SolverState<Scalar, Exec>;                                                                         \
+  template std::shared_ptr<SolverState<Scalar, Exec>> make_driver(                                                  \
+      const Method<Scalar, Exec>&, const MapPointer<Scalar, Exec>&, const std::optional<MapPointer<Scalar, Exec>>&, \
+      const SolveOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "solvers/cycle.hpp"
+#include "solvers/method.hpp"
 
 namespace nonzero::detail {
 
@@ -57,9 +57,10 @@ KOKKOS_FORCEINLINE_FUNCTION void run_body(const Reading<Body, Scalar, Count>& bo
 }
 
 /// A CPU thread takes a stretch of elements at a time. A GPU thread takes a few, beside those of its neighbours.
-template <class Exec>
+template <bool AsOnGpu>
 struct Parts {
-  static constexpr Index lanes = on_host<Exec> ? 1 : 32, steps = on_host<Exec> ? elements_at_once<Exec> : 4;
+  static constexpr Index lanes = AsOnGpu ? gpu_lanes : 1,
+                         steps = AsOnGpu ? 4 : elements_at_once<Kokkos::DefaultHostExecutionSpace>;
 
   KOKKOS_FUNCTION static Index count(Index elements) { return divide_up(elements, lanes * steps) * lanes; }
 
@@ -70,7 +71,7 @@ struct Parts {
     const State state = *shared;  // a copy, which the stores to vectors cannot alias
     if (state.stop != Stop::not_yet) return;
     const Index first = part / lanes * lanes * steps + part % lanes;
-    if constexpr (!on_host<Exec>) {
+    if constexpr (AsOnGpu) {
       if (first + (steps - 1) * lanes < elements) return run_body<steps, lanes>(body, first, state, sums...);
     }
     const Index end = smaller(elements, first + steps * lanes);

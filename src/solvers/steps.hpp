@@ -1,21 +1,23 @@
 // The kernels that a Krylov method is written in. Its scalars, a State derived from Progress, stay on the device,
 // and the host enqueues several iterations before it looks. Once the State says stop, the kernels do nothing, so
-// the result is that of the iteration that stopped.
+// the result is that of the iteration that stopped. Without `AsOnGpu`, which tests also set on a host, each sum is an
+// ordinary reduction, and the host looks after every iteration.
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 
 #include "solvers/sum_by_teams.hpp"
 
 namespace nonzero::detail {
 
-template <class Exec, class State, class Body>
+template <bool AsOnGpu, class State, class Body>
 struct UpdateKernel {
   const State* state;
   Body body;
   Index count;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index part) const { Parts<Exec>::visit(state, body, part, count); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index part) const { Parts<AsOnGpu>::visit(state, body, part, count); }
 };
 
 /// For CPUs: a body as `sum_over` takes it.
@@ -30,44 +32,63 @@ struct WithState {
   }
 };
 
-template <class Scalar, class Exec, class State>
+template <class Scalar, class Exec, class State, bool AsOnGpu>
 class Steps {
  public:
   /// Comes after the method has taken its workspace.
-  Steps(const Cycle<Scalar, Exec>& cycle, const State& start)
-      : c_(cycle),
-        most_teams_(on_host<Exec> ? 0 : divide_up(cycle.exec.concurrency(), 512)),
-        state_(cycle.workspace.template take<State>(1)),
-        of_teams_(cycle.workspace.template take<double>(most_teams_ * most_sums)),
-        finished_(cycle.workspace.template take<int>(1)) {
+  Steps(const Run<Scalar, Exec>& run, const State& start)
+      : c_(run),
+        most_teams_(!AsOnGpu        ? 0
+                    : on_host<Exec> ? 3
+                                    : divide_up(DeviceTraits<Exec>::threads(run.exec), 2 * summing_threads)),
+        state_(run.workspace.template take<State>(1)),
+        of_teams_(run.workspace.template take<double>(most_teams_ * most_sums)),
+        finished_(run.workspace.template take<int>(1)) {
     c_.workspace.require(c_.ranks);
     fill(c_.exec, state_, 1, start);
     fill(c_.exec, finished_, 1, 0);
   }
 
-  /// Whether `sum` takes a ShortSum of that many terms.
-  bool is_short(Index terms) const { return !on_host<Exec> && c_.ranks == nullptr && terms > 0 && terms <= 4096; }
+  /// Whether the next `sum` can take them as its `first`.
+  template <class Then>
+  bool is_short(const PartialSums<Then>& partial) const {
+    return AsOnGpu && c_.ranks == nullptr && partial.count > 0 && partial.count <= 4096;
+  }
+
+  /// Adds them up at once.
+  template <class Then>
+  void finish(const char* label, const PartialSums<Then>& partial) const {
+    const double* const terms = partial.terms;
+    const auto body = NONZERO_LAMBDA(Index k, const State&, double& total) { total += terms[k]; };
+    if constexpr (AsOnGpu) {
+      sum<double>(label, partial.count, body, partial.then);
+    } else if (read(state_).stop == Stop::not_yet) {
+      double total = std::accumulate(terms, terms + partial.count, 0.0);
+      if (c_.ranks != nullptr) c_.ranks->sum(&total, 1);
+      partial.then(*state_, total);
+    }
+  }
 
   /// `body(i, state)` for each element.
   template <class Body>
   void update(const char* label, const Body& body) const {
-    for_each(label, c_.exec, Parts<Exec>::count(c_.n), UpdateKernel<Exec, State, Body>{state_, body, c_.n});
+    for_each(label, c_.exec, Parts<AsOnGpu>::count(c_.n), UpdateKernel<AsOnGpu, State, Body>{state_, body, c_.n});
   }
 
   /// `body(i, state, sums)` for each of `count`, and once they are all summed, `then(state, sums)`.
   template <class Sums, class Body, class Then, class First = Nothing>
   void sum(const char* label, Index count, const Body& body, const Then& then,
-           [[maybe_unused]] const ShortSum<First>& first = {}) const {
+           [[maybe_unused]] const PartialSums<First>& first = {}) const {
     static_assert(Reduced<Sums>::count <= most_sums);
     State* const state = state_;
-    if constexpr (on_host<Exec>) {
+    if constexpr (!AsOnGpu) {
       if (read(state).stop != Stop::not_yet) return;
       then(*state, sum_over<Sums>(label, c_.exec, c_.ranks, count, WithState<State, Body>{*state, body}));
     } else {
       using Kernel = SumByTeams<Sums, Exec, State, Body, Then, First>;
-      const Index teams = std::clamp<Index>(divide_up(Parts<Exec>::count(count), Kernel::threads), 1, most_teams_);
-      Kokkos::parallel_for(label, typename Kernel::Policy(c_.exec, static_cast<int>(teams), Kernel::threads),
-                           Kernel{state, body, then, first, count, of_teams_, finished_, c_.ranks == nullptr});
+      const Index teams = std::clamp<Index>(divide_up(Parts<true>::count(count), summing_threads), 1, most_teams_);
+      Teams<Exec, summing_threads>::launch(
+          label, c_.exec, teams, Kernel{state, body, then, first, count, of_teams_, finished_, c_.ranks == nullptr});
       if (c_.ranks != nullptr) finish_across_ranks(read(reinterpret_cast<const Reduced<Sums>*>(of_teams_)), then);
     }
   }
@@ -100,20 +121,20 @@ class Steps {
   template <class T>
   T read(const T* value) const {
     if constexpr (!on_host<Exec>) return element(c_.exec, Array<const T, Exec>(value, 1), 0);
-    c_.exec.fence();
+    wait_for(c_.exec);
     return *value;
   }
 
   /// Products go on until the host looks, so it looks when half the iterations that seem to remain are done.
   int batch(const Progress& seen) const {
-    if (on_host<Exec> || c_.ranks != nullptr || c_.monitor) return 1;
+    if (!AsOnGpu || c_.ranks != nullptr || c_.monitor) return 1;
     constexpr double fewest = 2, most = 32;
     const double gained = std::log(c_.start.residual / seen.residual), wanted = std::log(seen.residual / seen.target);
     const double left = gained > 0 ? seen.iterations * wanted / gained : 2 * most;
     return static_cast<int>(std::max(fewest, std::min({left / 2, most, 1.0 * seen.iterations})));
   }
 
-  const Cycle<Scalar, Exec>& c_;
+  const Run<Scalar, Exec>& c_;
   Index most_teams_;  // few enough to run at once
   State* state_;
   double* of_teams_;

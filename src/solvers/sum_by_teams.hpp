@@ -5,13 +5,13 @@
 
 namespace nonzero::detail {
 
-/// Before a kernel's own work: each team adds up the same few `terms`, and calls `then(state, total)` on its copy of
-/// the state. That takes less time than launching a kernel for it.
+/// Terms whose total goes to `then(state, total)`. If they are few, each team of the next sum adds them up for its own
+/// copy of the state, which takes less time than launching a kernel for it.
 template <class Then>
-struct ShortSum {
+struct PartialSums {
   const double* terms = nullptr;
-  int count = 0;
-  Then then;
+  Index count = 0;
+  Then then = {};
 };
 
 struct Nothing {
@@ -19,18 +19,19 @@ struct Nothing {
   KOKKOS_FUNCTION void operator()(State& /*state*/, double /*total*/) const {}
 };
 
+inline constexpr int summing_threads = 256;
+
 /// The team that finishes last adds up the teams' sums, in their order, and calls `then`. Kokkos' own
 /// reduction took 8 us for the shortest vectors on an H100, and reached 63% of the bandwidth on long ones.
 template <class Sums, class Exec, class State, class Body, class Then, class First>
 struct SumByTeams {
-  static constexpr int threads = 256, parts = Reduced<Sums>::count;
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<threads>>;
-  using Team = typename Policy::member_type;
+  static constexpr int parts = Reduced<Sums>::count;
+  using Team = typename Teams<Exec, summing_threads>::Team;
 
   State* state;
   Body body;
   Then then;
-  ShortSum<First> first;
+  PartialSums<First> first;
   Index count;
   double* of_teams;  // the total takes the first team's place
   int* finished;
@@ -41,7 +42,7 @@ struct SumByTeams {
   }
 
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const int teams = team.league_size();
+    const int teams = team.league_size(), threads = on_host<Exec> ? 1 : summing_threads;
     State now = *state;
     if (now.stop != Stop::not_yet) return;
     if (first.count > 0) {
@@ -51,9 +52,9 @@ struct SumByTeams {
       first.then(now, total);
     }
     Reduced<Sums> own;
-    for (Index part = team.league_rank() * threads + team.team_rank(); part < Parts<Exec>::count(count);
+    for (Index part = team.league_rank() * threads + team.team_rank(); part < Parts<true>::count(count);
          part += teams * threads)
-      Parts<Exec>::visit(&now, body, part, count, own.sums);
+      Parts<true>::visit(&now, body, part, count, own.sums);
     add_up(team, own);
     if (teams > 1) {
       int before = 0;

@@ -11,16 +11,6 @@ namespace nonzero::detail {
 /// A power of two near `norm`, whose inverse is one too.
 inline double unit_of(double norm) { return std::ldexp(1.0, std::clamp(std::ilogb(norm), -1000, 1000)); }
 
-/// From a row of the solve to the caller's.
-struct CallersRow {
-  const int* old_of_new = nullptr;
-  int block = 1;
-
-  KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index i) const {
-    return old_of_new == nullptr ? i : Index(old_of_new[unsigned(i) / block]) * block + unsigned(i) % block;
-  }
-};
-
 /// A diagonal preconditioner in the solve's numbering.
 template <class Scalar, class Exec>
 class DiagonalMap final : public AssigningMap<Scalar, Exec> {
@@ -38,7 +28,7 @@ class DiagonalMap final : public AssigningMap<Scalar, Exec> {
 
 /// Its functions are public because nvcc allows device lambdas nowhere else.
 template <class Scalar, class Exec>
-struct System {
+struct LinearSystem {
   using Map = LinearMap<Scalar, Exec>;
 
   struct Residual {
@@ -49,58 +39,65 @@ struct System {
   const Ranks* ranks;
   Index n;
   const Map *A, *M;  // M may be null
-  bool measure_preconditioned;
   Strided<const Scalar> b;
+  bool measure_preconditioned = false;
 
-  CallersRow callers_row = {};
+  Numbering callers_row = {};
   std::optional<DiagonalMap<Scalar, Exec>> reordered_M = {};
   Scalar *x = nullptr, *next = nullptr, *r = nullptr, *z = nullptr;  // z is M r, or r
 
-  /// Any other preconditioner would have to be permuted in each iteration, at the same cost as A.
+  /// Any other preconditioner than a diagonal one would have to be permuted in each iteration, at the same cost as A.
   void prepare(Workspace<Exec>& memory) {
     for (Scalar** vector : {&x, &next, &r}) *vector = memory.template take<Scalar>(n);
-    z = measure_preconditioned ? memory.template take<Scalar>(n) : r;
-    const typename Map::Reordering faster = A->reordering();
-    const bool reorder = faster.map != nullptr && (M == nullptr || M->diagonal() != nullptr);
+    z = r;
+    const bool reorder = A->numbering().old_of_new != nullptr && (M == nullptr || M->diagonal() != nullptr);
     Scalar* const entries = memory.template take<Scalar>(reorder && M != nullptr ? n : 0);
     memory.require(ranks);
     if (!reorder) return;
-    A = faster.map;
-    callers_row = {faster.old_of_new, faster.block};
+    callers_row = A->numbering();
+    A = &A->native();
     if (M == nullptr) return;
     gather({M->diagonal(), n}, entries);
     M = &reordered_M.emplace(n, entries);
   }
 
+  /// From now on the residual that counts is M r.
+  void precondition_residual(Workspace<Exec>& memory) {
+    z = memory.template take<Scalar>(n);
+    memory.require(ranks);
+    measure_preconditioned = true;
+  }
+
   void gather(const Strided<const Scalar>& from, Scalar* to) const {
-    const CallersRow row = callers_row;
+    const Numbering row = callers_row;
     for_each(
         "Nonzero::solver::gather", exec, n, NONZERO_LAMBDA(Index i) { to[i] = from[row(i)]; });
   }
 
   void scatter(const Scalar* from, const Strided<Scalar>& to) const {
-    const CallersRow row = callers_row;
+    const Numbering row = callers_row;
     for_each(
         "Nonzero::solver::scatter", exec, n, NONZERO_LAMBDA(Index i) { to[row(i)] = from[i]; });
   }
 
-  /// Sets r and z for the iterate `at`, or for 0 if that is null. The norms are not finite unless `at` is.
-  Residual residual(const Scalar* at) const {
-    const CallersRow row = callers_row;
+  /// Sets r and z for the iterate `at` and its `product` with A, or for 0 if both are null. The product may be in r.
+  /// The norms are not finite unless `at` is.
+  Residual residual(const Scalar* at, const Scalar* product) const {
+    const Numbering row = callers_row;
     const Strided<const Scalar> given = b;
     Scalar* const result = r;
-    if (at != nullptr) A->apply(exec, Scalar(1), at, Scalar(0), r);
+
     const double plain = sum_over<Norm>(
                              "Nonzero::solver::residual", exec, ranks, n,
                              NONZERO_LAMBDA(Index i, Norm & norm) {
-                               result[i] = at == nullptr ? given[row(i)] : given[row(i)] - result[i];
+                               result[i] = at == nullptr ? given[row(i)] : given[row(i)] - product[i];
                                norm.add(at == nullptr || is_finite(at[i]) ? result[i] : at[i]);
                              })
                              .value();
     if (!measure_preconditioned || !is_finite(plain)) return {plain, plain};
     const double unit = sizeof(real_t<Scalar>) == 8 ? unit_of(plain) : 1;  // M may work in float
     scale(r, 1 / unit);
-    M->apply(exec, Scalar(1), r, Scalar(0), z);
+    (*M)(exec, r, z);
     scale(r, unit);
     scale(z, unit);
     return {plain, norm_over(exec, ranks, Strided<const Scalar>{z, n})};

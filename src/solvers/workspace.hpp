@@ -2,8 +2,8 @@
 #pragma once
 
 #include <exception>
+#include <nonzero/core/detail/arrays.hpp>
 #include <nonzero/core/detail/ranks.hpp>
-#include <nonzero/core/detail/views.hpp>
 #include <utility>
 #include <vector>
 

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "core/instantiate.hpp"
-
 namespace nonzero::detail {
 namespace {
 
@@ -49,6 +47,7 @@ Candidate<Exec> make_candidate(const Analysis<Exec>& analysis, const Choice& cho
   c.workspace = copies;
   c.cost = c.moved + (pattern.rows + pattern.cols + 2 * rest_rows) * scalar + gather_cost(graph, survey);
   if (size.slots + rest > largest_index<int>) c.ruled_out = "it has too many values for 32-bit places";
+  if (!c.layout->can_launch()) c.ruled_out = "its kernel was built for a larger GPU than this one";
   return c;
 }
 

@@ -5,11 +5,12 @@
 #include <cmath>
 #include <optional>
 
-#include "tuning/stored.hpp"
+#include "sparse/symmetry.hpp"
+#include "tuning/storage.hpp"
 
 namespace nonzero::detail {
 
-// What the steps cost, in CRS products: estimates from the whole tuning times in docs/performance.md.
+// What the steps cost, in CRS products. These are estimates: only whole tunings have been timed, at 66 to 306.
 inline constexpr double analysis_cost = 60, candidate_cost = 30, reordering_cost = 400;
 /// No layout saves more than this share of a product.
 inline constexpr double most_saved = 0.7;
@@ -23,10 +24,10 @@ inline constexpr Index small_entries = 2000000;
 template <class Scalar, class Exec>
 double seconds_per_product(const Exec& exec, const LinearMap<Scalar, Exec>& map, const Scalar* x, Scalar* y) {
   const auto time = [&](int products) {
-    exec.fence();
+    wait_for(exec);
     const Kokkos::Timer timer;
-    for (int i = 0; i < products; ++i) map.apply(exec, Scalar(1), x, Scalar(0), y);
-    exec.fence();
+    for (int i = 0; i < products; ++i) map(exec, x, y);
+    wait_for(exec);
     return timer.seconds() / products;
   };
   time(1);
@@ -36,13 +37,13 @@ double seconds_per_product(const Exec& exec, const LinearMap<Scalar, Exec>& map,
 
 template <class Scalar, class Exec>
 class Tuner {
-  using Store = Storing<Scalar, Exec>;
+  using Store = Storage<Scalar, Exec>;
 
  public:
   Tuner(const Exec& exec, const Pattern<Exec>& pattern, const Scalar* values, const TuneOptions& options)
       : exec_(exec), pattern_(pattern), values_(const_cast<Scalar*>(values), pattern.entries()), options_(options) {}
 
-  Stored<Scalar, Exec> run() {
+  Store run() {
     report_ =
         join(pattern_.rows, " x ", pattern_.cols, " with ", pattern_.entries(), " entries on ", Exec::name(), "\n");
     if (!options_.choice.empty()) return keep(replay(Choice::parse(options_.choice)), "it was asked for");
@@ -84,7 +85,7 @@ class Tuner {
     } else {
       if (why_only_plain() != nullptr) refuse(choice, join("it is not CRS, and ", why_only_plain()));
       source_.emplace(exec_, pattern_);
-      if (choice.is_half() && !Store::is_symmetric(exec_, *source_, values_.data())) {
+      if (choice.is_half() && !is_symmetric(exec_, *source_, values_.data())) {
         refuse(choice, "it needs exactly symmetric values and no repeated columns");
       }
       candidates_.push_back(Analysis<Exec>{exec_, *source_, sizeof(Scalar)}.build(choice));
@@ -111,9 +112,8 @@ class Tuner {
       report_ += join("CRS only: an analysis could not pay back in ", options_.expected_products, " products\n");
     } else {
       source_.emplace(exec_, pattern_);
-      Analysis<Exec>{exec_, *source_, sizeof(Scalar)}.propose(Store::is_symmetric(exec_, *source_, values_.data()),
-                                                              pays_back(reordering_cost, most_saved), candidates_,
-                                                              report_);
+      Analysis<Exec>{exec_, *source_, sizeof(Scalar)}.propose(
+          is_symmetric(exec_, *source_, values_.data()), pays_back(reordering_cost, most_saved), candidates_, report_);
     }
   }
 
@@ -151,7 +151,7 @@ class Tuner {
     const auto y = allocate<Scalar, Exec>("Nonzero::tune::y", pattern_.rows);
     for (Candidate<Exec>* c : shortlist) {
       store(*c);
-      c->seconds = seconds_per_product(exec_, *stored_.product, x.data(), y.data());
+      c->seconds = seconds_per_product(exec_, *storage_.own.plain, x.data(), y.data());
     }
     return **std::min_element(shortlist.begin(), shortlist.end(),
                               [](const auto* a, const auto* b) { return a->seconds < b->seconds; });
@@ -159,18 +159,18 @@ class Tuner {
 
   /// A plain layout borrows the caller's values.
   void store(const Candidate<Exec>& c) {
-    stored_ = {};
-    stored_ =
+    storage_ = {};
+    storage_ =
         c.layout ? Store::in_layout(exec_, *source_, values_.data(), c) : Store::plain(exec_, pattern_, values_, c);
-    stored_.choice = c.choice.text();
+    storage_.choice = c.choice.text();
   }
 
-  Stored<Scalar, Exec> keep(const Candidate<Exec>& winner, const char* reason) {
+  Store keep(const Candidate<Exec>& winner, const char* reason) {
     if (!winner.layout) {
-      stored_ = {};
+      storage_ = {};
       values_ = converted<Scalar, Exec>(exec_, "Nonzero::tuned::values", values_);
     }
-    if (stored_.choice != winner.choice.text()) store(winner);
+    if (storage_.choice != winner.choice.text()) store(winner);
     for (const Candidate<Exec>& c : candidates_) {
       const double bytes = static_cast<double>(c.moved) / static_cast<double>(larger(pattern_.entries(), 1));
       std::string line = join("  ", c.choice.text());
@@ -179,10 +179,10 @@ class Tuner {
                       c.seconds > 0 ? join(", ", std::round(c.seconds * 1e7) / 10, " us") : "",
                       c.ruled_out.empty() ? "" : "; not tried: ", c.ruled_out, "\n");
     }
-    stored_.report =
-        join(report_, "kept ", stored_.choice, ", because ", reason, "; it holds ", all_bytes(winner), " bytes\n");
-    exec_.fence();
-    return stored_;
+    storage_.report =
+        join(report_, "kept ", storage_.choice, ", because ", reason, "; it holds ", all_bytes(winner), " bytes\n");
+    wait_for(exec_);
+    return storage_;
   }
 
   const Exec& exec_;
@@ -191,7 +191,7 @@ class Tuner {
   const TuneOptions& options_;
   std::optional<SortedPattern<Exec>> source_;
   std::vector<Candidate<Exec>> candidates_;
-  Stored<Scalar, Exec> stored_;
+  Store storage_;
   std::string report_;
 };
 

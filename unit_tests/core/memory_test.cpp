@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
-#include <nonzero/core/detail/memory.hpp>
+#include <nonzero/core/detail/footprint.hpp>
 #include <random>
 #include <set>
 

@@ -74,7 +74,7 @@ class Accumulator {
   /// For additions by row and column.
   Accumulator(const typename Space::execution_space& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& K)
       : matrix_(K), misses_(detail::filled<detail::Misses, Space>(exec, "Nonzero::Accumulator::misses", 1)) {
-    exec.fence();
+    detail::wait_for(exec);
   }
   explicit Accumulator(const CrsMatrix<Scalar, Space, Ordinal, Offset>& K) : Accumulator(Exec(), K) {}
 
@@ -119,7 +119,7 @@ class Accumulator {
     const detail::Misses m = detail::element(exec, misses_, 0);
     if (m.count == 0) return;
     detail::fill(exec, misses_.data(), 1, {});
-    exec.fence();
+    detail::wait_for(exec);
     const std::string others = m.count > 1 ? detail::join(", nor were ", m.count - 1, " more") : "";
     if (!m.by_element)
       detail::fail("Accumulator", "(", m.i, ", ", m.j, ") is outside the pattern and was not added", others);
@@ -128,7 +128,7 @@ class Accumulator {
   }
   /// Waits for every instance.
   void finish() {
-    Kokkos::fence();
+    detail::wait_for_all();
     finish(Exec());
   }
 

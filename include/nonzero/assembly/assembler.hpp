@@ -99,7 +99,7 @@ AssemblyMaps<Space, Ordinal, Offset> make_assembly_maps(const Exec& exec, const 
   for_each_entry(
       "Nonzero::Assembler::entries", exec, maps.matrix.sources.offsets, length(maps.matrix.sources.items),
       NONZERO_LAMBDA(Index entry, Index k) { entry_of[sources[k]] = static_cast<Offset>(entry); });
-  exec.fence();
+  wait_for(exec);
   return maps;
 }
 

@@ -1,33 +1,12 @@
 // dot, norm2 and axpby on Views of rank 1.
 #pragma once
 
+#include <nonzero/core/detail/arrays.hpp>
+#include <nonzero/core/detail/columns.hpp>
 #include <nonzero/core/detail/sums.hpp>
-#include <nonzero/core/detail/views.hpp>
 
 namespace nonzero {
 namespace detail {
-
-template <class T>
-struct Strided {
-  T* data;
-  Index length, stride = 1;
-
-  KOKKOS_FORCEINLINE_FUNCTION T& operator[](Index i) const { return data[i * stride]; }
-};
-
-template <class Exec, class View>
-Strided<typename View::value_type> as_vector(const View& view) {
-  static_assert(rank_of<View> == 1 && is_scalar<value_t<View>>, "nonzero: a vector is a rank-1 View of scalars");
-  require_reachable<Exec, View>();
-  return {view.data(), length(view), Index(view.stride(0))};
-}
-
-/// The stride may be negative.
-template <class T>
-Footprint footprint_of(const Strided<T>& v) {
-  const T* const lowest = v.stride < 0 && v.length > 0 ? &v[v.length - 1] : v.data;
-  return {lowest, sizeof(T), static_cast<std::size_t>(v.length), sizeof(T) * std::abs(v.stride), 1, 0};
-}
 
 template <class X, class Y>
 void require_equal_lengths(const char* function, const X& x, const Y& y) {
@@ -73,13 +52,6 @@ template <class Exec, class Scalar>
 void multiply_elements(const Exec& exec, Index count, const Scalar* d, const Scalar* x, Scalar* y) {
   for_each(
       "Nonzero::multiply_elements", exec, count, NONZERO_LAMBDA(Index i) { y[i] = d[i] * x[i]; });
-}
-
-/// Converts each element.
-template <class Exec, class X, class Y>
-void copy_vector(const Exec& exec, const Strided<X>& from, const Strided<Y>& to) {
-  for_each(
-      "Nonzero::copy", exec, to.length, NONZERO_LAMBDA(Index i) { to[i] = Y(from[i]); });
 }
 
 }  // namespace detail

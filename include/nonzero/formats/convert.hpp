@@ -56,7 +56,7 @@ void fill_padded(const Exec& exec, const From& a, const PaddedView<Scalar, Ordin
           to.values[slot] = e < end ? a.values[e] : Scalar(0);
         }
       });
-  exec.fence();
+  wait_for(exec);
 }
 
 template <class Exec, class Scalar, class Space, class Ordinal, class Offset>
@@ -103,7 +103,7 @@ CooMatrix<Scalar, Space, Ordinal, Offset> later_entries(const Exec& exec,
         columns(k) = a.columns[e];
         values(k) = a.values[e];
       });
-  exec.fence();
+  wait_for(exec);
   return {unchecked, Index(a.rows), Index(a.cols), rows, columns, values};
 }
 
@@ -215,7 +215,7 @@ BsrMatrix<Scalar, Space, Ordinal, Offset> to_bsr(const typename Space::execution
                                [&](Index other) { return to.columns[other] >= key; });
         to.values[((b - Index(row)) * block + i) * block + (Index(a.columns[e]) - Index(key) * block)] = a.values[e];
       });
-  exec.fence();
+  detail::wait_for(exec);
   return B;
 }
 

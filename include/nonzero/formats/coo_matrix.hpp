@@ -83,7 +83,7 @@ class CooMatrix : public detail::MatrixBase<Scalar, Space, Ordinal, Offset> {
                         columns);
     detail::copy_across(exec, next.values.data() + start, typename Base::memory_space(), values);
     check_range(exec, function, next, start);
-    Kokkos::fence();  // products on other instances may still be using the old arrays and plans
+    detail::wait_for_all();  // products on other instances may still be using the old arrays and plans
     plans_of(*this).clear();
     *list_ = next;
   }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <memory>
+#include <nonzero/core/detail/arrays.hpp>
 #include <nonzero/core/detail/plan_cache.hpp>
 #include <nonzero/core/detail/scalar.hpp>
-#include <nonzero/core/detail/views.hpp>
 #include <vector>
 
 namespace nonzero {
@@ -60,7 +60,7 @@ class MatrixBase {
     require_reachable<execution_space, View>();
     if (view.extent(0) > 1 && view.stride(0) != 1) {
       const auto packed = converted<value_t<View>, Space>(exec, "Nonzero::matrix::packed", view);
-      exec.fence();
+      wait_for(exec);
       return packed;
     }
     if constexpr (can_share<T, Space, View>) {
@@ -165,14 +165,14 @@ template <class Space, detail::ExecutionSpace Exec, detail::StorageFormat Matrix
 auto copy_to(const Exec& exec, const Matrix& matrix) {
   auto copy = matrix.template transformed<Space>(
       [&](const auto& array) { return detail::copied<Space>(exec, "Nonzero::copy_to", array); });
-  exec.fence();
+  detail::wait_for(exec);
   return copy;
 }
 
 template <class Space, detail::StorageFormat Matrix>
 auto copy_to(const Matrix& matrix) {
   using Source = typename Matrix::execution_space;
-  Source().fence();
+  detail::wait_for(Source());
   return copy_to<Space>(std::conditional_t<detail::on_host<Source>, typename Space::execution_space, Source>(), matrix);
 }
 

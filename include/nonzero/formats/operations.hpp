@@ -48,7 +48,7 @@ Kokkos::View<Scalar*, Space> diagonal(const typename Space::execution_space& exe
     const auto result =
         detail::allocate<Scalar, Space>("Nonzero::diagonal", detail::Index(detail::smaller(A.rows(), A.cols())));
     detail::sum_diagonal(exec, A.view(), result.data(), detail::length(result));
-    exec.fence();
+    detail::wait_for(exec);
     return result;
   } else {
     return diagonal(exec, to_crs(exec, A));

@@ -31,7 +31,7 @@ CrsMatrix<Scalar, Space, Ordinal, Offset> collect_rows(const Exec& exec, const R
           values(next++) = value;
         });
       });
-  exec.fence();
+  wait_for(exec);
   return {unchecked, rows, Index(a.cols), offsets, columns, values};
 }
 

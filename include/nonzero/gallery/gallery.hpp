@@ -52,7 +52,7 @@ Matrix grid_laplacian(const typename Matrix::execution_space& exec, const char* 
           values(entry++) = make_scalar<Scalar>(column == row ? 2 * dimensions : -1, 0);
         });
       });
-  exec.fence();
+  wait_for(exec);
   return Matrix(unchecked, rows, rows, offsets, columns, values);
 }
 

@@ -1,4 +1,5 @@
-// Dirichlet for a DistributedMatrix: the serial elimination on the local block, and the same on the ghost block.
+// Dirichlet for a DistributedMatrix: the elimination of one process, on a rank's two blocks. The ghosts that their
+// owners fix follow the rank's own dofs.
 #pragma once
 
 #include <nonzero/assembly/dirichlet.hpp>
@@ -9,61 +10,44 @@ namespace detail {
 
 struct AcrossRanks {};
 
-template <class Scalar, class Exec>
-struct DistributedElimination {
-  DistributedState<Scalar, Exec>* matrix;
-  Elimination<Scalar, Exec, int, int> local = {};
-  Array<int, Exec> ghost_is_fixed = {};
-  Array<Scalar, Exec> coupling = {};  // the ghost block's entries in free rows and fixed columns, and else 0
-  PlanCache scratch = {};
+/// Sets `of_dofs[k]` for each ghost among the dofs, from its owner's.
+template <class Exec, class T>
+void share_with_ghosts(const Exec& exec, Exchange<Exec>& exchange, const FixedDofsView& d, Index owned_dofs, T* of_dofs,
+                       T* of_columns) {
+  for_each(
+      "Nonzero::Dirichlet::spread", exec, d.rows,
+      NONZERO_LAMBDA(Index i) { of_columns[i] = d.is_fixed(i) ? of_dofs[d.position[i]] : T(0); });
+  exchange.begin_update(exec, Columns<const T>{of_columns, d.rows});
+  exchange.end_update(exec, Columns<T>{of_columns + d.rows, exchange.ghosts()});
+  for_each(
+      "Nonzero::Dirichlet::collect", exec, d.count - owned_dofs,
+      NONZERO_LAMBDA(Index k) { of_dofs[owned_dofs + k] = of_columns[d.dofs[owned_dofs + k]]; });
+}
 
-  /// Calls `use(ghosts)` with `value(k)` in the ghost of each `dofs(k)`, and 0 in the others.
-  template <class T, class Values, class Use>
-  void spread(const Exec& exec, const Values& value, const Use& use) {
-    const Index cols = local.pattern.cols, ghost_count = matrix->ghost.cols();
-    with_scratch_vectors<T>(exec, scratch, cols, 0, [&](T* owned, T*) {
-      tabulate(exec, owned, value);
-      matrix->template with_ghosts<T>(exec, [&](auto& channel, T* ghosts) {
-        channel.begin_update(exec, {owned, cols});
-        channel.end_update(exec, {ghosts, ghost_count});
-        use(ghosts);
+/// `own`, and then the ghosts that their owners list. `marks` has a zero for each column.
+template <class Exec>
+Array<Index, Exec> with_fixed_ghosts(const Exec& exec, const Ranks& ranks, Exchange<Exec>& exchange,
+                                     const Array<Index, Exec>& own, const Array<int, Exec>& marks) {
+  const Index ghosts = exchange.ghosts(), owned = length(marks) - ghosts, count = length(own);
+  for_each(
+      "Nonzero::Dirichlet::mark", exec, count, NONZERO_LAMBDA(Index k) { marks(own(k)) = 1; });
+  exchange.begin_update(exec, Columns<const int>{marks.data(), owned});
+  exchange.end_update(exec, Columns<int>{marks.data() + owned, ghosts});
+  Array<Index, Exec> result;
+  together(&ranks, [&] {
+    const auto is_fixed = Listed<int>{marks.data() + owned, 1};
+    result = allocate<Index, Exec>("Nonzero::Dirichlet::dofs",
+                                   count + sum_of("Nonzero::Dirichlet::ghosts", exec, ghosts, is_fixed));
+  });
+  Index* const all = result.data();
+  copy_vector(exec, Strided<const Index>{own.data(), count}, Strided<Index>{all, count});
+  scan(
+      "Nonzero::Dirichlet::ghosts", exec, owned, owned + ghosts, NONZERO_LAMBDA(Index j, Index & before, bool final) {
+        if (final && marks(j) != 0) all[count + before] = j;
+        before += marks(j);
       });
-    });
-  }
-
-  template <class T, class Values>
-  void tabulate(const Exec& exec, T* owned, const Values& value) const {
-    const Index count = length(local.dofs), *const at = local.position.data();
-    for_each(
-        "Nonzero::Dirichlet::spread", exec, local.pattern.cols,
-        NONZERO_LAMBDA(Index i) { owned[i] = at[i] < count ? T(value(at[i])) : T(0); });
-  }
-
-  void find_fixed_ghosts(const Exec& exec) {
-    const auto one = filled<int, Exec>(exec, "Nonzero::Dirichlet::ones", length(local.dofs), 1);
-    spread<int>(exec, one, [&](int* fixed) {
-      Kokkos::deep_copy(exec, ghost_is_fixed, Array<int, Exec>(fixed, length(ghost_is_fixed)));
-    });
-    exec.fence();
-  }
-
-  void eliminate(const Exec& exec) {
-    local.eliminate(exec, matrix->local);
-    const auto g = matrix->ghost.view();
-    const Index count = length(local.dofs), *const at = local.position.data();
-    const int *const rows = matrix->plan->ghost_rows.data(), *const fixed = ghost_is_fixed.data();
-    Scalar* const saved = coupling.data();
-    for_each(
-        "Nonzero::Dirichlet::ghosts", exec, g.rows, NONZERO_LAMBDA(Index r) {
-          const bool free = at[rows[r]] == count;
-          for (int e = g.row_offsets[r]; e < g.row_offsets[r + 1]; ++e) {
-            saved[e] = free && fixed[g.columns[e]] != 0 ? g.values[e] : Scalar(0);
-            if (!free || fixed[g.columns[e]] != 0) g.values[e] = Scalar(0);
-          }
-        });
-    matrix->eliminated_by.push_back(this);
-  }
-};
+  return result;
+}
 
 }  // namespace detail
 
@@ -72,7 +56,8 @@ template <class Scalar, class Space>
 class Dirichlet<Scalar, Space, detail::AcrossRanks, detail::AcrossRanks> {
   using Exec = typename Space::execution_space;
   using Matrix = DistributedMatrix<Scalar, Space>;
-  using State = detail::DistributedElimination<Scalar, Exec>;
+  using Index = detail::Index;
+  using Elimination = detail::Elimination<Scalar, Exec>;
 
  public:
   Dirichlet() = default;
@@ -80,18 +65,28 @@ class Dirichlet<Scalar, Space, detail::AcrossRanks, detail::AcrossRanks> {
   /// Each rank lists the fixed dofs that it owns, counted from its first row.
   template <detail::AnyView Dofs>
   Dirichlet(const Exec& exec, const Matrix& D, const Dofs& dofs) : matrix_(D), state_(std::make_shared<State>()) {
-    auto& matrix = *(state_->matrix = &state_of(D, "Dirichlet"));
-    detail::together(&matrix.plan->ranks(), [&] {
+    static_assert(detail::rank_of<Dofs> == 1 && detail::is_index<detail::value_t<Dofs>>,
+                  "nonzero: dofs is a rank-1 View of integers");
+    detail::require_reachable<Exec, Dofs>();
+    auto& matrix = *state_of(D, "Dirichlet");
+    const detail::Ranks& ranks = matrix.plan->ranks();
+    detail::Array<Index, Exec> own;
+    detail::Array<int, Exec> marks;
+    detail::together(&ranks, [&] {
       if (matrix.tuned) detail::fail("Dirichlet", "the matrix is tuned; fix the one that it takes its values from");
       if (D.rows() != D.cols())
         detail::fail("Dirichlet", "this rank has ", D.rows(), " rows, but ", D.cols(), " columns");
-      state_->local.analyse(exec, detail::pattern_of(matrix.local), dofs);
-      state_->ghost_is_fixed = detail::allocate<int, Exec>("Nonzero::Dirichlet::ghosts", matrix.ghost.cols());
-      state_->coupling = detail::allocate<Scalar, Exec>("Nonzero::Dirichlet::coupling", matrix.ghost.nnz());
+      own = detail::converted<Index, Exec>(exec, "Nonzero::Dirichlet::dofs", dofs);
+      detail::check_indices(exec, "Dirichlet", "dofs", own, D.cols());
+      marks = detail::filled<int, Exec>(exec, "Nonzero::Dirichlet::marks", matrix.numbered_entries().cols());
     });
-    state_->find_fixed_ghosts(exec);
-    state_->eliminate(exec);
-    exec.fence();
+    const auto all = detail::with_fixed_ghosts(exec, ranks, *matrix.plan->columns.on(exec), own, marks);
+    const auto fixed = std::make_shared<detail::FixedDofs<Exec>>();
+    detail::together(&ranks, [&] { fixed->analyse(exec, matrix.numbered_entries(), all); });
+    state_->owned_dofs = detail::length(own);
+    eliminate(exec, fixed, [] {});
+    std::erase_if(*matrix.conditions, [](const auto& known) { return known.expired(); });
+    matrix.conditions->push_back(fixed);
   }
   template <detail::AnyView Dofs>
   Dirichlet(const Matrix& D, const Dofs& dofs) : Dirichlet(Exec(), D, dofs) {}
@@ -100,31 +95,40 @@ class Dirichlet<Scalar, Space, detail::AcrossRanks, detail::AcrossRanks> {
   void update_values(const Exec& exec, const Matrix& D) const {
     constexpr const char* function = "Dirichlet::update_values";
     const auto& matrix = state_of(matrix_, function);
-    detail::together(&matrix.plan->ranks(), [&] {
-      if (&state_of(D, function) != &matrix) detail::fail(function, "D is not the matrix that this was made for");
+    eliminate(exec, state_->last->fixed, [&] {
+      if (state_of(D, function) != matrix) detail::fail(function, "D is not the matrix that this was made for");
+      detail::refuse_early_apply(exec, matrix->numbered_entries(), *state_->last);
     });
-    if (std::count(matrix.eliminated_by.begin(), matrix.eliminated_by.end(), state_.get()) == 0)
-      state_->eliminate(exec);
   }
   void update_values(const Matrix& D) const { update_values(Exec(), D); }
 
   /// As in one process, on the owned part of f.
   template <detail::AnyView Vector, detail::AnyView Values>
   void apply(const Exec& exec, const Vector& f, const Values& dof_values) const {
-    using Sum = detail::widest_t<Scalar, detail::value_t<Vector>, detail::value_t<Values>>;
-    const auto& matrix = state_of(matrix_, "Dirichlet::apply");
-    detail::together(&matrix.plan->ranks(), [&] { state_->local.check(exec, f, dof_values); });
-    const std::size_t columns = detail::footprint(f).columns;
-    std::array range = {-static_cast<double>(columns), static_cast<double>(columns)};
+    const auto& matrix = *state_of(matrix_, "Dirichlet::apply");
+    const Elimination& last = *state_->last;
+    const detail::FixedDofsView fixed = last.fixed->view();
+    const auto K = matrix.numbered_entries();
+    const auto exchange = matrix.plan->columns.on(exec);
+    const auto prepare = [&] {
+      return detail::prepare_liftings(exec, last, matrix.eliminations, state_->owned_dofs, f, dof_values);
+    };
+    decltype(prepare()) liftings;
+    detail::AnyScalar* shifts = nullptr;  // of the dofs, and then of all columns
+    detail::together(&matrix.plan->ranks(), [&] {
+      liftings = prepare();
+      shifts = state_->shifts.lease(exec, fixed.count + K.cols()).data;
+      detail::wait_for(exec);
+      exchange->reserve(sizeof(detail::AnyScalar));
+    });
+    std::array range = {-static_cast<double>(liftings.size()), static_cast<double>(liftings.size())};
     matrix.plan->ranks().largest(range.data(), 2);
     if (-range[0] != range[1])
       detail::fail("Dirichlet::apply", "f has from ", -range[0], " to ", range[1], " columns on the ranks");
-    for (std::size_t k = 0; k < columns; ++k) {
-      const auto column = detail::column_of(f, k);
-      state_->local.lift(exec, column, detail::column_of(dof_values, k));
-      state_->template spread<Sum>(exec, detail::column_of(dof_values, k), [&](const Sum* ghosts) {
-        matrix.add_ghost_product(exec, state_->coupling.data(), Sum(-1), ghosts, detail::as_vector<Exec>(column));
-      });
+    for (const auto& lifting : liftings) {
+      lifting.fix_rows(exec, K, shifts);
+      detail::share_with_ghosts(exec, *exchange, fixed, state_->owned_dofs, shifts, shifts + fixed.count);
+      lifting.shift_free_rows(exec, K, shifts);
     }
   }
   template <detail::AnyView Vector, detail::AnyView Values>
@@ -133,6 +137,25 @@ class Dirichlet<Scalar, Space, detail::AcrossRanks, detail::AcrossRanks> {
   }
 
  private:
+  struct State {
+    Index owned_dofs = 0;
+    std::shared_ptr<Elimination> last;
+    detail::ScratchVector<detail::AnyScalar, Exec> shifts;
+  };
+
+  /// No rank changes a value before all have passed `check`.
+  template <class Check>
+  void eliminate(const Exec& exec, const std::shared_ptr<detail::FixedDofs<Exec>>& fixed, const Check& check) const {
+    auto& matrix = *state_of(matrix_, "Dirichlet");
+    std::shared_ptr<Elimination> next;
+    detail::together(&matrix.plan->ranks(), [&] {
+      check();
+      next = detail::find_elimination(exec, matrix.numbered_entries(), fixed, matrix.eliminations);
+    });
+    detail::eliminate(exec, matrix.numbered_entries(), next, matrix.eliminations);
+    state_->last = next;
+  }
+
   Matrix matrix_;
   std::shared_ptr<State> state_;
 };

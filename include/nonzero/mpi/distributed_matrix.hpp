@@ -2,7 +2,6 @@
 #pragma once
 
 #include <nonzero/mpi/detail/distributed_state.hpp>
-#include <nonzero/preconditioners/detail/source.hpp>
 
 namespace nonzero {
 
@@ -76,7 +75,7 @@ class DistributedMatrix {
   void update_values(const Exec& exec, const CrsMatrix<Scalar, From, Ordinal, Offset>& A) const {
     constexpr const char* function = "DistributedMatrix::update_values";
     detail::require_reachable<Exec, From>();
-    State& s = state_of(*this, function);
+    State& s = *state_of(*this, function);
     detail::together(&s.plan->ranks(),
                      [&] { s.plan->given_pattern.learn_or_require(exec, function, detail::pattern_of(A)); });
     s.assemble(exec, A.values().data());
@@ -85,16 +84,11 @@ class DistributedMatrix {
   /// Takes the values of the matrix that this was tuned from.
   void update_values(const Exec& exec, const DistributedMatrix& D) const {
     constexpr const char* function = "DistributedMatrix::update_values";
-    State& s = state_of(*this, function);
-    typename State::Block local;
+    State& s = *state_of(*this, function);
     detail::together(&s.plan->ranks(), [&] {
       if (!D.state_ || D.state_->plan != s.plan) detail::fail(function, "this matrix was not tuned from that one");
-      if (D.state_ != state_) local = D.state_->untuned(exec);
     });
-    if (D.state_ == state_) return;
-    Kokkos::deep_copy(exec, s.ghost.values(), D.state_->ghost.values());
-    s.eliminated_by = D.state_->eliminated_by;
-    s.take_local(exec, local);
+    if (D.state_ != state_) s.take_values(exec, *D.state_);
   }
 
   template <class Matrix>
@@ -103,9 +97,9 @@ class DistributedMatrix {
   }
 
   /// For backends.
-  friend State& state_of(const DistributedMatrix& D, const char* function) {
+  friend const std::shared_ptr<State>& state_of(const DistributedMatrix& D, const char* function) {
     if (!D.state_) detail::fail(function, "the DistributedMatrix is default-constructed");
-    return *D.state_;
+    return D.state_;
   }
 
  private:
@@ -150,53 +144,60 @@ DistributedMatrix(const Exec&, const Halo&, const Matrix&) -> DistributedMatrix<
 template <class Scalar, class Space>
 DistributedMatrix<Scalar, Space> tune(const typename Space::execution_space& exec,
                                       const DistributedMatrix<Scalar, Space>& D, const TuneOptions& options = {}) {
-  const auto& from = state_of(D, "tune");
-  const auto to = std::make_shared<detail::DistributedState<Scalar, typename Space::execution_space>>();
-  detail::together(&from.plan->ranks(), [&] {
-    to->plan = from.plan;
-    to->has_values = true;
-    to->eliminated_by = from.eliminated_by;
-    to->ghost = from.plan->ghost.template matrix<Scalar>(exec);
-    Kokkos::deep_copy(exec, to->ghost.values(), from.ghost.values());
-    const auto local = from.untuned(exec);
-    to->tuned = tune(exec, local, local.nnz() == 0 ? TuneOptions() : options);
-  });
-  return DistributedMatrix<Scalar, Space>(to);
+  return DistributedMatrix<Scalar, Space>(state_of(D, "tune")->tuned_copy(exec, options));
 }
 template <class Scalar, class Space>
 DistributedMatrix<Scalar, Space> tune(const DistributedMatrix<Scalar, Space>& D, const TuneOptions& options = {}) {
   return tune(typename Space::execution_space(), D, options);
 }
 
-template <class Scalar, class Space, class Exec>
-struct Multiply<DistributedMatrix<Scalar, Space>, Exec> {
+template <class Value, class Space, class Exec>
+struct Multiply<DistributedMatrix<Value, Space>, Exec> {
   template <class Sum, class X, class Y>
-  static void apply(const Exec& exec, const Sum& alpha, const DistributedMatrix<Scalar, Space>& A, const X& x,
+  static void apply(const Exec& exec, const Sum& alpha, const DistributedMatrix<Value, Space>& A, const X& x,
                     const Sum& beta, const Y& y, Op op) {
-    for (std::size_t k = 0; k < detail::footprint(y).columns; ++k)
-      state_of(A, "multiply").multiply(exec, alpha, detail::column_of(x, k), beta, detail::column_of(y, k), op);
+    using namespace detail;
+    const auto& state = *state_of(A, "multiply");
+    if constexpr (is_compiled_for<DistributedMatrix<Value, Space>, Sum, Exec> && holds_only<Sum, X, Y>) {
+      state.template map<Sum>().apply(exec, op, as_columns(x).as_const(), {alpha, beta}, as_columns(y));
+    } else {
+      const auto with = [&]<class Block>(const Block& block) {
+        Multiply<Block, Exec>::apply(exec, alpha, block, x, beta, y, op);
+      };
+      multiply_split(exec, state.ghost_block(), *state.plan->columns.on(exec), state.scratch, op, alpha,
+                     static_cast<const Sum*>(nullptr), as_columns(x).as_const(), as_columns(y),
+                     [&] { state.tuned ? with(*state.tuned) : with(state.local); });
+    }
   }
 };
 
 namespace detail {
 
-template <class Own, class Space>
-struct Erase<DistributedMatrix<Own, Space>> {
-  template <class Scalar, class Exec>
-  static Erased<Scalar, Exec> as(const DistributedMatrix<Own, Space>& A) {
-    return {A.rows(), A.cols(), std::make_shared<MatrixMap<Scalar, Exec, DistributedMatrix<Own, Space>>>(A),
-            state_of(A, "Operator").plan->columns.ranks};
-  }
-};
+template <class Value, class Space>
+struct AsMap<DistributedMatrix<Value, Space>> {
+  using Matrix = DistributedMatrix<Value, Space>;
 
-template <class Own, class Space>
-struct SourceOf<DistributedMatrix<Own, Space>> {
   template <class Scalar, class Exec>
-  static Source<Scalar, Exec> as(const Exec& exec, const char* function, const DistributedMatrix<Own, Space>& A) {
-    Source<Scalar, Exec> source{erase<Scalar, Exec>(A), {}, A.first_row()};
-    together(source.whole.ranks.get(),
-             [&] { source.local = entries_of<Scalar>(exec, function, state_of(A, function).untuned(exec)); });
-    return source;
+  static MapPointer<Scalar, Exec> make(const Matrix& A) {
+    const auto& state = state_of(A, "Operator");
+    if constexpr (is_compiled_for<Matrix, Scalar, Exec>) {
+      return {state, &state->template map<Scalar>()};
+    } else {
+      return std::make_shared<MatrixWithEntries<Scalar, Exec, Matrix>>(A, state->plan->columns.ranks);
+    }
+  }
+
+  template <class Scalar, class Exec>
+  static MapPointer<Scalar, Exec> make_with_entries(const Matrix& A) {
+    return make<Scalar, Exec>(A);
+  }
+
+  template <class Scalar, class Exec>
+  static SplitMatrix<Scalar, Exec> split(const Exec& exec, const Matrix& A) {
+    const auto& state = *state_of(A, "Preconditioner");
+    SplitMatrix<Scalar, Exec> result;
+    together(&state.plan->ranks(), [&] { result = split_of<Scalar>(exec, state); });
+    return result;
   }
 };
 

@@ -6,7 +6,7 @@
 namespace nonzero {
 
 enum class DeviceBuffers {
-  guess,   ///< direct if MPI is known to be GPU-aware
+  guess,   ///< direct if MPI is sure to take device memory
   direct,  ///< MPI gets device memory
   staged   ///< through pinned host memory
 };
@@ -18,14 +18,14 @@ struct HaloOptions {
 namespace detail {
 
 inline bool is_direct(DeviceBuffers buffers) {
-  return buffers == DeviceBuffers::guess ? mpi_is_gpu_aware() : buffers == DeviceBuffers::direct;
+  return buffers == DeviceBuffers::guess ? mpi_is_gpu_aware(device_memory_is_pooled) : buffers == DeviceBuffers::direct;
 }
 
 /// Of a View in any space, or a standard container.
 template <class List>
 std::vector<Index> host_list(const List& list) {
   if constexpr (AnyView<List>) {
-    Kokkos::fence();  // any instance may have filled it
+    wait_for_all();  // any instance may have filled it
     const typename List::execution_space exec;
     return downloaded(exec, converted<Index, typename List::device_type>(exec, "Nonzero::Halo::list", list));
   } else {
@@ -35,8 +35,8 @@ std::vector<Index> host_list(const List& list) {
 
 }  // namespace detail
 
-/// Works on rank-1 Views of numbers, in any space, that hold the owned entries and then the ghosts. All ranks make
-/// the same calls in the same order. Copies share one state.
+/// Works on Views of numbers of rank 1 or 2, in any space, whose rows are the owned entries and then the ghosts. All
+/// ranks make the same calls in the same order, with as many columns. Copies share one state.
 class Halo {
   using Index = detail::Index;
 
@@ -61,15 +61,13 @@ class Halo {
   /// Gives each ghost its owner's value. Between the two halves, v may be used but for its ghosts.
   template <class Exec, detail::AnyView View>
   void begin_update_ghosts(const Exec& exec, const View& v) const {
-    step("Halo::update_ghosts", exec, v, Phase::idle, Phase::updating, [&](auto& channel, auto all) {
-      channel.begin_update(exec, {all.data, owned_count(), all.stride});
-    });
+    step("Halo::update_ghosts", exec, v, Phase::idle, Phase::updating,
+         [&](auto& channel, auto all) { channel.begin_update(exec, all.as_const().rows_from(0, owned_count())); });
   }
   template <class Exec, detail::AnyView View>
   void end_update_ghosts(const Exec& exec, const View& v) const {
-    step("Halo::end_update_ghosts", exec, v, Phase::updating, Phase::idle, [&](auto& channel, auto all) {
-      channel.end_update(exec, {all.data + owned_count() * all.stride, ghost_count(), all.stride});
-    });
+    step("Halo::end_update_ghosts", exec, v, Phase::updating, Phase::idle,
+         [&](auto& channel, auto all) { channel.end_update(exec, all.rows_from(owned_count(), ghost_count())); });
   }
   template <class Exec, detail::AnyView View>
   void update_ghosts(const Exec& exec, const View& v) const {
@@ -81,14 +79,13 @@ class Halo {
   template <class Exec, detail::AnyView View>
   void begin_add_to_owners(const Exec& exec, const View& v) const {
     step("Halo::add_to_owners", exec, v, Phase::idle, Phase::adding, [&](auto& channel, auto all) {
-      channel.begin_add(exec, {all.data + owned_count() * all.stride, ghost_count(), all.stride});
+      channel.begin_add(exec, all.as_const().rows_from(owned_count(), ghost_count()));
     });
   }
   template <class Exec, detail::AnyView View>
   void end_add_to_owners(const Exec& exec, const View& v) const {
-    step("Halo::end_add_to_owners", exec, v, Phase::adding, Phase::idle, [&](auto& channel, auto all) {
-      channel.end_add(exec, {all.data, owned_count(), all.stride});
-    });
+    step("Halo::end_add_to_owners", exec, v, Phase::adding, Phase::idle,
+         [&](auto& channel, auto all) { channel.end_add(exec, all.rows_from(0, owned_count())); });
   }
   template <class Exec, detail::AnyView View>
   void add_to_owners(const Exec& exec, const View& v) const {
@@ -127,10 +124,11 @@ class Halo {
 
  public:
   /// For DistributedMatrix.
-  struct State : detail::Exchange {
+  struct State : detail::Channels {
     std::vector<Index> owner_ranks, owner_indices;
     Phase phase = Phase::idle;
     const void *vector = nullptr, *channel = nullptr;  // of the exchange under way
+    Index columns = 0;
   };
   friend State& state_of(const Halo& halo, const char* function) {
     if (!halo.state_) detail::fail(function, "the Halo is default-constructed");
@@ -141,17 +139,19 @@ class Halo {
   template <class Exec, class View, class Run>
   void step(const char* function, const Exec& exec, const View& v, Phase from, Phase to, const Run& run) const {
     using T = typename View::value_type;
-    static_assert(detail::rank_of<View> == 1 && !std::is_const_v<T>, "nonzero: v is a rank-1 View that can be written");
+    static_assert((detail::rank_of<View> == 1 || detail::rank_of<View> == 2) && !std::is_const_v<T>,
+                  "nonzero: v is a View of rank 1 or 2 that can be written");
     detail::require_reachable<Exec, View>();
     State& s = state_of(*this, function);
     detail::require_length(function, "v", detail::length(v), s.owned + s.ghosts(), "the owned entries and the ghosts");
-    s.use<T>(exec, [&](auto& channel) {
-      if (from == Phase::idle && s.phase != from) detail::fail(function, "another exchange has begun and not ended");
-      if (s.phase != from || (from != Phase::idle && (s.vector != v.data() || s.channel != &channel)))
-        detail::fail(function, "no such exchange has begun for this vector and instance");
-      run(channel, detail::Strided<T>{v.data(), detail::length(v), Index(v.stride(0))});
-      std::tie(s.phase, s.vector, s.channel) = std::tuple(to, v.data(), &channel);
-    });
+    const auto channel = s.on(exec);
+    const auto all = detail::as_columns(v);
+    if (from == Phase::idle && s.phase != from) detail::fail(function, "another exchange has begun and not ended");
+    if (s.phase != from ||
+        (from != Phase::idle && (s.vector != v.data() || s.columns != all.count || s.channel != channel.get())))
+      detail::fail(function, "no such exchange has begun for this vector and instance");
+    run(*channel, all);
+    std::tie(s.phase, s.vector, s.columns, s.channel) = std::tuple(to, v.data(), all.count, channel.get());
   }
 
   std::shared_ptr<State> state_;

@@ -30,10 +30,9 @@ auto norm2(MPI_Comm comm, const X& x) {
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace, class Callable>
 Operator<Scalar, Space> make_operator(MPI_Comm comm, std::int64_t n, Callable apply) {
   const auto ranks = std::make_shared<detail::Communicator>("make_operator", comm);
-  detail::Erased<Scalar, typename Space::execution_space> erased;
-  detail::together(ranks.get(), [&] { erased = erased_of(make_operator<Scalar, Space>(n, std::move(apply))); });
-  erased.ranks = ranks;
-  return Operator<Scalar, Space>(erased);
+  detail::together(ranks.get(), [&] { detail::require_fits<std::int64_t>("make_operator", "n", n); });
+  using Map = detail::CallableMap<Scalar, typename Space::execution_space, Callable>;
+  return Operator<Scalar, Space>(std::make_shared<Map>(n, std::move(apply), ranks));
 }
 
 }  // namespace nonzero

@@ -5,7 +5,7 @@
 #include <nonzero/multiply/detail/coo_kernels.hpp>
 #include <nonzero/multiply/detail/crs_kernels.hpp>
 #include <nonzero/multiply/detail/cusparse.hpp>
-#include <nonzero/multiply/detail/operator_kernel.hpp>
+#include <nonzero/multiply/detail/operator_product.hpp>
 #include <nonzero/multiply/detail/padded_kernels.hpp>
 
 namespace nonzero {

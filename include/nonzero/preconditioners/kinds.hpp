@@ -33,7 +33,7 @@ NONZERO_PRECONDITIONER(BlockJacobi);
 /// A polynomial in D^-1 A, for Hermitian definite matrices. It multiplies with the matrix that it was last given.
 NONZERO_PRECONDITIONER(Chebyshev);
 
-/// LU factors on A's own pattern, without pivoting. Needs Kokkos Kernels.
+/// LU factors on A's own pattern and its diagonal, without pivoting.
 NONZERO_PRECONDITIONER(Ilu);
 
 /// Symmetric sweeps over rows of one colour at a time. Needs Kokkos Kernels.

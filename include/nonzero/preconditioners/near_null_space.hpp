@@ -2,8 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <nonzero/core/detail/arrays.hpp>
 #include <nonzero/core/detail/scalar.hpp>
-#include <nonzero/core/detail/views.hpp>
 
 namespace nonzero {
 namespace detail {
@@ -80,7 +80,7 @@ Kokkos::View<double**, typename View::device_type> rigid_body_modes(const Exec& 
           modes(row, axes + from) = axis == from ? -arm : axis == to ? arm : 0;
         }
       });
-  exec.fence();
+  detail::wait_for(exec);
   return modes;
 }
 template <detail::AnyView View>

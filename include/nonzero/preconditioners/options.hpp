@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nonzero/preconditioners/near_null_space.hpp>
+#include <optional>
 
 namespace nonzero {
 
@@ -21,7 +22,10 @@ struct ChebyshevOptions {
   double largest_eigenvalue = 0;
 };
 
-struct IluOptions {};
+struct IluOptions {
+  /// The diagonal is multiplied by 1 + shift before factoring. Not given: 0, or as much as it takes if a pivot fails.
+  std::optional<double> shift = {};
+};
 
 struct GaussSeidelOptions {
   /// Each goes forwards and backwards.

@@ -53,4 +53,10 @@ struct [[nodiscard]] SolveResult {
   bool converged() const { return status == SolveStatus::converged; }
 };
 
+namespace detail {
+
+/// Refuses options that are out of range, in the name of `function`.
+void check(const char* function, const SolveOptions& options);
+
+}  // namespace detail
 }  // namespace nonzero

@@ -2,24 +2,26 @@
 #pragma once
 
 #include <nonzero/core/detail/compiled.hpp>
-#include <nonzero/multiply/detail/erase.hpp>
+#include <nonzero/core/detail/rounding_map.hpp>
+#include <nonzero/multiply/detail/matrix_map.hpp>
 #include <nonzero/solvers/control.hpp>
 #include <optional>
 
 namespace nonzero {
 namespace detail {
 
-/// Compiled in src/solvers.
+/// What the copies of a Solver share. It is compiled in src/solvers.
 template <class Scalar, class Exec>
-class AnySolver {
+class SolverState {
  public:
-  static std::shared_ptr<AnySolver> make(std::string_view method, const Erased<Scalar, Exec>& A,
-                                         const std::optional<Erased<Scalar, Exec>>& M, const SolveOptions& options);
+  static std::shared_ptr<SolverState> make(std::string_view method, const MapPointer<Scalar, Exec>& A,
+                                           const std::optional<MapPointer<Scalar, Exec>>& M,
+                                           const SolveOptions& options);
 
-  AnySolver() = default;
-  AnySolver(const AnySolver&) = delete;
-  AnySolver& operator=(const AnySolver&) = delete;
-  virtual ~AnySolver() = default;
+  SolverState() = default;
+  SolverState(const SolverState&) = delete;
+  SolverState& operator=(const SolverState&) = delete;
+  virtual ~SolverState() = default;
 
   virtual const SolveOptions& options() const = 0;
   virtual SolveResult solve(const Exec& exec, const Strided<const Scalar>& b, const Strided<Scalar>& x,
@@ -28,14 +30,14 @@ class AnySolver {
 
 /// A preconditioner may have another precision than the solver.
 template <class Scalar, class Exec, class Matrix>
-Erased<Scalar, Exec> erase_preconditioner(const Matrix& M) {
+MapPointer<Scalar, Exec> as_preconditioner(const Matrix& M) {
   using Own = typename Matrix::scalar_type;
   if constexpr (AnyOperator<Matrix> && !std::is_same_v<Own, Scalar> && is_complex<Own> == is_complex<Scalar>) {
-    const Erased<Own, Exec>& own = erased_of(M);
-    if (!own.map) return {};
-    return {own.rows, own.cols, std::make_shared<RoundingMap<Scalar, Exec, Own>>(own.rows, own.map), own.ranks};
+    if (M.rows() != M.cols())
+      fail("Solver", "the preconditioner is ", M.rows(), " x ", M.cols(), ", but must be square");
+    return map_of(M) ? std::make_shared<RoundingMap<Scalar, Exec, Own>>(map_of(M)) : nullptr;
   } else {
-    return erase<Scalar, Exec>(M);
+    return as_map<Scalar, Exec>(M);
   }
 }
 
@@ -45,7 +47,7 @@ Erased<Scalar, Exec> erase_preconditioner(const Matrix& M) {
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
 class Solver {
   using Exec = typename Space::execution_space;
-  using State = detail::AnySolver<Scalar, Exec>;
+  using State = detail::SolverState<Scalar, Exec>;
   static_assert(detail::require_compiled<Scalar, Exec>());
 
  public:
@@ -57,11 +59,11 @@ class Solver {
   /// `method` is "cg", "bicgstab" or "gmres". M approximates the inverse of A.
   template <detail::AnyMatrix Matrix, detail::AnyMatrix Inverse>
   Solver(std::string_view method, const Matrix& A, const Inverse& M, const SolveOptions& options = {})
-      : state_(State::make(method, detail::erase<Scalar, Exec>(A), detail::erase_preconditioner<Scalar, Exec>(M),
+      : state_(State::make(method, detail::as_map<Scalar, Exec>(A), detail::as_preconditioner<Scalar, Exec>(M),
                            options)) {}
   template <detail::AnyMatrix Matrix>
   Solver(std::string_view method, const Matrix& A, const SolveOptions& options = {})
-      : state_(State::make(method, detail::erase<Scalar, Exec>(A), std::nullopt, options)) {}
+      : state_(State::make(method, detail::as_map<Scalar, Exec>(A), std::nullopt, options)) {}
 
   /// Between a Space and its Kokkos::Device.
   template <class Other, class = std::enable_if_t<std::is_same_v<typename Other::execution_space, Exec>>>

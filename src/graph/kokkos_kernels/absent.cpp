@@ -1,4 +1,3 @@
-#include "core/instantiate.hpp"
 #include "graph/kokkos_kernels/kokkos_kernels.hpp"
 
 namespace nonzero::detail {
@@ -18,11 +17,6 @@ Array<int, Exec> colour_nodes(const Exec&, const Graph<Exec>&) {
   refuse();
 }
 
-template <class Scalar, class Exec>
-TriangularSolve<Scalar, Exec> triangular_solve(const Exec&, const Graph<Exec>&, const Array<Scalar, Exec>&, bool) {
-  refuse();
-}
-
 template <class Exec>
 Array<int, Exec> distant_nodes(const Exec&, const Graph<Exec>&) {
   refuse();
@@ -35,7 +29,5 @@ Graph<Exec> product_pattern(const Exec&, const Graph<Exec>&, const Graph<Exec>&,
 
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE_GRAPHS)
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE_PRODUCT)
-#define NONZERO_INSTANTIATE NONZERO_INSTANTIATE_TRIANGULAR
-NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -1,34 +1,36 @@
 #include <KokkosGraph_Distance1Color.hpp>
 #include <KokkosGraph_MIS2.hpp>
 
-#include "core/instantiate.hpp"
 #include "graph/kokkos_kernels/handle.hpp"
 #include "graph/kokkos_kernels/kokkos_kernels.hpp"
 
 namespace nonzero::detail {
 
-void require_kokkos_kernels(const char* /*function*/) {}
+void require_kokkos_kernels(const char* function) {
+  if (DeviceTraits<Kokkos::DefaultHostExecutionSpace>::runs_only_ranges())
+    refuse_thread(join("the set-up of ", function).c_str());
+}
 
 template <class Exec>
 Array<int, Exec> colour_nodes(const Exec& exec, const Graph<Exec>& graph) {
   const auto result = filled<int, Exec>(exec, "Nonzero::colours", graph.rows);
-  exec.fence();
+  wait_for(exec);
   if (graph.edges() == 0) return result;
   Handle<double, Exec> handle;
   handle.create_graph_coloring_handle(KokkosGraph::COLORING_VBBIT);
   KokkosGraph::Experimental::graph_color(&handle, graph.rows, graph.rows, graph.offsets, graph.columns);
-  Exec().fence();
+  wait_for(Exec());
   const auto* const from_one = handle.get_graph_coloring_handle()->get_vertex_colors().data();
   for_each(
       "Nonzero::colours", exec, graph.rows, NONZERO_LAMBDA(Index i) { result(i) = static_cast<int>(from_one[i]) - 1; });
-  exec.fence();
+  wait_for(exec);
   return result;
 }
 
 template <class Exec>
 Array<int, Exec> distant_nodes(const Exec& exec, const Graph<Exec>& graph) {
   using Given = Array<const int, Exec>;
-  exec.fence();
+  wait_for(exec);
 #if KOKKOS_VERSION >= 30600
   const auto nodes =
       KokkosGraph::graph_d2_mis<device_t<Exec>, Given, Given, Array<int, Exec>>(graph.offsets, graph.columns);
@@ -36,7 +38,7 @@ Array<int, Exec> distant_nodes(const Exec& exec, const Graph<Exec>& graph) {
   const auto nodes = KokkosGraph::Experimental::graph_d2_mis<device_t<Exec>, Given, Given, Array<int, Exec>>(
       graph.offsets, graph.columns);
 #endif
-  Exec().fence();
+  wait_for(Exec());
   return nodes;
 }
 

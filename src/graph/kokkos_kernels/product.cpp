@@ -1,6 +1,5 @@
 #include <nonzero/formats/detail/segments.hpp>
 
-#include "core/instantiate.hpp"
 #include "graph/kokkos_kernels/handle.hpp"
 #include "graph/kokkos_kernels/kokkos_kernels.hpp"
 // In version 3 this must follow Kokkos' own headers.
@@ -25,7 +24,7 @@ Graph<Exec> product_pattern(const Exec& exec, const Graph<Exec>& A, const Graph<
   if (A.edges() > 0 && B.edges() > 0) {
     const Array<const Offset, Exec> a_offsets = converted<Offset, Exec>(exec, "Nonzero::product::offsets", A.offsets),
                                     b_offsets = converted<Offset, Exec>(exec, "Nonzero::product::offsets", B.offsets);
-    exec.fence();
+    wait_for(exec);
     Handle<float, Exec, Offset> handle;
     handle.create_spgemm_handle(KokkosSparse::SPGEMM_KK);
     products::spgemm_symbolic(&handle, A.rows, B.rows, B.cols, a_offsets, A.columns, false, b_offsets, B.columns, false,
@@ -36,17 +35,17 @@ Graph<Exec> product_pattern(const Exec& exec, const Graph<Exec>& A, const Graph<
     columns = allocate<int, Exec>("Nonzero::product::columns", entries);
     auto values = allocate<float, Exec>("Nonzero::product::values", entries);
     const auto zeros = filled<float, Exec>(exec, "Nonzero::product::zeros", larger(A.edges(), B.edges()));
-    exec.fence();
+    wait_for(exec);
     if (entries > 0) {
       products::spgemm_numeric(&handle, A.rows, B.rows, B.cols, a_offsets, A.columns,
                                Array<const float, Exec>(zeros.data(), A.edges()), false, b_offsets, B.columns,
                                Array<const float, Exec>(zeros.data(), B.edges()), false, offsets, columns, values);
     }
-    Exec().fence();
+    wait_for(Exec());
   }
   const Graph<Exec> C{A.rows, B.cols, converted<int, Exec>(exec, "Nonzero::product::offsets", offsets), columns};
   if (sorted && !is_strictly_sorted(exec, C.offsets, columns)) sort_segments(exec, C.offsets, columns, Ascending());
-  exec.fence();
+  wait_for(exec);
   return C;
 }
 

@@ -24,23 +24,23 @@ InstructionSet best_instruction_set() {
 
 void use_instruction_set(InstructionSet set) { set_in_use() = set; }
 
-template <class Scalar>
-const HostKernels<Scalar>* host_kernels() {
+template <class Value, class Scalar>
+const CpuKernels<Value, Scalar>* cpu_kernels() {
   switch (set_in_use()) {
 #ifdef NONZERO_X86_KERNELS
     case InstructionSet::avx512:
-      return host_kernels_for<Scalar, InstructionSet::avx512>();
+      return cpu_kernels_for<Value, Scalar, InstructionSet::avx512>();
     case InstructionSet::avx2:
-      return host_kernels_for<Scalar, InstructionSet::avx2>();
+      return cpu_kernels_for<Value, Scalar, InstructionSet::avx2>();
 #endif
     case InstructionSet::none:
       return nullptr;
     default:
-      return host_kernels_for<Scalar, InstructionSet::portable>();
+      return cpu_kernels_for<Value, Scalar, InstructionSet::portable>();
   }
 }
 
-template const HostKernels<float>* host_kernels();
-template const HostKernels<double>* host_kernels();
+#define NONZERO_INSTANTIATE(Value, Scalar) template const CpuKernels<Value, Scalar>* cpu_kernels();
+NONZERO_FOR_PRECISIONS(NONZERO_INSTANTIATE)
 
 }  // namespace nonzero::detail

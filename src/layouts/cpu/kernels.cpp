@@ -5,14 +5,15 @@
 
 namespace nonzero::detail {
 
-template <class Scalar, InstructionSet Set>
-const HostKernels<Scalar>* host_kernels_for() {
-  static constexpr HostKernels<Scalar> kernels{multiply_slices<Scalar>, multiply_diagonals<Scalar>,
-                                               multiply_rows<Scalar>};
+template <class Value, class Scalar, InstructionSet Set>
+const CpuKernels<Value, Scalar>* cpu_kernels_for() {
+  static constexpr CpuKernels<Value, Scalar> kernels{multiply_slices<Value, Scalar>, multiply_diagonals<Value, Scalar>,
+                                                     multiply_rows<Value, Scalar>};
   return &kernels;
 }
 
-template const HostKernels<float>* host_kernels_for<float, InstructionSet::NONZERO_INSTRUCTION_SET>();
-template const HostKernels<double>* host_kernels_for<double, InstructionSet::NONZERO_INSTRUCTION_SET>();
+#define NONZERO_INSTANTIATE(Value, Scalar) \
+  template const CpuKernels<Value, Scalar>* cpu_kernels_for<Value, Scalar, InstructionSet::NONZERO_INSTRUCTION_SET>();
+NONZERO_FOR_PRECISIONS(NONZERO_INSTANTIATE)
 
 }  // namespace nonzero::detail

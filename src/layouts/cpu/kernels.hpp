@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <nonzero/core/config.hpp>
+#include <nonzero/core/detail/column_operands.hpp>
 
 #include "layouts/diagonals/format.hpp"
 #include "layouts/rows/format.hpp"
@@ -10,20 +12,17 @@
 
 namespace nonzero::detail {
 
-template <class Scalar>
-struct HostProduct {
-  const Scalar* values;
-  Scalar alpha;
-  const Scalar* x;
-  Scalar beta;
-  Scalar* y;
+template <class Value, class Scalar>
+struct CpuProduct : ColumnOperands<Scalar> {
+  const Value* values;
 };
 
 /// Each does the part of a product from `begin` to `end`, in its layout's own unit.
-template <class Scalar>
-struct HostKernels {
+template <class Value, class Scalar>
+struct CpuKernels {
   template <class View>
-  using Kernel = void (*)(const View& layout, const HostProduct<Scalar>& product, std::int64_t begin, std::int64_t end);
+  using Kernel = void (*)(const View& layout, const CpuProduct<Value, Scalar>& product, std::int64_t begin,
+                          std::int64_t end);
 
   Kernel<SlicesView> slices;
   Kernel<DiagonalsView> diagonals;
@@ -33,8 +32,8 @@ struct HostKernels {
 /// `none` runs the kernels written for GPUs, which lets a machine without one test them.
 enum class InstructionSet { none, portable, avx2, avx512 };
 
-template <class Scalar, InstructionSet Set>
-const HostKernels<Scalar>* host_kernels_for();
+template <class Value, class Scalar, InstructionSet Set>
+const CpuKernels<Value, Scalar>* cpu_kernels_for();
 
 InstructionSet best_instruction_set();
 
@@ -42,7 +41,16 @@ InstructionSet best_instruction_set();
 void use_instruction_set(InstructionSet set);
 
 /// Null for InstructionSet::none.
-template <class Scalar>
-const HostKernels<Scalar>* host_kernels();
+template <class Value, class Scalar>
+const CpuKernels<Value, Scalar>* cpu_kernels();
 
 }  // namespace nonzero::detail
+
+// X(values, vectors) for the precisions of this build.
+#if NONZERO_HAS_FLOAT && NONZERO_HAS_DOUBLE
+#define NONZERO_FOR_PRECISIONS(X) X(float, float) X(float, double) X(double, double)
+#elif NONZERO_HAS_FLOAT
+#define NONZERO_FOR_PRECISIONS(X) X(float, float)
+#else
+#define NONZERO_FOR_PRECISIONS(X) X(double, double)
+#endif

@@ -1,6 +1,6 @@
 // Vectors as wide as the instruction set that this file is being compiled for.
 //
-// Everything in this folder has internal linkage and calls no inline function from elsewhere: the linker
+// Everything in the CPU kernels has internal linkage and calls no inline function from elsewhere: the linker
 // keeps one copy of such a function, and it could be the AVX-512 one.
 #pragma once
 
@@ -45,6 +45,12 @@ template <class T>
   return value;
 }
 
+/// As many values as a vector has lanes, in the vector's precision.
+template <class Scalar, class Value>
+[[gnu::always_inline]] inline Vector<Scalar> load_widened(const Value* from) {
+  return __builtin_convertvector(load<Vector<Value, vector_lanes<Scalar> * sizeof(Value)>>(from), Vector<Scalar>);
+}
+
 template <class T>
 [[gnu::always_inline]] inline void store(void* to, const T& value) {
   __builtin_memcpy(to, &value, sizeof(T));
@@ -76,10 +82,25 @@ template <int Bytes>
   });
 }
 
-/// y[row] = alpha sum + beta y[row]
+/// Stores the row whose terms add up to `sum`.
 template <class Scalar>
-[[gnu::always_inline]] inline void finish(const HostProduct<Scalar>& p, Index row, Scalar sum) {
-  p.y[row] = p.beta == 0 ? p.alpha * sum : p.alpha * sum + p.beta * p.y[row];
+[[gnu::always_inline]] inline void finish(const ColumnOperands<Scalar>& p, Index row, Scalar sum) {
+  if (p.b != nullptr) sum -= p.b[row];
+  if (p.d != nullptr) sum *= p.d[row];
+  sum *= p.alpha;
+  if (p.beta != 0) sum += p.beta * p.y[row];
+  if (p.gamma != 0) sum += p.gamma * p.x[row];
+  p.y[row] = sum;
+}
+
+/// The same for consecutive rows, in loops that the compiler vectorizes. It changes `sums`.
+template <class Scalar>
+[[gnu::always_inline]] inline void finish_rows(const ColumnOperands<Scalar>& p, Index first, Index rows, Scalar* sums) {
+  for (Index i = 0; p.b != nullptr && i < rows; ++i) sums[i] -= p.b[first + i];
+  for (Index i = 0; p.d != nullptr && i < rows; ++i) sums[i] *= p.d[first + i];
+  Scalar* const y = p.y + first;
+  for (Index i = 0; i < rows; ++i) y[i] = p.beta == 0 ? p.alpha * sums[i] : p.alpha * sums[i] + p.beta * y[i];
+  for (Index i = 0; p.gamma != 0 && i < rows; ++i) y[i] += p.gamma * p.x[first + i];
 }
 
 }  // namespace

@@ -19,31 +19,33 @@ inline Index value_at(const DiagonalsView& d, int k, Index row) {
 }
 
 /// For a tile at an edge of the matrix, which the diagonal may leave.
-template <class Scalar>
-void add_clipped(const DiagonalsView& d, const HostProduct<Scalar>& p, int k, Index first, Index rows, Scalar* sums) {
+template <class Value, class Scalar>
+void add_clipped(const DiagonalsView& d, const CpuProduct<Value, Scalar>& p, int k, Index first, Index rows,
+                 Scalar* sums) {
   for (Index i = 0; i < rows; ++i) {
     const Index column = first + i + d.steps[k].offset;
     if (column < 0 || column >= d.cols) continue;
-    const Scalar* const value = p.values + value_at(d, k, first + i);
-    if (load<Bits<Scalar>>(value) != padding_bits<Scalar>) sums[i] += *value * p.x[column];
+    const Value* const value = p.values + value_at(d, k, first + i);
+    if (load<Bits<Value>>(value) != padding_bits<Value>) sums[i] += *value * p.x[column];
   }
 }
 
 /// Adds the steps `low` and `high`, and meanwhile prefetches the two that start `low_ahead` and `high_ahead`
 /// values further on.
-template <bool Both, class Scalar>
-void add_steps(const DiagonalsView& d, const HostProduct<Scalar>& p, int low, int high, Index first, Index low_ahead,
-               Index high_ahead, Scalar* sums) {
+template <bool Both, class Value, class Scalar>
+void add_steps(const DiagonalsView& d, const CpuProduct<Value, Scalar>& p, int low, int high, Index first,
+               Index low_ahead, Index high_ahead, Scalar* sums) {
   using V = Vector<Scalar>;
-  constexpr Index lanes = vector_lanes<Scalar>, line = 64 / sizeof(Scalar);
-  const auto term = [](const Scalar* values, const Scalar* x) {
-    return load<V>(values) * (load<Vector<Bits<Scalar>>>(values) == padding_bits<Scalar> ? V{} : load<V>(x));
+  constexpr Index lanes = vector_lanes<Scalar>, line = 64 / sizeof(Value);
+  const auto term = [](const Value* values, const Scalar* x) {
+    const V a = load_widened<Scalar>(values);
+    return a * (load<Vector<Bits<Scalar>>>(&a) == padding_bits<Scalar> ? V{} : load<V>(x));
   };
-  const Scalar *const a = p.values + value_at(d, low, first), *const x = p.x + (first + d.steps[low].offset);
-  const Scalar *const b = p.values + value_at(d, high, first), *const z = p.x + (first + d.steps[high].offset);
+  const Value *const a = p.values + value_at(d, low, first), *const b = p.values + value_at(d, high, first);
+  const Scalar *const x = p.x + (first + d.steps[low].offset), *const z = p.x + (first + d.steps[high].offset);
   for (Index start = 0; start < tile_rows; start += line) {
-    prefetch_ahead<64>(a + start, low_ahead * sizeof(Scalar));
-    if constexpr (Both) prefetch_ahead<64>(b + start, high_ahead * sizeof(Scalar));
+    prefetch_ahead<64>(a + start, low_ahead * sizeof(Value));
+    if constexpr (Both) prefetch_ahead<64>(b + start, high_ahead * sizeof(Value));
     unrolled<line / lanes>([&](Index g) {
       const Index i = start + g * lanes;
       V sum = load<V>(sums + i) + term(a + i, x + i);
@@ -53,10 +55,10 @@ void add_steps(const DiagonalsView& d, const HostProduct<Scalar>& p, int low, in
   }
 }
 
-template <class Scalar>
-void multiply_diagonals(const DiagonalsView& layout, const HostProduct<Scalar>& product, Index begin, Index end) {
+template <class Value, class Scalar>
+void multiply_diagonals(const DiagonalsView& layout, const CpuProduct<Value, Scalar>& product, Index begin, Index end) {
   const DiagonalsView d = layout;  // copies, which the stores to y cannot alias
-  const HostProduct<Scalar> p = product;
+  const CpuProduct<Value, Scalar> p = product;
   for (Index first = begin; first < end; first += tile_rows) {
     const Index rows = end - first < tile_rows ? end - first : tile_rows;
     alignas(64) Scalar sums[tile_rows] = {};
@@ -77,7 +79,7 @@ void multiply_diagonals(const DiagonalsView& layout, const HostProduct<Scalar>& 
         add_steps<false>(d, p, low, high, first, high_ahead, 0, sums);
       }
     }
-    for (Index i = 0; i < rows; ++i) finish(p, first + i, sums[i]);
+    finish_rows(p, first, rows, sums);
   }
 }
 

@@ -1,8 +1,7 @@
 // The layout of format.hpp.
 #include <algorithm>
-#include <nonzero/core/detail/loads.hpp>
 
-#include "core/instantiate.hpp"
+#include "layouts/diagonals/gpu_kernel.hpp"
 #include "layouts/layout.hpp"
 
 namespace nonzero::detail {
@@ -16,95 +15,28 @@ KOKKOS_INLINE_FUNCTION int step_of(const DiagonalsView& d, Index offset) {
   return k < d.count && d.steps[k].offset == offset ? static_cast<int>(k) : -1;
 }
 
-template <int Block, bool Half, class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION Scalar sum_row(const DiagonalsView& d, const Scalar* values, const Scalar* x,
-                                           unsigned row) {
-  // Half of a symmetric matrix's loads hit the cache, so a thread needs many in flight to fill the memory's
-  // pipeline: on an H100, 3 x 3 blocks took 186 us with 9 loads, 146 with 15 and 137 with 21.
-  constexpr int in_flight = Block == 1 ? 9 : 21 / Block;
-  const auto pitch = static_cast<unsigned>(d.pitch);
-  Scalar sum = 0;
-  for (int k = 0; k < d.count; k += in_flight) {
-    Scalar a[in_flight * Block], b[in_flight * Block];
-    for (int u = 0; u < in_flight; ++u) {
-      const DiagonalStep step = d.steps[smaller(k + u, d.count - 1)];
-      const unsigned other = row / Block + step.offset;
-      const bool inside = k + u < d.count && other < static_cast<unsigned>(d.cols);
-      const bool mirror = Half && k + u < d.mirrored;
-      const unsigned first = step.first_value + (mirror ? row % Block * pitch + other * Block : row);
-      for (unsigned c = 0; c < Block; ++c) {
-        const Scalar* const at = values + (first + (mirror ? c : c * pitch));
-        a[u * Block + c] = !inside ? 0 : Half ? load_cached(at) : load_once(at);
-        b[u * Block + c] = inside ? load_cached(x + other * Block + c) : 0;
-      }
-    }
-    for (int v = 0; v < in_flight * Block; ++v) sum += is_minus_zero(a[v]) ? 0 : a[v] * b[v];
-  }
-  return sum;
-}
-
-template <int Block, bool Half, class Exec, class Scalar>
-void multiply_by_row(const Exec& exec, const DiagonalsView& d, const Scalar* values, const Product<Scalar>& product) {
-  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Kokkos::LaunchBounds<256, Block == 1 ? 4 : 2>>;
-  Kokkos::parallel_for(
-      "Nonzero::tuned::diagonals", Policy(exec, 0, d.rows * Block),
-      NONZERO_LAMBDA(unsigned row) { product.store(row, sum_row<Block, Half>(d, values, product.x, row)); });
-}
-
-/// For GPUs. Each warp sums for itself: with a sum for each team, its barrier made poisson7:200 40% slower.
-template <class Exec, class Scalar>
-Index multiply_and_sum_by_team(const Exec& exec, const DiagonalsView& d, const Scalar* values,
-                               const Product<Scalar>& product, double* partial_sums) {
-  constexpr int lanes = rows_per_partial_sum, threads = 256;
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<threads, 4>>;
-  Kokkos::parallel_for(
-      "Nonzero::tuned::diagonals_and_dot",
-      Policy(exec, static_cast<int>(divide_up(d.rows, threads)), threads / lanes, lanes),
-      NONZERO_LAMBDA(const typename Policy::member_type& team) {
-        const unsigned first = team.league_rank() * threads + team.team_rank() * lanes;
-        if (first >= static_cast<unsigned>(d.rows)) return;
-        double dot = 0;
-        Kokkos::parallel_reduce(
-            Kokkos::ThreadVectorRange(team, unsigned{lanes}),
-            [&](unsigned lane, double& part) {
-              const unsigned row = first + lane;
-              if (row >= static_cast<unsigned>(d.rows)) return;
-              const Scalar sum = product.y[row] = sum_row<1, true>(d, values, product.x, row);
-              part = real_dot(load_cached(product.x + row), sum);
-            },
-            dot);
-        Kokkos::single(Kokkos::PerThread(team), [&] { partial_sums[first / lanes] = dot; });
-      });
-  return most_partial_sums(exec, d.rows);
-}
-
 /// The first row of a CPU thread's part.
 Index first_row(const DiagonalsView& d, Index part, Index parts) {
   return smaller<Index>(divide_up(d.rows, 32) * part / parts * 32, d.rows);
 }
 
-/// For CPUs: sums each stretch of rows while the cache still holds it.
-template <class Exec, class Scalar>
-Index multiply_and_sum_by_thread(const Exec& exec, const DiagonalsView& d, const Scalar* values,
-                                 const Product<Scalar>& product, double* partial_sums) {
-  constexpr Index stretch = 1024;
-  const HostKernels<Scalar>* const kernels = host_kernels<Scalar>();
-  const Index parts = kernels == nullptr ? 0 : most_partial_sums(exec, d.rows);
-  for_each("Nonzero::tuned::diagonals_and_dot", exec, parts, [&](Index part) {
+/// With partial sums, it sums each stretch of rows while the cache still holds it.
+template <class Exec, class Value, class Scalar>
+Index multiply_on_cpu(const Exec& exec, const CpuKernels<Value, Scalar>& kernels, const DiagonalsView& d,
+                      const LayoutProduct<Value, Scalar>& product) {
+  const Index parts = most_partial_sums(exec, d.rows), stretch = product.dots != nullptr ? 1024 : d.rows;
+  const Scalar *const x = product.column.x, *const y = product.column.y;
+  for_each("Nonzero::tuned::diagonals", exec, parts, [&](Index part) {
     const Index end = first_row(d, part + 1, parts);
-    double dots[4] = {};
+    double dot = 0;
     for (Index first = first_row(d, part, parts); first < end; first += stretch) {
       const Index last = smaller(first + stretch, end);
-      kernels->diagonals(d, for_host(values, product), first, last);
-      Index i = first;
-      for (; i + 4 <= last; i += 4) {
-        for (int u = 0; u < 4; ++u) dots[u] += real_dot(product.x[i + u], product.y[i + u]);
-      }
-      for (; i < last; ++i) dots[0] += real_dot(product.x[i], product.y[i]);
+      kernels.diagonals(d, for_cpu(product), first, last);
+      if (product.dots != nullptr) dot += dot_of_range(x, y, first, last);
     }
-    partial_sums[part] = (dots[0] + dots[1]) + (dots[2] + dots[3]);
+    if (product.dots != nullptr) product.dots[part] = dot;
   });
-  return parts;
+  return product.dots != nullptr ? parts : 0;
 }
 
 template <class Exec>
@@ -165,43 +97,24 @@ class Diagonals : public LayoutOf<Exec, Diagonals<Exec>> {
     return result;
   }
 
-  template <int Block, class Scalar>
-  void run(const Exec& exec, const Scalar* values, const Product<Scalar>& product) const {
-    if constexpr (on_host<Exec> && Block == 1) {
-      if (const HostKernels<Scalar>* kernels = host_kernels<Scalar>()) {
-        const Index parts = exec.concurrency();
-        return for_each("Nonzero::tuned::diagonals", exec, parts, [&](Index part) {
-          kernels->diagonals(view_, for_host(values, product), first_row(view_, part, parts),
-                             first_row(view_, part + 1, parts));
-        });
-      }
+  /// With blocks, rows are so long that fusing the partial sums would hardly count.
+  template <int Block, class Value, class Scalar>
+  Index run(const Exec& exec, const LayoutProduct<Value, Scalar>& product) const {
+    if constexpr (Block == 1 && on_host<Exec>) {
+      if (const auto* kernels = cpu_kernels<Value, Scalar>()) return multiply_on_cpu(exec, *kernels, view_, product);
+    } else if constexpr (Block == 1) {
+      if (product.dots != nullptr)
+        return multiply_diagonals_and_sum(exec, view_, product.values, product.column, product.dots);
     }
-    if (view_.mirrored > 0 || on_host<Exec>) return multiply_by_row<Block, true>(exec, view_, values, product);
-    if constexpr (!on_host<Exec>) multiply_by_row<Block, false>(exec, view_, values, product);
-  }
-
-  Index multiply_with_dot(const Exec& exec, const float* values, const Product<float>& product,
-                          double* partial_sums) const override {
-    return run_with_dot(exec, values, product, partial_sums);
-  }
-  Index multiply_with_dot(const Exec& exec, const double* values, const Product<double>& product,
-                          double* partial_sums) const override {
-    return run_with_dot(exec, values, product, partial_sums);
+    if (view_.mirrored > 0 || on_host<Exec>) {
+      multiply_diagonals<Block, true>(exec, view_, product.values, product.column);
+    } else if constexpr (!on_host<Exec>) {
+      multiply_diagonals<Block, false>(exec, view_, product.values, product.column);
+    }
+    return 0;
   }
 
  private:
-  /// With blocks, rows are so long that the vectors hardly count.
-  template <class Scalar>
-  Index run_with_dot(const Exec& exec, const Scalar* values, const Product<Scalar>& product,
-                     double* partial_sums) const {
-    if (this->block() > 1) return 0;
-    if constexpr (on_host<Exec>) {
-      return multiply_and_sum_by_thread(exec, view_, values, product, partial_sums);
-    } else {
-      return multiply_and_sum_by_team(exec, view_, values, product, partial_sums);
-    }
-  }
-
   Array<DiagonalStep, Exec> steps_;
   DiagonalsView view_{};
 };

@@ -4,9 +4,7 @@
 //   | A B . |    values  A B C D E          each block row by row
 //   | B'C D |    edges   (0,A) (1,B) | (0,B) (1,C) (2,D) | (1,D) (2,E)
 //   | . D'E |
-#include <nonzero/core/detail/loads.hpp>
 
-#include "core/instantiate.hpp"
 #include "layouts/layout.hpp"
 
 namespace nonzero::detail {
@@ -23,20 +21,23 @@ KOKKOS_INLINE_FUNCTION bool is_held(const GraphView& g, Index node, Index other)
   return g.degree(node) <= longest_row && g.degree(other) <= longest_row;
 }
 
+constexpr int threads = 256;
+/// On an H100 with 3 x 3 blocks, 3, 4 or 8 loads in flight were 2 to 7% slower.
+constexpr int in_flight = 5, resident_teams = 6;
+
+template <class Exec>
+using BlockTeams = Teams<Exec, threads, resident_teams, threads * sizeof(double)>;
+
 /// A thread to each place in a block, so that neighbouring threads read neighbouring values.
-template <int Block, class Exec, class Scalar>
-void multiply_by_team(const Exec& exec, int nodes, const int* offsets, const Edge* edges, const Scalar* values,
-                      const Product<Scalar>& product) {
-  constexpr int threads = 256, area = Block * Block, nodes_a_team = threads / area;
-  // On an H100 with 3 x 3 blocks, 3, 4 or 8 loads in flight were 2 to 7% slower.
-  constexpr int in_flight = 5, resident_teams = 6;
-  constexpr std::size_t scratch = threads * sizeof(Scalar);
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<threads, resident_teams>>;
-  Policy policy(exec, static_cast<int>(divide_up(nodes, nodes_a_team)), on_host<Exec> ? 1 : threads);
-  Kokkos::parallel_for(
-      "Nonzero::tuned::half_blocks", policy.set_scratch_size(0, Kokkos::PerTeam(scratch + alignof(Scalar))),
-      NONZERO_LAMBDA(const typename Policy::member_type& team) {
-        auto* const sums = static_cast<Scalar*>(team.team_shmem().get_shmem_aligned(scratch, alignof(Scalar)));
+template <int Block, class Exec, class Value, class Scalar>
+void multiply_by_team(const Exec& exec, int nodes, const int* offsets, const Edge* edges, const Value* values,
+                      const Column<Scalar>& product) {
+  constexpr int area = Block * Block, nodes_a_team = threads / area;
+  using Launch = BlockTeams<Exec>;
+  Launch::launch(
+      "Nonzero::tuned::half_blocks", exec, divide_up(nodes, nodes_a_team),
+      NONZERO_LAMBDA(const typename Launch::Team& team) {
+        Scalar* const sums = Launch::template scratch<Scalar>(team);
         const int first = team.league_rank() * nodes_a_team, count = smaller(nodes_a_team, nodes - first);
         Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count * area), [&](int t) {
           const int node = first + t / area, place = t % area, c = t % Block, flipped = c * Block + place / Block;
@@ -44,7 +45,8 @@ void multiply_by_team(const Exec& exec, int nodes, const int* offsets, const Edg
           Scalar sum = 0;
           for (int e = load_cached(offsets + node); e < end; e += in_flight) {
             Edge edge[in_flight];
-            Scalar a[in_flight], b[in_flight];
+            Value a[in_flight];
+            Scalar b[in_flight];
             for (int u = 0; u < in_flight; ++u) edge[u] = edges[smaller(e + u, end - 1)];
             for (int u = 0; u < in_flight; ++u) {
               a[u] = e + u < end
@@ -110,7 +112,7 @@ class HalfBlocks : public LayoutOf<Exec, HalfBlocks<Exec>> {
                                    return edges(m).column >= node;
                                  })).first_value;
         });
-    exec.fence();
+    wait_for(exec);
     offsets_ = offsets;
     edges_ = edges;
   }
@@ -135,9 +137,12 @@ class HalfBlocks : public LayoutOf<Exec, HalfBlocks<Exec>> {
     return result;
   }
 
-  template <int Block, class Scalar>
-  void run(const Exec& exec, const Scalar* values, const Product<Scalar>& product) const {
-    multiply_by_team<Block>(exec, nodes_, offsets_.data(), edges_.data(), values, product);
+  bool can_launch() const override { return BlockTeams<Exec>::can_launch(); }
+
+  template <int Block, class Value, class Scalar>
+  Index run(const Exec& exec, const LayoutProduct<Value, Scalar>& product) const {
+    multiply_by_team<Block>(exec, nodes_, offsets_.data(), edges_.data(), product.values, product.column);
+    return 0;
   }
 
  private:

@@ -6,7 +6,6 @@
 //             slot 1  | ...                                          sums need no atomics and repeat exactly
 //
 // The slot and the earlier row make up a column number beyond the matrix's, which the slices code like any other.
-#include "core/instantiate.hpp"
 #include "layouts/slices/gpu_kernel.hpp"
 
 namespace nonzero::detail {
@@ -54,6 +53,7 @@ struct Pairing {
 /// For `sum_slice_row`: reads x for a shared edge from the window, and leaves its mirror's term.
 template <class Scalar>
 struct SharingRow {
+  using sum_type = Scalar;
   static constexpr int in_flight = tile_steps_in_flight;
 
   const Scalar* x;
@@ -70,16 +70,18 @@ struct SharingRow {
   }
 };
 
+/// Each row has its slots, its sum, and a byte that counts its terms.
 template <class Exec, class Scalar>
+using TileTeams = Teams<Exec, window_height, resident_tiles, window_height*((slots + 1) * sizeof(Scalar) + 1)>;
+
+template <class Exec, class Value, class Scalar>
 void multiply_by_team(const Exec& exec, const SlicesView& s, const std::uint8_t* counts, int first_shared,
-                      const Scalar* values, const Product<Scalar>& product) {
-  constexpr std::size_t scratch = window_height * ((slots + 1) * sizeof(Scalar) + 1);
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<window_height, resident_tiles>>;
-  Policy policy(exec, static_cast<int>(divide_up(s.rows, window_height)), on_host<Exec> ? 1 : window_height);
-  Kokkos::parallel_for(
-      "Nonzero::tuned::half_tiles", policy.set_scratch_size(0, Kokkos::PerTeam(scratch + alignof(Scalar))),
-      NONZERO_LAMBDA(const typename Policy::member_type& team) {
-        auto* const terms = static_cast<Scalar*>(team.team_shmem().get_shmem_aligned(scratch, alignof(Scalar)));
+                      const Value* values, const Column<Scalar>& product) {
+  using Launch = TileTeams<Exec, Scalar>;
+  Launch::launch(
+      "Nonzero::tuned::half_tiles", exec, divide_up(s.rows, window_height),
+      NONZERO_LAMBDA(const typename Launch::Team& team) {
+        Scalar* const terms = Launch::template scratch<Scalar>(team);
         Scalar* const sums = terms + slots * window_height;
         auto* const collected = reinterpret_cast<std::uint8_t*>(sums + window_height);
         const int first = team.league_rank() * window_height, rows = smaller(window_height, s.rows - first);
@@ -152,7 +154,7 @@ class HalfTiles : public LayoutOf<Exec, HalfTiles<Exec>, 1> {
   Array<int, Exec> find_places(const Exec& exec, const Graph<Exec>& graph) const {
     Graph<Exec> stored = stored_graph(exec, graph.view());
     const auto stored_places = slices_->places(exec, stored);
-    exec.fence();
+    wait_for(exec);
     stored.columns = {};
     const auto result = allocate<int, Exec>("Nonzero::half_tiles::places", graph.edges());
     const Pairing pairing{graph.view(), first_shared_};
@@ -164,13 +166,18 @@ class HalfTiles : public LayoutOf<Exec, HalfTiles<Exec>, 1> {
           pairing.visit_row(row, counts,
                             [&](int e, int column) { result(e) = column < 0 ? mirrored_edge : stored_places(next++); });
         });
-    exec.fence();
+    wait_for(exec);
     return result;
   }
 
-  template <int Block, class Scalar>
-  void run(const Exec& exec, const Scalar* values, const Product<Scalar>& product) const {
-    multiply_by_team(exec, view_of_slices(*slices_), counts_.data(), first_shared_, values, product);
+  bool can_launch() const override {
+    return TileTeams<Exec, float>::can_launch() && TileTeams<Exec, double>::can_launch();
+  }
+
+  template <int Block, class Value, class Scalar>
+  Index run(const Exec& exec, const LayoutProduct<Value, Scalar>& product) const {
+    multiply_by_team(exec, view_of_slices(*slices_), counts_.data(), first_shared_, product.values, product.column);
+    return 0;
   }
 
  private:

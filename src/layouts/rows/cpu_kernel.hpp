@@ -7,27 +7,28 @@ namespace nonzero::detail {
 namespace {
 
 /// Adds the block at `position` times x to `sums`. If `Mirrored`, also adds its transpose times `own` to y.
-template <Index Block, bool Mirrored, class Scalar>
-[[gnu::always_inline]] inline void use_block(const RowsView& s, const HostProduct<Scalar>& p, Index position,
+template <Index Block, bool Mirrored, class Value, class Scalar>
+[[gnu::always_inline]] inline void use_block(const RowsView& s, const CpuProduct<Value, Scalar>& p, Index position,
                                              const Scalar* own, Scalar* sums) {
-  const Scalar* const values = p.values + position * Block * Block;
+  const Value* const values = p.values + position * Block * Block;
   const Index first = Index(s.columns[position]) * Block;
-  if constexpr (Block > 1) prefetch_ahead<Block * Block * sizeof(Scalar)>(values);
+  if constexpr (Block > 1) prefetch_ahead<Block * Block * sizeof(Value)>(values);
   Scalar back[Block];
   unrolled<Block>([&](Index r) {
     Scalar row = 0;
     unrolled<Block>([&](Index c) {
       const Scalar a = values[r * Block + c];
       row = c == 0 ? a * p.x[first] : row + a * p.x[first + c];
-      if constexpr (Mirrored) back[c] = (r == 0 ? p.y[first + c] : back[c]) + a * own[r];
+      if constexpr (Mirrored) back[c] = r == 0 ? a * own[0] : back[c] + a * own[r];
     });
     sums[r] += row;
   });
-  if constexpr (Mirrored) unrolled<Block>([&](Index c) { p.y[first + c] = back[c]; });
+  if constexpr (Mirrored)
+    unrolled<Block>([&](Index c) { p.y[first + c] += p.d == nullptr ? back[c] : p.d[first + c] * back[c]; });
 }
 
-template <Index Block, class Scalar>
-void multiply_rows_of(const RowsView s, const HostProduct<Scalar> p, Index begin, Index end) {
+template <Index Block, class Value, class Scalar>
+void multiply_rows_of(const RowsView s, const CpuProduct<Value, Scalar> p, Index begin, Index end) {
   for (Index node = begin; node < end; ++node) {
     Scalar sums[Block] = {}, own[Block] = {};
     Index position = s.offsets[node];
@@ -44,9 +45,9 @@ void multiply_rows_of(const RowsView s, const HostProduct<Scalar> p, Index begin
   }
 }
 
-template <class Scalar>
-void multiply_rows(const RowsView& layout, const HostProduct<Scalar>& product, Index begin, Index end) {
-  constexpr void (*by_block[])(RowsView, HostProduct<Scalar>, Index, Index) = {
+template <class Value, class Scalar>
+void multiply_rows(const RowsView& layout, const CpuProduct<Value, Scalar>& product, Index begin, Index end) {
+  constexpr void (*by_block[])(RowsView, CpuProduct<Value, Scalar>, Index, Index) = {
       multiply_rows_of<1>, multiply_rows_of<2>, multiply_rows_of<3>,
       multiply_rows_of<4>, multiply_rows_of<5>, multiply_rows_of<6>};
   by_block[layout.block - 1](layout, product, begin, end);

@@ -8,11 +8,11 @@ namespace {
 
 using Host = Kokkos::DefaultHostExecutionSpace;
 
-class Rows : public Layout<Host> {
+class Rows : public LayoutOf<Host, Rows, 1> {
  public:
-  Rows(const Host& exec, const Graph<Host>& graph, bool half) : block_(graph.block), half_(half) {
+  Rows(const Host& exec, const Graph<Host>& graph, bool half) : LayoutOf(1), block_(graph.block), half_(half) {
     const GraphView g = graph.view();
-    const Index parts = exec.concurrency();
+    const Index parts = DeviceTraits<Host>::threads(exec);
     for (Index part = 0; part <= parts; ++part) starts_.push_back(start_of_share(g.offsets, g.rows, part, parts));
     longest_ = larger<Index>(1024, graph.edges() / parts / 16);
 
@@ -50,11 +50,15 @@ class Rows : public Layout<Host> {
     return result;
   }
 
-  void multiply(const Host& exec, const float* values, const Product<float>& product) const override {
-    run(exec, values, product);
-  }
-  void multiply(const Host& exec, const double* values, const Product<double>& product) const override {
-    run(exec, values, product);
+  /// The kernels choose the block size themselves.
+  template <int, class Value, class Scalar>
+  Index run(const Host& exec, const LayoutProduct<Value, Scalar>& product) const {
+    const auto* const best = cpu_kernels<Value, Scalar>();
+    const auto kernel = (best != nullptr ? best : cpu_kernels_for<Value, Scalar, InstructionSet::portable>())->rows;
+    const RowsView view{block_, offsets_.data(), columns_.data(), half_ ? splits_.data() : nullptr};
+    for_each("Nonzero::tuned::rows", exec, std::ssize(starts_) - 1,
+             [&](Index part) { kernel(view, for_cpu(product), starts_[part], starts_[part + 1]); });
+    return 0;
   }
 
  private:
@@ -65,7 +69,7 @@ class Rows : public Layout<Host> {
     for_each("Nonzero::rows::build", exec, std::ssize(starts_) - 1, [&](Index part) {
       for (Index node = starts_[part]; node < starts_[part + 1]; ++node) body(part, node);
     });
-    exec.fence();
+    wait_for(exec);
   }
 
   /// A row that would hold up its thread goes to the remainder, but for the blocks that it shares.
@@ -92,16 +96,6 @@ class Rows : public Layout<Host> {
     const int split = position;
     take(Role::plain);
     return split;
-  }
-
-  template <class Scalar>
-  void run(const Host& exec, const Scalar* values, const Product<Scalar>& product) const {
-    const HostKernels<Scalar>* const best = host_kernels<Scalar>();
-    const auto kernel = (best != nullptr ? best : host_kernels_for<Scalar, InstructionSet::portable>())->rows;
-    const RowsView view{block_, offsets_.data(), columns_.data(), half_ ? splits_.data() : nullptr};
-    const Index* const starts = starts_.data();
-    for_each("Nonzero::tuned::rows", exec, std::ssize(starts_) - 1,
-             [=](Index part) { kernel(view, for_host(values, product), starts[part], starts[part + 1]); });
   }
 
   int block_;

@@ -6,50 +6,50 @@
 namespace nonzero::detail {
 namespace {
 
-template <class Scalar>
-void multiply_diagonal_slice(const SlicesView& s, const HostProduct<Scalar>& p, Index slice) {
+template <class Value, class Scalar>
+void multiply_diagonal_slice(const SlicesView& s, const CpuProduct<Value, Scalar>& p, Index slice) {
   using V = Vector<Scalar>;
   constexpr Index lanes = vector_lanes<Scalar>, groups = slice_height / lanes;
   const Index first_row = slice * slice_height;
   V sums[groups] = {};
   for (Index step = s.slices[slice].first_step; step < s.slices[slice + 1].first_step; ++step) {
-    const Scalar* const values = p.values + step * slice_height;
+    const Value* const values = p.values + step * slice_height;
     const Index first = first_row + s.offsets[step];
     const std::uint32_t mask = s.masks[step];
-    prefetch_ahead<slice_height * sizeof(Scalar)>(values);
+    prefetch_ahead<slice_height * sizeof(Value)>(values);
     if (first >= 0 && first + slice_height <= s.cols) {
       const auto bits = vector_of<Bits<Scalar>>([](int l) { return Bits<Scalar>(1) << l; });
       unrolled<groups>([&](Index g) {
         const V x = load<V>(p.x + first + g * lanes);
-        sums[g] += load<V>(values + g * lanes) * (((bits << (g * lanes)) & mask) != 0 ? x : V{});
+        sums[g] += load_widened<Scalar>(values + g * lanes) * (((bits << (g * lanes)) & mask) != 0 ? x : V{});
       });
     } else {
       Scalar x[slice_height];
       for (int l = 0; l < slice_height; ++l) x[l] = (mask >> l & 1U) != 0 ? p.x[first + l] : 0;
-      unrolled<groups>([&](Index g) { sums[g] += load<V>(values + g * lanes) * load<V>(x + g * lanes); });
+      unrolled<groups>([&](Index g) { sums[g] += load_widened<Scalar>(values + g * lanes) * load<V>(x + g * lanes); });
     }
   }
   Scalar sum[slice_height];
   unrolled<groups>([&](Index g) { store(sum + g * lanes, sums[g]); });
   const Index rows = s.rows - first_row < slice_height ? s.rows - first_row : slice_height;
-  for (Index l = 0; l < rows; ++l) finish(p, first_row + l, sum[l]);
+  finish_rows(p, first_row, rows, sum);
 }
 
-template <class Code, class Scalar>
-void multiply_coded_slice(const SlicesView& s, const HostProduct<Scalar>& p, Index slice) {
+template <class Code, class Value, class Scalar>
+void multiply_coded_slice(const SlicesView& s, const CpuProduct<Value, Scalar>& p, Index slice) {
   static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "codes are read as the low end of their words first");
   using V = Vector<Scalar>;
   constexpr Index lanes = vector_lanes<Scalar>, groups = slice_height / lanes, per_word = 4 / sizeof(Code);
   const Index first_row = slice * slice_height, first_step = s.slices[slice].first_step;
   const Lane* const held = s.lanes + first_row;
-  const Scalar* const values = p.values + first_step * slice_height;
-  const std::uint32_t* const words = s.words + Index(s.slices[slice].codes / 4) * slice_height;
+  const Value* const values = p.values + first_step * slice_height;
+  const std::uint32_t* const words = s.words + Index(s.slices[slice].codes / coding_count) * slice_height;
   const std::uint32_t* const first_codes = words + (sizeof(Code) == 2 ? slice_height : 0);
   const Scalar* const x_of_window = p.x + (first_row - first_row % window_height);
   const auto x_of_step = [&](Index k) {
     const char* const codes =
         reinterpret_cast<const char*>(first_codes + k / per_word * slice_height) + k % per_word * sizeof(Code);
-    prefetch_ahead<slice_height * sizeof(Scalar)>(values + k * slice_height);
+    prefetch_ahead<slice_height * sizeof(Value)>(values + k * slice_height);
     prefetch_ahead<slice_height * 4>(codes);
     return [&, codes](Index l) {
       const std::uint32_t code = load<Code>(codes + 4 * l);
@@ -66,8 +66,8 @@ void multiply_coded_slice(const SlicesView& s, const HostProduct<Scalar>& p, Ind
   for (; k < held[slice_height - 1].length; ++k) {
     const auto x = x_of_step(k);
     unrolled<groups>([&](Index g) {
-      sums[g] +=
-          load<V>(values + k * slice_height + g * lanes) * vector_of<Scalar>([&](int l) { return x(g * lanes + l); });
+      sums[g] += load_widened<Scalar>(values + k * slice_height + g * lanes) *
+                 vector_of<Scalar>([&](int l) { return x(g * lanes + l); });
     });
   }
   Scalar sum[slice_height];
@@ -103,13 +103,13 @@ class Bands {
   int ends_[most + 1] = {}, count_ = 0;
 };
 
-template <class Scalar>
-void multiply_slices(const SlicesView& layout, const HostProduct<Scalar>& product, Index begin, Index end) {
+template <class Value, class Scalar>
+void multiply_slices(const SlicesView& layout, const CpuProduct<Value, Scalar>& product, Index begin, Index end) {
   const SlicesView s = layout;  // copies, which the stores to y cannot alias
-  const HostProduct<Scalar> p = product;
+  const CpuProduct<Value, Scalar> p = product;
   const Bands bands(s);
   for (Index slice = begin; slice < end; ++slice) {
-    switch (static_cast<Coding>(s.slices[slice].codes % 4)) {
+    switch (static_cast<Coding>(s.slices[slice].codes % coding_count)) {
       case Coding::diagonals:
         multiply_diagonal_slice(s, p, slice);
         break;

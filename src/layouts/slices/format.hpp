@@ -24,9 +24,11 @@ inline constexpr int longest_sliced_row = 255;
 
 enum class Coding : std::uint32_t { diagonals, bits8, bits16, bits32 };
 
+inline constexpr std::uint32_t coding_count = 4;
+
 struct alignas(8) Slice {
   int first_step;
-  std::uint32_t codes;  // 4 * (its first row of words) + its Coding
+  std::uint32_t codes;  // coding_count * (its first row of words) + its Coding
 };
 
 struct alignas(2) Lane {

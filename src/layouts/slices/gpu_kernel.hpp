@@ -1,23 +1,32 @@
-// The product of the layout in format.hpp: a thread to a row, or on a CPU a vector lane to a row.
+// The product of the layout in format.hpp: a thread to a row.
 #pragma once
-
-#include <nonzero/core/detail/loads.hpp>
 
 #include "layouts/layout.hpp"
 
 namespace nonzero::detail {
 
-KOKKOS_FORCEINLINE_FUNCTION Coding coding_of(const Slice& slice) { return static_cast<Coding>(slice.codes % 4); }
+KOKKOS_FORCEINLINE_FUNCTION Coding coding_of(const Slice& slice) {
+  return static_cast<Coding>(slice.codes % coding_count);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION Index first_word(const Slice& slice) {
+  return Index(slice.codes / coding_count) * slice_height;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION unsigned bits_of(Coding coding) {
+  return coding == Coding::bits8 ? 8 : coding == Coding::bits16 ? 16 : 32;
+}
+
+/// The code of a step, from the word that holds it. The earliest step is at the low end.
+template <int Bits>
+KOKKOS_FORCEINLINE_FUNCTION unsigned code_in(std::uint32_t word, unsigned step) {
+  constexpr unsigned per_word = 32 / Bits, mask = ~0U >> (32 - Bits);
+  return (word >> (step % per_word * Bits)) & mask;
+}
 
 /// The node at a position of a sorted window.
 KOKKOS_FORCEINLINE_FUNCTION Index row_at(const SlicesView& s, Index position) {
   return position - position % window_height + s.lanes[position].row;
-}
-
-/// Where a part begins if the slices are cut into parts of equal work.
-KOKKOS_INLINE_FUNCTION Index first_slice(const SlicesView& s, Index part, Index parts) {
-  const Index count = divide_up(s.rows, slice_height), work = (s.slices[count].first_step + count) * part / parts;
-  return bisect(0, count, [&](Index slice) { return s.slices[slice].first_step + slice >= work; });
 }
 
 /// Steps whose loads a thread issues before it waits for the first, and the 256-thread blocks that must fit
@@ -30,6 +39,7 @@ inline constexpr int resident_blocks = Block == 1 ? 4 : 3;
 /// How a row of plain slices reads x. half_tiles.cpp has the other way.
 template <int Block, class Scalar>
 struct PlainRow {
+  using sum_type = Scalar;
   static constexpr int in_flight = steps_in_flight<Block>;
 
   const Scalar* x;
@@ -40,12 +50,15 @@ struct PlainRow {
 };
 
 /// `columns(k, found)` fills `found` with the nodes of the steps from k on, -1 for none.
-template <int Block, class Scalar, class Row, class Columns>
-KOKKOS_FORCEINLINE_FUNCTION Scalar sum_steps(int length, const Scalar* values, const Row& row, const Columns& columns) {
+template <int Block, class Value, class Row, class Columns>
+KOKKOS_FORCEINLINE_FUNCTION typename Row::sum_type sum_steps(int length, const Value* values, const Row& row,
+                                                             const Columns& columns) {
   constexpr int count = Row::in_flight, stride = slice_height * Block;
+  using Scalar = typename Row::sum_type;
   Scalar sum = 0;
   for (int k = 0; k < length; k += count, values += count * Block * stride) {
-    Scalar a[count * Block], b[count * Block];
+    Value a[count * Block];
+    Scalar b[count * Block];
     int found[count];
     for (int v = 0; v < count * Block; ++v) a[v] = k + v / Block < length ? load_once(values + v * stride) : 0;
     columns(k, found);
@@ -58,9 +71,10 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar sum_steps(int length, const Scalar* values, c
 }
 
 /// `decode(code)` gives a node.
-template <int Block, int Bits, class Scalar, class Row, class Decode>
-KOKKOS_FORCEINLINE_FUNCTION Scalar sum_coded(const std::uint32_t* words, int length, const Scalar* values,
-                                             const Row& row, const Decode& decode) {
+template <int Block, int Bits, class Value, class Row, class Decode>
+KOKKOS_FORCEINLINE_FUNCTION typename Row::sum_type sum_coded(const std::uint32_t* words, int length,
+                                                             const Value* values, const Row& row,
+                                                             const Decode& decode) {
   constexpr int count = Row::in_flight, per_word = 32 / Bits;
   constexpr bool whole_words = count % per_word == 0;
   return sum_steps<Block>(length, values, row, [&](int k, int* found) {
@@ -74,7 +88,7 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar sum_coded(const std::uint32_t* words, int len
       }
     }
     for (int u = 0; u < count; ++u) {
-      const int node = decode(word[u] >> (unsigned(whole_words ? u : k + u) % per_word * Bits) & ~0U >> (32 - Bits));
+      const int node = decode(code_in<Bits>(word[u], whole_words ? u : k + u));
       found[u] = k + u < length ? node : -1;
     }
   });
@@ -87,12 +101,12 @@ struct RowSum {
 };
 
 /// The row that the layout gives to a thread, and its sum.
-template <int Block, class Scalar, class Row>
-KOKKOS_FORCEINLINE_FUNCTION RowSum<Scalar> sum_slice_row(const SlicesView& s, const Scalar* values, unsigned thread,
-                                                         Row row) {
+template <int Block, class Value, class Row>
+KOKKOS_FORCEINLINE_FUNCTION RowSum<typename Row::sum_type> sum_slice_row(const SlicesView& s, const Value* values,
+                                                                         unsigned thread, Row row) {
   const unsigned position = thread / Block, lane = position % slice_height;
   const Slice slice = s.slices[position / slice_height];
-  const Scalar* const own =
+  const Value* const own =
       values + Index(slice.first_step) * slice_height * Block * Block + thread % (slice_height * Block);
   if (coding_of(slice) == Coding::diagonals) {
     const int width = s.slices[position / slice_height + 1].first_step - slice.first_step;
@@ -108,7 +122,7 @@ KOKKOS_FORCEINLINE_FUNCTION RowSum<Scalar> sum_slice_row(const SlicesView& s, co
   }
   const Lane held = s.lanes[position];
   const unsigned node = position - position % window_height + held.row, index = node * Block + thread % Block;
-  const std::uint32_t* const words = s.words + Index(slice.codes / 4) * slice_height;
+  const std::uint32_t* const words = s.words + first_word(slice);
   row.start(node);
   if (coding_of(slice) == Coding::bits8) {
     const auto by_dictionary = [&](unsigned code) { return static_cast<int>(node + load_cached(s.dictionary + code)); };
@@ -124,22 +138,12 @@ KOKKOS_FORCEINLINE_FUNCTION RowSum<Scalar> sum_slice_row(const SlicesView& s, co
                                       [](unsigned code) { return static_cast<int>(code); })};
 }
 
-template <int Block, class Exec, class Scalar>
-void multiply_slices(const Exec& exec, const SlicesView& s, const Scalar* values, const Product<Scalar>& product) {
-  if constexpr (on_host<Exec> && Block == 1) {
-    if (const HostKernels<Scalar>* kernels = host_kernels<Scalar>()) {
-      const Index parts = exec.concurrency();
-      return for_each("Nonzero::tuned::slices", exec, parts, [=](Index part) {
-        kernels->slices(s, for_host(values, product), first_slice(s, part, parts), first_slice(s, part + 1, parts));
-      });
-    }
-  }
-  using Policy =
-      Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Kokkos::LaunchBounds<256, resident_blocks<Block>>>;
-  Kokkos::parallel_for(
-      "Nonzero::tuned::slices", Policy(exec, 0, s.rows * Block), NONZERO_LAMBDA(unsigned thread) {
-        const auto row = sum_slice_row<Block>(s, values, thread, PlainRow<Block, Scalar>{product.x});
-        product.store(row.index, row.sum);
+template <int Block, class Exec, class Value, class Scalar>
+void multiply_slices(const Exec& exec, const SlicesView& s, const Value* values, const Column<Scalar>& column) {
+  Teams<Exec, 256, resident_blocks<Block>>::launch_threads(
+      "Nonzero::tuned::slices", exec, s.rows * Block, NONZERO_LAMBDA(unsigned thread) {
+        const auto row = sum_slice_row<Block>(s, values, thread, PlainRow<Block, Scalar>{column.x});
+        column.store(row.index, row.sum);
       });
 }
 

@@ -1,5 +1,4 @@
 // Building the layout of format.hpp.
-#include "core/instantiate.hpp"
 #include "layouts/layout.hpp"
 #include "layouts/slices/gpu_kernel.hpp"
 
@@ -63,6 +62,12 @@ KOKKOS_FUNCTION bool for_all_edges(const GraphView& g, const SlicesView& s, Inde
   return true;
 }
 
+/// Where a part begins if the slices are cut into parts of equal work.
+KOKKOS_INLINE_FUNCTION Index first_slice(const SlicesView& s, Index part, Index parts) {
+  const Index count = divide_up(s.rows, slice_height), work = (s.slices[count].first_step + count) * part / parts;
+  return bisect(0, count, [&](Index slice) { return s.slices[slice].first_step + slice >= work; });
+}
+
 template <class Exec>
 class Slices : public LayoutOf<Exec, Slices<Exec>> {
  public:
@@ -99,9 +104,20 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
             static_cast<int>(dictionary_.size())};
   }
 
-  template <int Block, class Scalar>
-  void run(const Exec& exec, const Scalar* values, const Product<Scalar>& product) const {
-    multiply_slices<Block>(exec, view(), values, product);
+  template <int Block, class Value, class Scalar>
+  Index run(const Exec& exec, const LayoutProduct<Value, Scalar>& product) const {
+    const SlicesView s = view();
+    if constexpr (on_host<Exec> && Block == 1) {
+      if (const auto* kernels = cpu_kernels<Value, Scalar>()) {
+        const Index parts = DeviceTraits<Exec>::threads(exec);
+        for_each("Nonzero::tuned::slices", exec, parts, [&](Index part) {
+          kernels->slices(s, for_cpu(product), first_slice(s, part, parts), first_slice(s, part + 1, parts));
+        });
+        return 0;
+      }
+    }
+    multiply_slices<Block>(exec, s, product.values, product.column);
+    return 0;
   }
 
   Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const override {
@@ -181,7 +197,7 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
           lanes[position] = {static_cast<std::uint8_t>(own), length};
           if (position % slice_height == 0) steps[position / slice_height] = length;
         });
-    exec.fence();
+    wait_for(exec);
   }
 
   void choose_codings(const Exec& exec, const GraphView& g, const int* steps, Coding* codings) {
@@ -219,9 +235,10 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
     Slice* const slices = slices_.data();
     for_each(
         "Nonzero::slices::headers", exec, count + 1, NONZERO_LAMBDA(Index slice) {
-          slices[slice] = {steps[slice], 4U * word_rows(slice) + (slice < count ? std::uint32_t(codings[slice]) : 0)};
+          slices[slice] = {steps[slice],
+                           coding_count * word_rows(slice) + (slice < count ? std::uint32_t(codings[slice]) : 0)};
         });
-    exec.fence();
+    wait_for(exec);
   }
 
   void encode(const Exec& exec, const GraphView& g) const {
@@ -242,18 +259,18 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
             Pages pages;
             for_all_edges(g, s, i, [&](Index, int column) { return pages.of(column) < slice_height; });
             for (int p = 0; p < pages.count; ++p)
-              words[Index(slice.codes / 4) * slice_height + p] = pages.first_column[p] - (p << page_bits);
+              words[first_word(slice) + p] = pages.first_column[p] - (p << page_bits);
           }
         });
     for_each(
         "Nonzero::slices::codes", exec, rows_, NONZERO_LAMBDA(Index position) {
           const Slice slice = s.slices[position / slice_height];
           if (coding_of(slice) == Coding::diagonals) return;
-          const unsigned bits = 4U << std::uint32_t(coding_of(slice)), per_word = 32 / bits;
+          const unsigned bits = bits_of(coding_of(slice)), per_word = 32 / bits;
           const Index node = row_at(s, position);
-          const std::uint32_t* const pages = words + Index(slice.codes / 4) * slice_height;
+          const std::uint32_t* const pages = words + first_word(slice);
           std::uint32_t* const own =
-              words + (Index(slice.codes / 4) + (bits == 16 ? 1 : 0)) * slice_height + position % slice_height;
+              words + first_word(slice) + (bits == 16 ? slice_height : 0) + position % slice_height;
           for (unsigned k = 0; k < s.lanes[position].length; ++k) {
             const int column = g.columns[g.offsets[node] + k];
             auto code = static_cast<std::uint32_t>(bits == 8 ? look_up(s.dictionary, codes, column - node) : column);
@@ -265,7 +282,7 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
             own[k / per_word * slice_height] |= code << (k % per_word * bits);
           }
         });
-    exec.fence();
+    wait_for(exec);
   }
 
  private:

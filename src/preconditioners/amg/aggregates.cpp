@@ -1,6 +1,5 @@
 #include "preconditioners/amg/aggregates.hpp"
 
-#include "core/instantiate.hpp"
 #include "graph/kokkos_kernels/kokkos_kernels.hpp"
 #include "graph/structure.hpp"
 
@@ -55,7 +54,7 @@ Roots<Exec> find_roots(const Exec& exec, const Graph<Exec>& graph) {
   if constexpr (on_host<Exec>) {
     const GraphView g = graph.view();
     std::vector<std::uint8_t> marks(g.rows);
-    exec.fence();
+    wait_for(exec);
     Index coupled = 0;
     for (int i = 0; i < g.rows; ++i) coupled += g.degree(i) > 0 ? 1 : 0;
     const int radius = graph.edges() > 5 * coupled && graph.edges() < 7 * coupled ? 3 : 2;
@@ -89,7 +88,7 @@ Array<int, Exec> with_next_layer(const Exec& exec, const GraphView& g, const Arr
         }
         result(i) = best;
       });
-  exec.fence();
+  wait_for(exec);
   return result;
 }
 

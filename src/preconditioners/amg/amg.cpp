@@ -1,46 +1,81 @@
 // Amg's options, and its hierarchy in single precision.
-#include "core/instantiate.hpp"
-#include "graph/kokkos_kernels/kokkos_kernels.hpp"
+#include <nonzero/core/detail/rounding_map.hpp>
+
+#include "preconditioners/kinds.hpp"
+
 #include "preconditioners/amg/hierarchy.hpp"
 
 namespace nonzero::detail {
 namespace {
 
-template <class Exec, class Scalar, class Narrow>
-Index first_lost(const Exec& exec, Index count, const Scalar* wide, const Narrow* narrow) {
-  return first_where(
-      "Nonzero::Amg::range", exec, count,
-      NONZERO_LAMBDA(Index e) { return is_finite(wide[e]) && !is_finite(narrow[e]); });
+/// An even power of two in the middle of the diagonal entries' sizes. Dividing by it changes no digit.
+template <class Scalar, class Exec>
+double unit_of_diagonal(const Exec& exec, const SplitMatrix<Scalar, Exec>& A) {
+  const auto inverse = invert_diagonal(exec, "Amg", A);
+  if (length(inverse) == 0) return 1;
+  constexpr Index bias = 2000;  // makes every exponent positive
+  const auto exponent = NONZERO_LAMBDA(Index i) { return -Index(ilogb(double(magnitude(inverse(i))))); };
+  const Index highest =
+      max_of(
+          "Nonzero::Amg::unit", exec, length(inverse), NONZERO_LAMBDA(Index i) { return bias + exponent(i); }) -
+      bias;
+  const Index lowest =
+      bias - max_of(
+                 "Nonzero::Amg::unit", exec, length(inverse), NONZERO_LAMBDA(Index i) { return bias - exponent(i); });
+  return std::ldexp(1.0, static_cast<int>((highest + lowest) / 4 * 2));
 }
 
+/// The hierarchy holds A over a unit, which its first values decide.
 template <class Scalar, class Exec, class Narrow>
 class NarrowHierarchy final : public Inverse<Scalar, Exec> {
  public:
-  NarrowHierarchy(Index rows, const AmgOptions& options)
-      : Inverse<Scalar, Exec>(rows),
-        inner_(std::make_shared<Hierarchy<Narrow, Exec>>(rows, options)),
-        rounding_(rows, inner_) {}
+  NarrowHierarchy(const LinearMap<Scalar, Exec>& A, const AmgOptions& options)
+      : Inverse<Scalar, Exec>(A), inner_(std::make_shared<Hierarchy<Narrow, Exec>>(A.rows(), options, A.ranks())) {}
 
-  void update(const Exec& exec, const Source<Scalar, Exec>& A) override {
-    const auto values = converted<Narrow, Exec>(exec, "Nonzero::Amg::values", A.local.values());
-    const Entries<Narrow, Exec> narrow(unchecked, A.local.rows(), A.local.cols(), A.local.row_offsets(),
-                                       A.local.columns(), values);
-    together(A.whole.ranks.get(), [&] {
-      const Index bad = first_lost(exec, A.local.nnz(), A.local.values().data(), values.data());
-      if (bad < A.local.nnz()) fail("Amg", "entry ", bad, " of A is outside the range of single precision");
+  void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
+    const auto A = map->entries(exec);
+    const Entries<Scalar, Exec>& wide = A->local;
+    Array<Narrow, Exec> values;
+    together(map->ranks().get(), [&] {
+      if (!rounding_) unit_ = unit_of_diagonal(exec, *A);
+      values = narrowed(exec, wide);
     });
-    inner_->update(exec, {{.ranks = A.whole.ranks}, narrow, A.first_row});
-    rounding_.prepare(exec);
+    inner_->update(exec,
+                   {.local = {unchecked, wide.rows(), wide.cols(), wide.row_offsets(), wide.columns(), values},
+                    .first_row = A->first_row},
+                   map->ranks().get());
+    if (!rounding_) rounding_.emplace(inner_, 1 / unit_).prepare(exec);
   }
-  void assign(const Exec& exec, const Scalar* b, Scalar* x) const override { rounding_.assign(exec, b, x); }
+  void assign(const Exec& exec, const Scalar* b, Scalar* x) const override { rounding_->assign(exec, b, x); }
   std::string report() const override { return inner_->report(); }
 
+  /// Only an entry beside the diagonal may vanish.
+  Array<Narrow, Exec> narrowed(const Exec& exec, const Entries<Scalar, Exec>& A) const {
+    const auto values = allocate<Narrow, Exec>("Nonzero::Amg::values", A.nnz());
+    const auto a = A.view();
+    const double factor = 1 / unit_;
+    const Index bad = first_where(
+        "Nonzero::Amg::narrow", exec, A.nnz(), NONZERO_LAMBDA(Index e) {
+          const Narrow value = values(e) = Narrow(factor * a.values[e]);
+          if (!is_finite(a.values[e]) || a.values[e] == Scalar(0)) return false;
+          return !is_finite(value) ||
+                 (magnitude(value) < 0x1p-126F && segment_of(a.row_offsets, a.rows, e) == a.columns[e]);
+        });
+    if (bad == A.nnz()) return values;
+    fail("Amg", "entry ", bad, " of A has the size ", magnitude(element(exec, A.values(), bad)),
+         ", outside the range of single precision, which is ", 0x1p-126 * unit_, " to ", 0x1p128 * unit_,
+         " for this Amg");
+  }
+
  private:
-  InversePointer<Narrow, Exec> inner_;
-  RoundingMap<Scalar, Exec, Narrow> rounding_;
+  std::shared_ptr<Hierarchy<Narrow, Exec>> inner_;
+  std::optional<RoundingMap<Scalar, Exec, Narrow>> rounding_;
+  double unit_ = 1;
 };
 
-void check(const AmgOptions& options, bool host, bool complex) {
+}  // namespace
+
+void check(const AmgOptions& options) {
   const auto require_range = [](const char* name, double value, double least, double most) {
     if (!(value >= least && value <= most))
       fail("Amg", name, " is ", value, ", but must be from ", least, " to ", most);
@@ -53,27 +88,26 @@ void check(const AmgOptions& options, bool host, bool complex) {
   require_range("degree", options.degree, 1, 100);
   require_range("coarse_rows", options.coarse_rows, 1, 4096);
   require_range("expected_cycles", options.expected_cycles, 0, largest_index<int>);
-  if (vectors.columns > 0 && !(host ? vectors.on_host : vectors.on_device))
-    fail("Amg", "the matrix's space cannot reach near_null_space; move it with Kokkos::deep_copy");
-  if (vectors.complex && !complex) fail("Amg", "near_null_space is complex, but A is real");
 }
 
-}  // namespace
-
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(Index rows, const AmgOptions& options) {
+InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const AmgOptions& options) {
   using Narrow = std::conditional_t<is_complex<Scalar>, Kokkos::complex<float>, float>;
-  require_kokkos_kernels("Amg");
-  check(options, on_host<Exec>, is_complex<Scalar>);
+
+  check(options);
+  const AnyColumns& vectors = vectors_of(options.near_null_space);
+  if (vectors.columns > 0 && !(on_host<Exec> ? vectors.on_host : vectors.on_device))
+    fail("Amg", "the matrix's space cannot reach near_null_space; move it with Kokkos::deep_copy");
+  if (vectors.complex && !is_complex<Scalar>) fail("Amg", "near_null_space is complex, but A is real");
   if (!options.single_precision || std::is_same_v<Scalar, Narrow>)
-    return std::make_shared<Hierarchy<Scalar, Exec>>(rows, options);
+    return std::make_shared<Hierarchy<Scalar, Exec>>(A.rows(), options, A.ranks());
   if constexpr (is_compiled<Narrow> && !std::is_same_v<Scalar, Narrow>)
-    return std::make_shared<NarrowHierarchy<Scalar, Exec, Narrow>>(rows, options);
+    return std::make_shared<NarrowHierarchy<Scalar, Exec, Narrow>>(A, options);
   fail("Amg", "single_precision is set, but this build's NONZERO_SCALARS leaves that scalar out");
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) \
-  template InversePointer<Scalar, Exec> make_inverse<Scalar, Exec>(Index, const AmgOptions&);
+  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const AmgOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

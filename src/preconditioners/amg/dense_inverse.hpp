@@ -5,10 +5,6 @@
 
 namespace nonzero::detail {
 
-/// A sum that is smaller than this share of its terms may be rounding errors only: about epsilon^(3/4).
-template <class Scalar>
-inline constexpr double noise_share = sizeof(real_t<Scalar>) == 4 ? 0x1p-17 : 0x1p-39;
-
 template <class Scalar, class Exec>
 class DenseInverse {
   using Wide = wide_t<Scalar>;
@@ -40,7 +36,7 @@ class DenseInverse {
           });
     }
     inverse_ = converted<Scalar, Exec>(exec, "Nonzero::Amg::inverse", Array<Wide, Exec>(from, n * n));
-    exec.fence();
+    wait_for(exec);
   }
 
   void solve(const Exec& exec, const Scalar* b, Scalar* x) const {

@@ -5,38 +5,45 @@
 
 #include "graph/structure.hpp"
 #include "preconditioners/amg/level.hpp"
+#include "preconditioners/kinds.hpp"
+#include "sparse/diagonal.hpp"
 
 namespace nonzero::detail {
 
 template <class Scalar, class Exec>
 class Hierarchy final : public Inverse<Scalar, Exec> {
  public:
-  Hierarchy(Index rows, AmgOptions options) : Inverse<Scalar, Exec>(rows), options_(std::move(options)) {}
+  Hierarchy(Index rows, AmgOptions options, std::shared_ptr<const Ranks> ranks)
+      : Inverse<Scalar, Exec>(rows, std::move(ranks)), options_(std::move(options)) {}
 
-  void update(const Exec& exec, const Source<Scalar, Exec>& source) override {
+  void update(const Exec& exec, const MapPointer<Scalar, Exec>& A) override {
+    update(exec, *A->entries(exec), A->ranks().get());
+  }
+
+  void update(const Exec& exec, const SplitMatrix<Scalar, Exec>& split, const Ranks* ranks) {
     const Kokkos::Timer timer;
-    const Entries<Scalar, Exec>& A = source.local;
+    const Entries<Scalar, Exec>& A = split.local;
     const bool first = levels_.empty();
     Array<double, Exec> scales;
-    together(source.whole.ranks.get(), [&] {
+    together(ranks, [&] {
       pattern_.learn_or_require(exec, "Amg::update_values", pattern_of(A));
-      scales = check_and_measure(exec, A, source.first_row);
+      scales = check_and_measure(exec, split);
     });
-    scratch_.clear();  // lowers the peak
     Array<Scalar, Exec> values = A.values();
     Modes<Scalar, Exec> modes;
     if (first) {
       levels_.push_back({Structure<Exec>::graph_of(exec, "Amg", pattern_of(A))});
+      levels_[0].graph.columns = converted<int, Exec>(exec, "Nonzero::Amg::columns", A.columns());
       modes = first_modes(exec, A);
     }
+    spare_.release();  // lowers the peak
     for (std::size_t l = 0;; ++l) {
       Level<Scalar, Exec>& level = levels_[l];
       if (is_direct(level)) {
-        if (first) level.graph.columns = converted<int, Exec>(exec, "Nonzero::Amg::columns", level.graph.columns);
         direct_.factor(exec, level.graph, values.data(), scales.data());
         break;
       }
-      const auto store = [&] { level.store(exec, values, options_); };
+      const auto store = [&] { level.store(exec, values.data(), options_); };
       first ? timed(exec, tuning_seconds_, store) : store();
       level.prepare_smoother(exec, values.data(), scales.data(), options_);
       if (first) timed(exec, pattern_seconds_, [&] { coarsen(exec, l, values.data(), modes); });
@@ -45,16 +52,14 @@ class Hierarchy final : public Inverse<Scalar, Exec> {
                                        4.0 / 3 / level.largest_eigenvalue, levels_[l + 1].graph);
       scales = level.transfer->coarse_scales(exec, scales.data());
     }
-    with_scratch_vectors<Scalar>(exec, scratch_, this->rows(), this->rows(), [&](Scalar* residual, Scalar*) {
-      if (first) prepare_cycle(exec, residual);
-    });
-    exec.fence();
+    const auto spare = spare_.lease(exec, this->rows());
+    if (first) prepare_cycle(exec, spare.data);
+    wait_for(exec);
     (first ? setup_seconds_ : update_seconds_) = timer.seconds();
   }
 
   void assign(const Exec& exec, const Scalar* b, Scalar* x) const override {
-    with_scratch_vectors<Scalar>(exec, scratch_, this->rows(), this->rows(),
-                                 [&](Scalar* residual, Scalar* step) { cycle(exec, 0, b, x, residual, step); });
+    cycle(exec, 0, b, x, spare_.lease(exec, this->rows()).data);
   }
 
   std::string report() const override {
@@ -66,7 +71,7 @@ class Hierarchy final : public Inverse<Scalar, Exec> {
       const Level<Scalar, Exec>& level = levels_[l];
       text +=
           join("  level ", l, ": ", level.graph.rows, " rows, ", level.graph.edges(), " entries, ",
-               is_direct(level) ? "solved directly" : level.A.choice(),
+               is_direct(level) ? "solved directly" : level.A->choice(),
                is_direct(level) || level.transfer ? "\n" : "; coarsening stalled, so this level is only smoothed\n");
       entries += static_cast<double>(level.graph.edges());
     }
@@ -81,19 +86,23 @@ class Hierarchy final : public Inverse<Scalar, Exec> {
   // The next two are public because nvcc allows device lambdas nowhere else.
 
   /// Refuses bad values before any level has changed. Returns the sizes of the diagonal entries.
-  Array<double, Exec> check_and_measure(const Exec& exec, const Entries<Scalar, Exec>& A, Index first_row) const {
-    const auto inverse = Smoother<Scalar, Exec>::invert_diagonal(exec, "Amg", A, first_row);
-    const auto scales = allocate<double, Exec>("Nonzero::Amg::scales", A.rows());
-    const auto a = A.view();
+  Array<double, Exec> check_and_measure(const Exec& exec, const SplitMatrix<Scalar, Exec>& A) const {
+    const auto a = A.local.view();
+    const auto scales = allocate<double, Exec>("Nonzero::Amg::scales", a.rows);
     const Index bad = first_where(
         "Nonzero::Amg::check", exec, a.rows, NONZERO_LAMBDA(Index i) {
-          scales(i) = 1.0 / magnitude(inverse(i));
+          Scalar entry = 0;
           bool finite = true;
-          a.visit_row(i, [&](Index, const Scalar& value) { finite = finite && is_finite(value); });
-          return !finite;
+          a.visit_row(i, [&](Index j, const Scalar& value) {
+            entry += j == i ? value : Scalar(0);
+            finite = finite && is_finite(value);
+          });
+          scales(i) = magnitude(entry);
+          return !finite || !has_inverse(entry);
         });
-    if (bad < a.rows) fail("Amg", "row ", first_row + bad, " has an entry that is not finite");
-    return scales;
+    if (bad == a.rows) return scales;
+    invert_diagonal(exec, "Amg", A);  // names the cause if it lies there
+    fail("Amg", "row ", A.first_row + bad, " has an entry that is not finite");
   }
 
   /// The caller's vectors; or for each dof of a node, the one that is 1 there in every node.
@@ -124,7 +133,7 @@ class Hierarchy final : public Inverse<Scalar, Exec> {
 
   template <class Work>
   static void timed(const Exec& exec, double& seconds, const Work& work) {
-    exec.fence();
+    wait_for(exec);
     const Kokkos::Timer timer;
     work();
     seconds += timer.seconds();
@@ -148,34 +157,36 @@ class Hierarchy final : public Inverse<Scalar, Exec> {
       Level<Scalar, Exec>& next = levels_[l];
       next.b = allocate<Scalar, Exec>("Nonzero::Amg::b", next.graph.rows);
       next.x = allocate<Scalar, Exec>("Nonzero::Amg::x", next.graph.rows);
+      next.spare = allocate<Scalar, Exec>("Nonzero::Amg::spare", next.graph.rows);
       levels_[l - 1].transfer->restrict_to(exec, residual, next.b.data());
       levels_[l - 1].transfer->add_prolonged(exec, next.b.data(), residual);
     }
   }
 
-  /// The same smoother before and after makes it symmetric.
-  void cycle(const Exec& exec, std::size_t l, const Scalar* b, Scalar* x, Scalar* residual, Scalar* step) const {
+  /// The same smoother before and after makes it symmetric. The two have an odd number of products together, so an
+  /// iterate that starts in `spare` ends in `result`.
+  void cycle(const Exec& exec, std::size_t l, const Scalar* b, Scalar* result, Scalar* spare) const {
     const Level<Scalar, Exec>& level = levels_[l];
-    if (is_direct(level)) return direct_.solve(exec, b, x);
-    const Index n = level.graph.rows;
+    if (is_direct(level)) return direct_.solve(exec, b, result);
+    const LinearMap<Scalar, Exec>& A = level.A->map();
+    Scalar *x = spare, *other = result;
 
-    level.smoother.smooth(exec, level.product(), b, x, true, residual, step);
+    level.smoother.smooth(exec, A, b, x, other, true);
     if (level.transfer) {
       const Level<Scalar, Exec>& next = levels_[l + 1];
-      level.product().apply(exec, Scalar(1), x, Scalar(0), residual);
-      combine(exec, Scalar(1), Strided<const Scalar>{b, n}, Scalar(-1), Strided<Scalar>{residual, n});
-      level.transfer->restrict_to(exec, residual, next.b.data());
-      cycle(exec, l + 1, next.b.data(), next.x.data(), residual, step);
+      A(exec, x, other, {.alpha = -1, .b = {b, A.rows()}});
+      level.transfer->restrict_to(exec, other, next.b.data());
+      cycle(exec, l + 1, next.b.data(), next.x.data(), next.spare.data());
       level.transfer->add_prolonged(exec, next.x.data(), x);
     }
-    level.smoother.smooth(exec, level.product(), b, x, false, residual, step);
+    level.smoother.smooth(exec, A, b, x, other, false);
   }
 
   AmgOptions options_;
   Fingerprint pattern_;
   std::deque<Level<Scalar, Exec>> levels_;
   DenseInverse<Scalar, Exec> direct_;
-  mutable PlanCache scratch_;  // two vectors, which all levels share
+  ScratchVector<Scalar, Exec> spare_;  // the first level's
   double setup_seconds_ = 0, pattern_seconds_ = 0, tuning_seconds_ = 0, update_seconds_ = 0;
 };
 

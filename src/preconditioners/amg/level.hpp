@@ -1,11 +1,14 @@
 // One level of the hierarchy: its own copy of its matrix, its smoother, and the way to the next.
 #pragma once
 
-#include <nonzero/formats/operations.hpp>
+#include <nonzero/preconditioners/options.hpp>
+#include <nonzero/tuning/detail/tuned.hpp>
+#include <optional>
 
 #include "preconditioners/amg/dense_inverse.hpp"
 #include "preconditioners/amg/transfer.hpp"
 #include "preconditioners/smoother.hpp"
+#include "preconditioners/spectrum.hpp"
 
 namespace nonzero::detail {
 
@@ -18,15 +21,12 @@ struct Level {
   /// Against 15, grids take a seventh fewer iterations, and ill-conditioned public matrices up to a tenth more.
   static constexpr double eigenvalue_ratio = 8;
 
-  const LinearMap<Scalar, Exec>& product() const { return *state_of(A).stored.product; }
-
-  void store(const Exec& exec, const Array<Scalar, Exec>& values, const AmgOptions& options) {
-    if (A.rows() > 0) return state_of(A).update_values(exec, values.data());
+  void store(const Exec& exec, const Scalar* values, const AmgOptions& options) {
+    if (A) return A->update_values(exec, values);
     const Index products = Index(options.expected_cycles) * 2 * options.degree;
-    A = tune(exec,
-             CrsMatrix<Scalar, Exec>(exec, unchecked, graph.rows, graph.cols, graph.offsets, graph.columns, values),
-             {.expected_products = graph.edges() < fewest_tuned_entries ? 1 : products, .reproducible = true});
-    graph.columns = state_of(A).pattern.columns;
+    A = Tuned<Scalar, Exec>::make(
+        exec, {graph.rows, graph.cols, converted<Index, Exec>(exec, "Nonzero::offsets", graph.offsets), graph.columns},
+        values, {.expected_products = graph.edges() < fewest_tuned_entries ? 1 : products, .reproducible = true});
   }
 
   /// A diagonal entry that is noise belongs to a null vector, and is left alone.
@@ -50,9 +50,9 @@ struct Level {
 
     // No eigenvalue lies above the largest row sum of |D^-1 A|, so that needs no margin.
     const double bound = larger(1.0, unit * static_cast<double>(largest_row_sum));
-    largest_eigenvalue = smoother.estimate_largest_eigenvalue(exec, product(), nullptr, 0, bound);
-    const double damped = largest_eigenvalue == bound ? bound : eigenvalue_margin * largest_eigenvalue;
-    smoother.steps = chebyshev_steps(options.degree, damped, eigenvalue_ratio);
+    const LargestEigenvalue found = estimate_largest_eigenvalue(exec, A->map(), inverse, 0, bound);
+    largest_eigenvalue = found.estimate;
+    smoother.steps = chebyshev_steps(options.degree, found.bound, eigenvalue_ratio);
     if (options.smoother == AmgSmoother::chebyshev) return;
 
     // Dividing by a row's 1-norm converges for any definite matrix, with no eigenvalue to estimate.
@@ -69,12 +69,13 @@ struct Level {
   }
 
   Graph<Exec> graph;
-  TunedMatrix<Scalar, Exec> A = {};
+  std::shared_ptr<Tuned<Scalar, Exec>> A = {};  // none if it is solved directly
   Array<Scalar, Exec> inverse_diagonal = {};
   double largest_eigenvalue = 0;  // of D^-1 A
   Smoother<Scalar, Exec> smoother = {};
   std::optional<Transfer<Scalar, Exec>> transfer = {};  // none on the last level
   Array<Scalar, Exec> b = {}, x = {};                   // the first level uses the caller's
+  Array<Scalar, Exec> spare = {};                       // takes turns with x
 };
 
 }  // namespace nonzero::detail

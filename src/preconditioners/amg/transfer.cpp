@@ -2,7 +2,6 @@
 
 #include <nonzero/core/detail/sums.hpp>
 
-#include "core/instantiate.hpp"
 #include "graph/kokkos_kernels/kokkos_kernels.hpp"
 #include "graph/structure.hpp"
 #include "sparse/product.hpp"
@@ -12,6 +11,10 @@ namespace {
 
 /// A level that keeps more of the rows than this costs more than it gains.
 constexpr double most_kept = 0.8;
+
+/// A row this much longer than the mean is a hub, such as a reference point that springs tie to all nodes. Smoothing
+/// its row of P would make the next level dense.
+Index longest_ordinary_row(Index rows, Index entries) { return 128 + 16 * divide_up(entries, rows); }
 
 template <class Scalar, class Exec>
 Graph<Exec> graph_of(const CrsMatrix<Scalar, Exec>& A) {
@@ -76,14 +79,15 @@ bool Transfer<Scalar, Exec>::analyse(const Exec& exec, const Graph<Exec>& A, con
   block = modes.block;
   modes_count = modes.count;
 
-  // A row with nothing beside its diagonal is a Dirichlet condition, and takes no part.
+  // A row with nothing beside its diagonal is a Dirichlet condition, and takes no part. Nor does a hub.
+  const Index longest = longest_ordinary_row(A.rows, A.edges());
   const auto is_free = allocate<bool, Exec>("Nonzero::Amg::is_free", a.rows);
   for_each(
       "Nonzero::Amg::is_free", exec, a.rows, NONZERO_LAMBDA(Index i) {
         bool coupled = false;
         for (int e = a.offsets[i]; e < a.offsets[i + 1] && !coupled; ++e)
           coupled = a.columns[e] != i && values[e] != Scalar(0);
-        is_free(i) = coupled && inverse_diagonal[i] != Scalar(0);
+        is_free(i) = coupled && a.degree(i) <= longest && inverse_diagonal[i] != Scalar(0);
       });
   auto weights = allocate<float, Exec>("Nonzero::Amg::weights", A.edges());
   const auto kept = in_F = allocate<bool, Exec>("Nonzero::Amg::in_F", A.edges());
@@ -123,7 +127,7 @@ void Transfer<Scalar, Exec>::orthonormalize(const Exec& exec, const bool* is_fre
         panel.factor(&next(k * count * count));
       });
   T = shared_or_converted<Scalar, Exec>(exec, "Nonzero::Amg::T", modes.vectors);
-  exec.fence();
+  wait_for(exec);
   modes = {count, count, next};
 }
 
@@ -145,16 +149,23 @@ void Transfer<Scalar, Exec>::find_patterns(const Exec& exec, const Graph<Exec>& 
     const Array<int, Exec> offsets = distinct.first, nodes = distinct.second;
     require_fits<int>("Amg", "the number of entries of a prolongator", length(nodes) * count);
     const auto dofs = count == 1 ? nodes : allocate<int, Exec>("Nonzero::Amg::columns", length(nodes) * count);
-    for_each(
-        "Nonzero::Amg::expand", exec, count == 1 ? 0 : length(offsets),
-        NONZERO_LAMBDA(Index i) { offsets(i) *= count; });
-    for_each(
-        "Nonzero::Amg::expand", exec, count == 1 ? 0 : length(dofs),
-        NONZERO_LAMBDA(Index e) { dofs(e) = nodes(e / count) * count + static_cast<int>(e % count); });
-    exec.fence();
+    const auto expand_offset = NONZERO_LAMBDA(Index i) { offsets(i) *= count; };
+    const auto expand_column = NONZERO_LAMBDA(Index e) {
+      dofs(e) = nodes(e / count) * count + static_cast<int>(e % count);
+    };
+    if (count > 1) {
+      for_each("Nonzero::Amg::expand", exec, length(offsets), expand_offset);
+      for_each("Nonzero::Amg::expand", exec, length(dofs), expand_column);
+    }
+    wait_for(exec);
     P = matrix_on<Scalar>(exec, Graph<Exec>{A.rows, aggregates * count, offsets, dofs});
   }
-  AP = product_pattern(exec, A, graph_of(P), !on_host<Exec>);
+  // R has no use for a hub's row of A P, whose values would take a GPU quadratic time.
+  const GraphView a = A.view();
+  const Index longest = longest_ordinary_row(A.rows, A.edges());
+  const auto is_ordinary = NONZERO_LAMBDA(Index i, int) { return a.degree(i) <= longest; };
+  const bool has_hubs = longest_segment(exec, A.offsets) > longest;
+  AP = product_pattern(exec, has_hubs ? select_edges(exec, A, is_ordinary) : A, graph_of(P), !on_host<Exec>);
   R = matrix_on<Scalar>(exec, Structure<Exec>::transposed(exec, graph_of(P)));
   coarse = product_pattern(exec, graph_of(R), AP, true);
 }
@@ -206,7 +217,7 @@ Array<double, Exec> Transfer<Scalar, Exec>::coarse_scales(const Exec& exec, cons
         r.visit_row(i, [&](Index j, const Scalar& value) { sum += squared(value) * scales[j]; });
         result(i) = sum;
       });
-  exec.fence();
+  wait_for(exec);
   return result;
 }
 

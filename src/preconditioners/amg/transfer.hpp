@@ -4,6 +4,8 @@
 // just the constant, T is all ones, and F has its weak entries added to the diagonal, which keeps P sparse.
 #pragma once
 
+#include <nonzero/multiply/detail/crs_kernels.hpp>
+
 #include "preconditioners/amg/aggregates.hpp"
 
 namespace nonzero::detail {

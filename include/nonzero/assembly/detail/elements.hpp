@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cmath>
-#include <nonzero/core/detail/views.hpp>
+#include <nonzero/core/detail/arrays.hpp>
 #include <tuple>
 #include <vector>
 

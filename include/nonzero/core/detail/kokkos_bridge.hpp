@@ -20,6 +20,13 @@ using PinnedMemory = Kokkos::HostSpace;
 #endif
 using PinnedDevice = Kokkos::Device<Kokkos::DefaultHostExecutionSpace, PinnedMemory>;
 
+/// Whether device memory comes from a stream-ordered pool, as by default in Kokkos 4.2 to 4.4.
+#if defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC) || defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC)
+inline constexpr bool device_memory_is_pooled = true;
+#else
+inline constexpr bool device_memory_is_pooled = false;
+#endif
+
 /// A device of -1 and 0 threads leave the choice to Kokkos.
 inline void start_kokkos(int device, int threads) {
 #if KOKKOS_VERSION >= 30700

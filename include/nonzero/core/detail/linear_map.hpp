@@ -1,60 +1,93 @@
-// The interface through which the compiled parts of the library apply each other.
+// The one interface through which layouts, preconditioners and solvers apply each other.
 #pragma once
 
-#include <nonzero/core/detail/plan_cache.hpp>
-#include <nonzero/core/detail/views.hpp>
+#include <memory>
+#include <nonzero/core/detail/columns.hpp>
+#include <nonzero/core/detail/ranks.hpp>
+#include <nonzero/core/op.hpp>
 
 namespace nonzero::detail {
 
-/// On a device, a product that also sums gives one partial sum for this many rows.
-inline constexpr int rows_per_partial_sum = 32;
+/// What becomes of a product before it is stored:
+///
+///   y = alpha d .* (op(A) x - b) + beta y + gamma x
+///
+/// So a residual or a smoothing step is one kernel. beta == 0 never reads y.
+template <class Scalar>
+struct Finish {
+  Scalar alpha = 1, beta = 0;
+  Columns<const Scalar> b = {};  // or none
+  const Scalar* d = nullptr;     // one for each row, or none
+  real_t<Scalar> gamma = 0;
+  /// If given, it gets partial sums of the real part of x . y. Those of each column are `most_partial_sums` apart.
+  double* dots = nullptr;
+};
 
+/// On a GPU, a group of lanes may give a partial sum of its own.
+template <class Exec>
+Index most_partial_sums(const Exec& exec, Index rows) {
+  return on_host<Exec> ? DeviceTraits<Exec>::threads(exec) : divide_up(rows, gpu_lanes);
+}
+
+/// From a map's own rows to the caller's. Its node i is the caller's `old_of_new[i]`, and has `block` rows.
+struct Numbering {
+  const int* old_of_new = nullptr;  // null if they are the same
+  int block = 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index i) const {
+    if (old_of_new == nullptr) return i;
+    return block == 1 ? old_of_new[i] : Index(old_of_new[unsigned(i) / block]) * block + unsigned(i) % block;
+  }
+};
+
+template <class Scalar, class Exec>
+struct SplitMatrix;
+
+/// `Scalar` is that of the vectors; a map may hold narrower values. column_map.hpp has the usual base class.
 template <class Scalar, class Exec>
 class LinearMap {
  public:
-  /// Node i of `map` is the caller's node `old_of_new[i]`. A node has `block` rows.
-  struct Reordering {
-    const LinearMap* map = nullptr;
-    const int* old_of_new = nullptr;
-    int block = 1;
-  };
-
-  LinearMap() = default;
+  LinearMap(Index rows, Index cols, std::shared_ptr<const Ranks> ranks = nullptr)
+      : rows_(rows), cols_(cols), ranks_(std::move(ranks)) {}
   LinearMap(const LinearMap&) = delete;
   LinearMap& operator=(const LinearMap&) = delete;
   virtual ~LinearMap() = default;
 
-  /// Enqueues y = alpha A x + beta y on contiguous vectors. beta == 0 never reads y.
-  virtual void apply(const Exec& exec, Scalar alpha, const Scalar* x, Scalar beta, Scalar* y) const = 0;
+  /// The lengths of y and x on this rank.
+  Index rows() const { return rows_; }
+  Index cols() const { return cols_; }
+  /// Null in a single process.
+  const std::shared_ptr<const Ranks>& ranks() const { return ranks_; }
 
-  // The rest are offers, with which a solver saves passes over its vectors.
+  /// Enqueues the product and its finish. Returns how many partial sums each column has, if `dots` asks for them.
+  virtual Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
+                      Columns<Scalar> y) const = 0;
 
-  /// Enqueues y = A x, and returns how many partial sums of x . y it writes, or 0 if it cannot.
-  virtual Index apply_with_dot(const Exec& exec, const Scalar* x, Scalar* y, double* /*partial_sums*/) const {
-    apply(exec, Scalar(1), x, Scalar(0), y);
-    return 0;
+  /// The same for one vector with no gaps.
+  Index operator()(const Exec& exec, const Scalar* x, Scalar* y, const Finish<Scalar>& finish = {}) const {
+    return apply(exec, Op::none, {x, cols_}, finish, {y, rows_});
   }
-  /// The same map in a numbering in which it is faster.
-  virtual Reordering reordering() const { return {}; }
-  /// The entries of a map that is diagonal.
+
+  /// The same map in the numbering in which it is fastest. Both are valid until it gets new values.
+  virtual const LinearMap& native() const { return *this; }
+  virtual Numbering numbering() const { return {}; }
+
+  /// Its entries as they are now, with the ghosts; or null if it has none. Collective.
+  virtual std::shared_ptr<const SplitMatrix<Scalar, Exec>> entries(const Exec& /*exec*/) const { return nullptr; }
+
+  /// The entries of a map that is diagonal, which a solver then applies within its own kernels.
   virtual const Scalar* diagonal() const { return nullptr; }
   virtual bool is_identity() const { return false; }
+
+  /// Throws if `b` is known to have been made for other values than the map has. It communicates nothing.
+  virtual void require_made_for(const Exec& /*exec*/, const Strided<const Scalar>& /*b*/) const {}
+
+ private:
+  Index rows_, cols_;
+  std::shared_ptr<const Ranks> ranks_;
 };
 
-/// Room for the partial sums of `apply_with_dot`.
-template <class Exec>
-Index most_partial_sums(const Exec& exec, Index rows) {
-  return on_host<Exec> ? Index(exec.concurrency()) : divide_up(rows, rows_per_partial_sum);
-}
-
-/// Calls `run(x, y)` with two vectors that `plans` keeps for `exec`.
-template <class Scalar, class Exec, class Run>
-void with_scratch_vectors(const Exec& exec, PlanCache& plans, Index x_length, Index y_length, const Run& run) {
-  const auto make = [&] {
-    return std::pair(allocate<Scalar, Exec>("Nonzero::scratch::x", x_length),
-                     allocate<Scalar, Exec>("Nonzero::scratch::y", y_length));
-  };
-  plans.use(exec, 0, make, [&](const auto& vectors) { run(vectors.first.data(), vectors.second.data()); });
-}
+template <class Scalar, class Exec>
+using MapPointer = std::shared_ptr<const LinearMap<Scalar, Exec>>;
 
 }  // namespace nonzero::detail

@@ -3,6 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <nonzero/core/detail/device.hpp>
+#include <nonzero/core/error.hpp>
 #include <nonzero/core/lambda.hpp>
 
 namespace nonzero::detail {
@@ -12,9 +14,6 @@ using Index = std::int64_t;
 
 template <class T>
 concept ExecutionSpace = Kokkos::is_execution_space<T>::value;
-
-template <class Exec>
-inline constexpr bool on_host = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
 
 template <class Exec>
 using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
@@ -35,6 +34,12 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr std::uint64_t mix_bits(std::uint64_t seed)
   bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
   bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
   return bits ^ bits >> 31;
+}
+
+/// The hashes of (i, j) and (j, i) with equal `bits` add up to 0, so those of a symmetric matrix's entries all do.
+KOKKOS_FORCEINLINE_FUNCTION constexpr std::uint64_t mirrored_hash(Index i, Index j, std::uint64_t bits = 0) {
+  const std::uint64_t hash = mix_bits(mix_bits(mix_bits(smaller(i, j)) + larger(i, j)) + bits);
+  return i == j ? 0 : i < j ? hash : -hash;
 }
 
 /// The first i in [begin, end) for which `reached(i)`, or `end`. `reached` must not turn false again.
@@ -72,12 +77,55 @@ void for_each(const char* label, const Exec& exec, Index count, const Body& body
   if (count > 0) Kokkos::parallel_for(label, Range<Exec>(exec, 0, count), body);
 }
 
+/// Every wait of the library is one of these two, a reduction, a scan or a copy to the host. Kokkos Tools see an event.
+template <class Exec>
+void wait_for(const Exec& exec) {
+  if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Tools::markEvent("Nonzero::wait");
+  exec.fence();
+}
+inline void wait_for_all() {
+  if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Tools::markEvent("Nonzero::wait");
+  Kokkos::fence();
+}
+
+/// For what has no form that `DeviceTraits::runs_only_ranges` allows.
+[[noreturn]] inline void refuse_thread(const char* what) {
+  throw Error(join("nonzero: ", what, " cannot run inside an OpenMP region, or on another thread than the one that ",
+                   "started Kokkos, unless Kokkos is 4.2 or later"));
+}
+
+/// `body(i, total)` for each i. `total` starts as the reduction's identity, and `result` is it or a reducer over it.
+template <class Exec, class Body, class T, class Result>
+void reduce(const char* label, const Exec& exec, Index count, const Body& body, T& total, Result&& result) {
+  if constexpr (on_host<Exec>) {
+    if (DeviceTraits<Exec>::runs_only_ranges()) {
+      for (Index i = 0; i < count; ++i) body(i, total);
+      return;
+    }
+  }
+  Kokkos::parallel_reduce(label, Range<Exec>(exec, 0, count), body, std::forward<Result>(result));
+}
+
+/// `body(i, sum, final)` for each i from `begin`, as in Kokkos::parallel_scan. Returns the whole sum.
+template <class Exec, class Body>
+Index scan(const char* label, const Exec& exec, Index begin, Index end, const Body& body) {
+  Index total = 0;
+  if constexpr (on_host<Exec>) {
+    if (DeviceTraits<Exec>::runs_only_ranges()) {
+      for (Index i = begin; i < end; ++i) body(i, total, true);
+      return total;
+    }
+  }
+  Kokkos::parallel_scan(label, Range<Exec>(exec, begin, end), body, total);
+  return total;
+}
+
 /// The sum of `term(i)`.
 template <class T = Index, class Exec, class Term>
 T sum_of(const char* label, const Exec& exec, Index count, const Term& term) {
   T total = 0;
-  Kokkos::parallel_reduce(
-      label, Range<Exec>(exec, 0, count), NONZERO_LAMBDA(Index i, T & sum) { sum += term(i); }, total);
+  detail::reduce(
+      label, exec, count, NONZERO_LAMBDA(Index i, T & sum) { sum += term(i); }, total, total);
   return total;
 }
 
@@ -85,8 +133,8 @@ T sum_of(const char* label, const Exec& exec, Index count, const Term& term) {
 template <class Exec, class Term>
 Index max_of(const char* label, const Exec& exec, Index count, const Term& term) {
   Index result = 0;
-  Kokkos::parallel_reduce(
-      label, Range<Exec>(exec, 0, count), NONZERO_LAMBDA(Index i, Index & most) { most = larger(most, term(i)); },
+  detail::reduce(
+      label, exec, count, NONZERO_LAMBDA(Index i, Index & most) { most = larger(most, term(i)); }, result,
       Kokkos::Max<Index>(result));
   return larger(result, 0);
 }
@@ -104,16 +152,12 @@ template <class Exec, class View>
 Index counts_to_offsets(const Exec& exec, const View& counts) {
   auto* const data = counts.data();
   const auto last = static_cast<Index>(counts.size()) - 1;
-  Index total = 0;
-  Kokkos::parallel_scan(
-      "Nonzero::counts_to_offsets", Range<Exec>(exec, 0, last + 1),
-      NONZERO_LAMBDA(Index i, Index & sum, bool final) {
+  return scan(
+      "Nonzero::counts_to_offsets", exec, 0, last + 1, NONZERO_LAMBDA(Index i, Index & sum, bool final) {
         const Index count = i < last ? static_cast<Index>(data[i]) : 0;
         if (final) data[i] = static_cast<typename View::value_type>(sum);
         sum += count;
-      },
-      total);
-  return total;
+      });
 }
 
 }  // namespace nonzero::detail

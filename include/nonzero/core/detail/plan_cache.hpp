@@ -18,15 +18,28 @@ class PlanCache {
   PlanCache(const PlanCache&) = delete;
   PlanCache& operator=(const PlanCache&) = delete;
 
-  /// Calls `run(plan)` with the plan of that type and variant for `exec`, from `make()` the first time. The
-  /// plan is locked meanwhile, so that two threads cannot interleave their kernels on its scratch.
-  template <class Exec, class Make, class Run>
-  void use(const Exec& exec, int variant, const Make& make, const Run& run) {
+  /// A plan, locked while this lives, so that two threads cannot interleave their kernels on its scratch.
+  template <class Plan>
+  struct Held {
+    Plan* plan = nullptr;
+    std::shared_ptr<void> slot = {};
+    std::unique_lock<std::mutex> lock = {};
+  };
+
+  /// The plan of that type and variant for `exec`, from `make()` the first time.
+  template <class Exec, class Make>
+  auto hold(const Exec& exec, int variant, const Make& make) -> Held<decltype(make())> {
     using Plan = decltype(make());
     const std::shared_ptr<Slot> slot = find({typeid(Plan), typeid(Exec), instance_key(exec), variant});
-    const std::lock_guard lock(slot->mutex);
+    std::unique_lock lock(slot->mutex);
     if (!slot->plan) slot->plan = std::make_shared<Plan>(make());
-    run(*static_cast<Plan*>(slot->plan.get()));
+    return {static_cast<Plan*>(slot->plan.get()), slot, std::move(lock)};
+  }
+
+  /// Calls `run(plan)` while it is held.
+  template <class Exec, class Make, class Run>
+  void use(const Exec& exec, int variant, const Make& make, const Run& run) {
+    run(*hold(exec, variant, make).plan);
   }
 
   void clear();

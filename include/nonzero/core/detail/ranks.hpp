@@ -1,6 +1,7 @@
 // All that solvers and preconditioners know of MPI. A null pointer stands for a single process.
 #pragma once
 
+#include <memory>
 #include <nonzero/core/error.hpp>
 #include <optional>
 
@@ -19,6 +20,8 @@ class Ranks {
   Ranks& operator=(const Ranks&) = delete;
   virtual ~Ranks() = default;
 
+  virtual int size() const = 0;
+
   /// Replaces each of `values`, in host memory, with its sum over the ranks.
   virtual void sum(double* values, int count) const = 0;
 
@@ -27,6 +30,26 @@ class Ranks {
 
   /// If any rank has a `failure`, throws that of the first as a SharedError.
   virtual void share(const std::optional<Failure>& failure) const = 0;
+};
+
+/// Learns over which ranks this thread exchanges ghosts while it lives. By that, a solver finds the communicator of an
+/// operator that did not name one.
+class RanksListener {
+ public:
+  RanksListener();
+  ~RanksListener();
+  RanksListener(const RanksListener&) = delete;
+  RanksListener& operator=(const RanksListener&) = delete;
+
+  /// Every rank of `ranks` calls it at the same point.
+  static void announce(const std::shared_ptr<const Ranks>& ranks);
+
+  /// The most that were announced, or null.
+  const std::shared_ptr<const Ranks>& heard() const { return heard_; }
+
+ private:
+  RanksListener* outer_;
+  std::shared_ptr<const Ranks> heard_;
 };
 
 /// Runs `work`, and throws on every rank if it throws on one. Calls may nest. Before `work` communicates in any other

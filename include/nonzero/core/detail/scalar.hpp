@@ -41,6 +41,10 @@ using wide_t = widest_t<T, double>;
 template <class T>
 inline constexpr double epsilon = sizeof(real_t<T>) == 4 ? 0x1p-23 : 0x1p-52;
 
+/// A sum that is smaller than this share of its terms may be rounding errors only: about epsilon^(3/4).
+template <class Scalar>
+inline constexpr double noise_share = sizeof(real_t<Scalar>) == 4 ? 0x1p-17 : 0x1p-39;
+
 /// `value` in the precision of `Wide`. A real stays real, which halves the work of a product with it.
 template <class Wide, class T>
 KOKKOS_FORCEINLINE_FUNCTION auto widen(const T& value) {

@@ -87,8 +87,8 @@ struct SumKernel {
 template <class Sums, class Exec, class Body>
 Sums sum_over(const char* label, const Exec& exec, const Ranks* ranks, Index count, const Body& body) {
   Reduced<Sums> total;
-  Kokkos::parallel_reduce(label, Range<Exec>(exec, 0, divide_up(count, elements_at_once<Exec>)),
-                          SumKernel<Sums, Exec, Body>{body, count}, total);
+  detail::reduce(label, exec, divide_up(count, elements_at_once<Exec>), SumKernel<Sums, Exec, Body>{body, count}, total,
+                 total);
   if (ranks != nullptr) ranks->sum(total.parts(), total.count);
   return total.sums;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <algorithm>
-#include <nonzero/core/detail/views.hpp>
+#include <nonzero/core/detail/arrays.hpp>
 #include <utility>
 
 namespace nonzero::detail {
@@ -26,7 +26,7 @@ template <class Exec, class Offsets, class Body>
 void for_each_entry(const char* label, const Exec& exec, const Offsets& segment_offsets, Index entries,
                     const Body& body) {
   // A thread searches once and then walks. On a device, neighbouring threads take neighbouring entries.
-  constexpr Index lanes = on_host<Exec> ? 1 : 32, steps = on_host<Exec> ? 2048 : 8;
+  constexpr Index lanes = DeviceTraits<Exec>::lanes, steps = on_host<Exec> ? 2048 : 8;
   const auto* const offsets = segment_offsets.data();
   const Index segments = length(segment_offsets) - 1;
   for_each(
@@ -107,7 +107,7 @@ void merge_sort_segments(const Exec& exec, const Offsets& segment_offsets, const
         });
   }
   if (to != items.data()) Kokkos::deep_copy(exec, items, spare);
-  exec.fence();
+  wait_for(exec);
 }
 
 /// Sorts the items of each segment by `less`. Items that compare equal must be interchangeable.
@@ -129,6 +129,15 @@ struct Ascending {
     return a < b;
   }
 };
+
+/// Whether any segment holds an item twice.
+template <class Exec, class Offsets, class Items>
+bool has_repeats(const Exec& exec, const Offsets& offsets, const Items& items) {
+  if (is_strictly_sorted(exec, offsets, items)) return false;
+  const auto sorted = converted<value_t<Items>, Exec>(exec, "Nonzero::sorted", items);
+  sort_segments(exec, offsets, sorted, Ascending());
+  return !is_strictly_sorted(exec, offsets, sorted);
+}
 
 /// The segment of each entry.
 template <class T, class Space, class Exec, class Offsets>
@@ -169,7 +178,7 @@ std::pair<Array<value_t<Offsets>, Space>, Array<value_t<Items>, Space>> without_
           if (e == begins[s] || item[e] != item[e - 1]) kept(next++) = item[e];
         }
       });
-  exec.fence();
+  wait_for(exec);
   return {kept_offsets, kept};
 }
 
@@ -195,7 +204,7 @@ Groups<Item, Space> group_by(const Exec& exec, Index count, Index groups, const 
             placed[Kokkos::atomic_fetch_add(next + group, Item(1))] = static_cast<Item>(item);
           }
         });
-    exec.fence();
+    wait_for(exec);
   }
   sort_segments(exec, offsets, items, less);
   return {offsets, items};

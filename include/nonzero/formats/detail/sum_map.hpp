@@ -20,7 +20,7 @@ struct SumMap {
   template <class Scalar, class Exec>
   CrsMatrix<Scalar, Space, Ordinal, Offset> matrix(const Exec& exec) const {
     const auto zeros = filled<Scalar, Space>(exec, "Nonzero::values", length(columns));
-    exec.fence();
+    wait_for(exec);
     return {unchecked, rows, cols, offsets, columns, zeros};
   }
 };
@@ -69,7 +69,7 @@ SumMap<Space, Ordinal, Offset> make_sum_map(const Exec& exec, Index rows, Index 
         starts(entries_before(k)) = static_cast<Offset>(k);
         if (k < kept) columns(entries_before(k)) = column_of[items[k]];
       });
-  exec.fence();
+  wait_for(exec);
   return {rows, cols, offsets, columns, {starts, by_row.items}};
 }
 
@@ -108,7 +108,7 @@ CrsMatrix<Scalar, Space, Ordinal, Offset> sum_triplets(const Exec& exec, Index r
   const auto map = make_sum_map<Space, Offset>(exec, rows, cols, count, row_of, column_of);
   const auto A = map.template matrix<Scalar>(exec);
   sum_groups(exec, map.sources, 0, count, Listed<Scalar>{values, 1}, A.values().data(), 1, false);
-  exec.fence();
+  wait_for(exec);
   return A;
 }
 

@@ -1,109 +1,79 @@
-// The buffers and kernels of a halo exchange, for one element type and one execution space instance.
+// An Exchange over MPI.
 #pragma once
 
+#include <nonzero/core/detail/exchange.hpp>
 #include <nonzero/core/detail/plan_cache.hpp>
-#include <nonzero/core/vectors.hpp>
-#include <nonzero/formats/detail/sum_map.hpp>
+
 #include <nonzero/mpi/detail/routes.hpp>
 
 namespace nonzero::detail {
 
-/// Runs `work`, and adds its time to a phase if the profile is on.
-template <class Exec, class Work>
-void profiled(const Exec& exec, double Profile::*phase, const Work& work) {
-  if (!profile().on) return work();
-  exec.fence();
-  const Kokkos::Timer timer;
-  work();
-  exec.fence();
-  profile().*phase += timer.seconds();
-}
+template <class Exec>
+class Channel final : public Exchange<Exec> {
+  using typename Exchange<Exec>::Buffers;
+  using Towards = typename Exchange<Exec>::Towards;
 
-template <class T, class Exec>
-class Channel {
  public:
-  Channel(const Exec& exec, const Routes& routes)
-      : routes_(routes),
-        ghost_of_slot_(uploaded(exec, "Nonzero::Halo::ghosts", routes.ghost_of_slot)),
-        owned_of_slot_(uploaded(exec, "Nonzero::Halo::shared", routes.owned_of_slot)) {
-    // Kernels write to pinned host memory and read from it directly, which saves enqueueing a copy.
-    const Index count = length(ghost_of_slot_) + length(owned_of_slot_);
-    if (on_host<Exec> || routes.gpu_aware) {
-      of_ghosts_ = (own_memory_ = allocate<T, Exec>("Nonzero::Halo::buffers", count)).data();
-    } else {
-      of_ghosts_ = (pinned_ = allocate<T, PinnedDevice>("Nonzero::Halo::pinned", count)).data();
-    }
-    of_owned_ = of_ghosts_ + length(ghost_of_slot_);
-    const Index slots = length(owned_of_slot_);
-    slots_by_entry_ =
-        group_by<int, Exec>(exec, slots, slots > 0 ? routes.owned : 0, ElementOf<int>{owned_of_slot_.data()}).items;
-  }
+  Channel(const Exec& exec, const Routes& routes);
 
-  void begin_update(const Exec& exec, const Strided<const T>& owned) {
-    begin(exec, owned, owned_of_slot_, of_owned_, routes_.users, of_ghosts_, routes_.owners);
-  }
-
-  void end_update(const Exec& exec, const Strided<T>& ghosts) {
-    const int* const ghost = ghost_of_slot_.data();
-    const T* const buffer = of_ghosts_;
-    const auto unpack = NONZERO_LAMBDA(Index slot) { ghosts[ghost[slot]] = buffer[slot]; };
-    end(exec, length(ghost_of_slot_), unpack);
-  }
-
-  void begin_add(const Exec& exec, const Strided<const T>& ghosts) {
-    begin(exec, ghosts, ghost_of_slot_, of_ghosts_, routes_.owners, of_owned_, routes_.users);
-  }
-
-  /// The first slot of each entry adds all of them, in the order of the ranks.
-  void end_add(const Exec& exec, const Strided<T>& owned) {
-    const int *const slots = slots_by_entry_.data(), *const entry = owned_of_slot_.data();
-    const T* const buffer = of_owned_;
-    const Index count = length(slots_by_entry_);
-    const auto unpack = NONZERO_LAMBDA(Index first) {
-      const int i = entry[slots[first]];
-      if (first > 0 && entry[slots[first - 1]] == i) return;
-      for (Index k = first; k < count && entry[slots[k]] == i; ++k) owned[i] += buffer[slots[k]];
-    };
-    end(exec, count, unpack);
-  }
-
-  // These two are public because nvcc allows device lambdas nowhere else.
-
-  void begin(const Exec& exec, const Strided<const T>& from, const Array<int, Exec>& picks, T* outgoing,
-             const std::vector<Neighbour>& receivers, T* incoming, const std::vector<Neighbour>& senders) {
-    if (receivers.empty() && senders.empty()) return;
-    const int* const pick = picks.data();
-    const auto pack = NONZERO_LAMBDA(Index slot) { outgoing[slot] = from[pick[slot]]; };
-    profiled(exec, &Profile::packing, [&] {
-      exec.fence();  // the last exchange may still be unpacking
-      messages_.receive(*routes_.ranks, senders, incoming, sizeof(T));
-      for_each("Nonzero::Halo::pack", exec, length(picks), pack);
-      exec.fence();
-      messages_.send(*routes_.ranks, receivers, outgoing, sizeof(T));
-    });
-  }
-
-  template <class Unpack>
-  void end(const Exec& exec, Index count, const Unpack& unpack) {
-    profiled(exec, &Profile::waiting, [&] { messages_.wait(); });
-    profiled(exec, &Profile::packing, [&] { for_each("Nonzero::Halo::unpack", exec, count, unpack); });
-  }
+  void reserve(std::size_t row_bytes) override;
 
  private:
-  const Routes& routes_;
-  Array<int, Exec> ghost_of_slot_, owned_of_slot_, slots_by_entry_;
-  Array<T, Exec> own_memory_;
-  Array<T, PinnedDevice> pinned_;
-  T *of_ghosts_, *of_owned_;
+  Buffers post_receives(Towards towards, std::size_t row_bytes) override {
+    reserve(row_bytes);
+    const bool updating = towards == Towards::ghosts;
+    messages_.receive(*ranks_, updating ? owners_ : users_, updating ? of_ghosts_ : of_owned_, row_bytes);
+    return updating ? Buffers{of_owned_, of_ghosts_} : Buffers{of_ghosts_, of_owned_};
+  }
+  void send(Towards towards, std::size_t row_bytes) override {
+    const bool updating = towards == Towards::ghosts;
+    messages_.send(*ranks_, updating ? users_ : owners_, updating ? of_owned_ : of_ghosts_, row_bytes);
+  }
+  void complete() override { messages_.wait(); }
+
+  std::shared_ptr<const Communicator> ranks_;
+  std::vector<Neighbour> owners_, users_;
+  bool gpu_aware_;
+  std::size_t row_bytes_ = 0;
+  Array<char, Exec> own_memory_;
+  Array<char, PinnedDevice> pinned_;
+  char *of_ghosts_ = nullptr, *of_owned_ = nullptr;
   Messages messages_;
 };
 
-/// Routes, with their channels.
-struct Exchange : Routes {
-  template <class T, class Exec, class Run>
-  void use(const Exec& exec, const Run& run) const {
-    channels.use(
-        exec, 0, [&] { return Channel<T, Exec>(exec, *this); }, run);
+template <class Exec>
+Channel<Exec>::Channel(const Exec& exec, const Routes& routes)
+    : ranks_(routes.ranks), owners_(routes.owners), users_(routes.users), gpu_aware_(routes.gpu_aware) {
+  this->ghost_of_slot_ = uploaded(exec, "Nonzero::Halo::ghosts", routes.ghost_of_slot);
+  this->owned_of_slot_ = uploaded(exec, "Nonzero::Halo::shared", routes.owned_of_slot);
+  this->slots_by_entry_ = uploaded(exec, "Nonzero::Halo::slots", routes.slots_by_entry());
+}
+
+// Kernels write to pinned host memory and read from it directly, which saves enqueueing a copy.
+template <class Exec>
+void Channel<Exec>::reserve(std::size_t row_bytes) {
+  if (row_bytes <= row_bytes_) return;
+  const Index first_part = aligned_length(this->ghosts() * Index(row_bytes));
+  const Index bytes = first_part + length(this->owned_of_slot_) * Index(row_bytes);
+  if (on_host<Exec> || gpu_aware_) {
+    of_ghosts_ = (own_memory_ = allocate<char, Exec>("Nonzero::Halo::buffers", bytes)).data();
+  } else {
+    of_ghosts_ = (pinned_ = allocate<char, PinnedDevice>("Nonzero::Halo::pinned", bytes)).data();
+  }
+  of_owned_ = of_ghosts_ + first_part;
+  row_bytes_ = row_bytes;
+}
+
+#define NONZERO_INSTANTIATE(Exec) extern template class Channel<Exec>;
+NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
+#undef NONZERO_INSTANTIATE
+
+/// Routes, with a channel over them for each instance.
+struct Channels : Routes {
+  template <class Exec>
+  std::shared_ptr<Exchange<Exec>> on(const Exec& exec) const {
+    RanksListener::announce(ranks);
+    return *channels.hold(exec, 0, [&] { return std::make_shared<Channel<Exec>>(exec, *this); }).plan;
   }
 
   mutable PlanCache channels;

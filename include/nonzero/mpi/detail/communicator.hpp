@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mpi.h>
+#include <nonzero/core/detail/profile.hpp>
 
 #include <cstdint>
 #include <nonzero/core/detail/ranks.hpp>
@@ -9,15 +10,9 @@
 
 namespace nonzero::detail {
 
-/// Where the time goes, in seconds. While it is on, each phase waits for the device.
-struct Profile {
-  bool on = false;
-  double local = 0, packing = 0, waiting = 0, reductions = 0;
-};
-Profile& profile();
-
-/// Whether MPI is known to take device memory. NONZERO_GPU_AWARE_MPI=0 or 1 in the environment decides instead.
-bool mpi_is_gpu_aware();
+/// Whether MPI is sure to take device memory. NONZERO_GPU_AWARE_MPI=0 or 1 in the environment decides instead.
+/// `pooled`: the memory comes from cudaMallocAsync.
+bool mpi_is_gpu_aware(bool pooled);
 
 /// From its Fortran handle; null while MPI is not running.
 MPI_Comm communicator_of(int handle);
@@ -30,7 +25,7 @@ class RanksOf : public Ranks {
 
   MPI_Comm comm() const { return comm_; }
   int rank() const { return rank_; }
-  int size() const { return size_; }
+  int size() const override { return size_; }
 
   void sum(double* values, int count) const override;
   void largest(double* values, int count) const override;

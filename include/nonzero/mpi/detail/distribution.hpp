@@ -1,10 +1,8 @@
-// How a rank's rows are split and who shares their columns: all of a DistributedMatrix but its values.
-//
-//             this rank's columns
-//   | g . |        l l .        | . g |     l: the local block, with columns from 0
-//   | . . |        l l l        | . . |     g: the ghost block, of only the rows and columns that have an entry
+// How a rank's rows are split into the blocks of a SplitMatrix, and who shares their columns: all of a
+// DistributedMatrix but its values.
 #pragma once
 
+#include <nonzero/formats/detail/sum_map.hpp>
 #include <nonzero/mpi/halo.hpp>
 
 namespace nonzero::detail {
@@ -27,7 +25,7 @@ struct Distribution {
   const Communicator& ranks() const { return *columns.ranks; }
 
   Index first_row = 0, first_col = 0, global_rows = 0, global_cols = 0;
-  Exchange columns;  // the ghosts are the ghost block's columns
+  Channels columns;  // the ghosts are the ghost block's columns
   SumMap<Exec, int, int> local, ghost;
   Array<int, Exec> ghost_rows;
 
@@ -35,7 +33,7 @@ struct Distribution {
   // rows of other ranks.
   Fingerprint given_pattern;
   Index own_entries = 0;
-  Exchange entries;
+  Channels entries;
 };
 
 }  // namespace nonzero::detail

@@ -17,6 +17,9 @@ struct Routes {
 
   std::int64_t ghosts() const { return static_cast<std::int64_t>(ghost_of_slot.size()); }
 
+  /// The slots of `owned_of_slot`, by their entry and then by their rank.
+  std::vector<int> slots_by_entry() const;
+
   std::shared_ptr<const Communicator> ranks;
   bool gpu_aware = false;
   std::int64_t owned = 0;

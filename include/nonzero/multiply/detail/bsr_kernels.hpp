@@ -20,22 +20,24 @@ void multiply_bsr_by_row(const Exec& exec, const View& a, const Column& product)
 /// On an H100 with 3 x 3 blocks, these were up to 11% faster than 256 threads with 4, 5 or 8 loads in flight.
 inline constexpr int bsr_team_threads = 128, bsr_teams_resident = 12, bsr_loads_in_flight = 6;
 
+template <class Exec, class Sum>
+using BsrTeams =
+    Teams<Exec, bsr_team_threads, sizeof(Sum) <= 8 ? bsr_teams_resident : 1, bsr_team_threads * sizeof(Sum)>;
+
 /// For GPUs: a thread to each place in a block, so that neighbouring threads read neighbouring values. A
 /// block must have no more places than a team has threads.
 template <class Exec, class Scalar, class Ordinal, class Offset, class Column>
 void multiply_bsr_by_team(const Exec& exec, const BsrView<Scalar, Ordinal, Offset>& a, const Column& product) {
   using Sum = typename Column::sum_type;
-  using Policy =
-      Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<bsr_team_threads, sizeof(Sum) <= 8 ? bsr_teams_resident : 1>>;
+  using Launch = BsrTeams<Exec, Sum>;
   constexpr int in_flight = bsr_loads_in_flight;
-  constexpr std::size_t scratch = bsr_team_threads * sizeof(Sum);
+
   const int block = static_cast<int>(a.block), area = block * block, rows_a_team = bsr_team_threads / area;
   const Index block_rows = divide_up(a.rows, block), whole_blocks = a.cols / block;
-  Policy policy(exec, static_cast<int>(divide_up(block_rows, rows_a_team)), on_host<Exec> ? 1 : bsr_team_threads);
-  Kokkos::parallel_for(
-      "Nonzero::multiply::bsr", policy.set_scratch_size(0, Kokkos::PerTeam(scratch + alignof(Sum))),
-      NONZERO_LAMBDA(const typename Policy::member_type& team) {
-        auto* const sums = static_cast<Sum*>(team.team_shmem().get_shmem_aligned(scratch, alignof(Sum)));
+  Launch::launch(
+      "Nonzero::multiply::bsr", exec, divide_up(block_rows, rows_a_team),
+      NONZERO_LAMBDA(const typename Launch::Team& team) {
+        Sum* const sums = Launch::template scratch<Sum>(team);
         const Index first = Index(team.league_rank()) * rows_a_team;
         const auto count = static_cast<int>(smaller<Index>(rows_a_team, block_rows - first));
         Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count * area), [&](int t) {
@@ -77,7 +79,7 @@ void multiply_bsr_by_team(const Exec& exec, const BsrView<Scalar, Ordinal, Offse
 /// For CPUs, unrolled, where the block size divides the shape. Each thread gets an equal share of the blocks.
 template <int Block, class Exec, class Scalar, class Ordinal, class Offset, class Column>
 void multiply_bsr_unrolled(const Exec& exec, const BsrView<Scalar, Ordinal, Offset>& view, const Column& column) {
-  const Index block_rows = view.rows / Block, parts = exec.concurrency();
+  const Index block_rows = view.rows / Block, parts = DeviceTraits<Exec>::threads(exec);
   for_each("Nonzero::multiply::bsr", exec, parts, [=](Index part) {
     const auto a = view;  // copies, which the stores to y cannot alias
     const Column product = column;
@@ -107,11 +109,12 @@ struct BsrKernel {
     if (a.block == 1) {
       const CrsArrays<typename Matrix::offset_type, typename Matrix::ordinal_type, const typename Matrix::scalar_type*>
           arrays{a.rows, a.cols, length(A.values()), a.offsets, a.columns, a.values};
-      return CrsKernel::run(exec, arrays, product, op, plans_of(A));
+      return multiply_crs(exec, arrays, product, op, plans_of(A));
     }
     if (op != Op::none) return multiply_transposed_by_rows(exec, a, product, op);
     if constexpr (!on_host<Exec>) {
-      if (a.block * a.block <= bsr_team_threads) return multiply_bsr_by_team(exec, a, product);
+      if (a.block * a.block <= bsr_team_threads && BsrTeams<Exec, typename Column::sum_type>::can_launch())
+        return multiply_bsr_by_team(exec, a, product);
     } else if (a.rows % a.block == 0 && a.cols % a.block == 0) {
       if (a.block == 2) return multiply_bsr_unrolled<2>(exec, a, product);
       if (a.block == 3) return multiply_bsr_unrolled<3>(exec, a, product);

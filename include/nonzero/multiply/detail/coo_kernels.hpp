@@ -53,7 +53,7 @@ struct CooKernel {
     }
     if (offsets.size() > 0) {
       const CrsArrays<Offset, Ordinal, const Scalar*> arrays{rows, cols, entries, offsets.data(), column_of, values};
-      multiply_crs(exec, arrays, product, plans_of(A));
+      multiply_crs(exec, arrays, product, op, plans_of(A));
     } else {
       scale_y(exec, product, op == Op::none ? rows : cols);
       add_triplets(exec, op == Op::none ? row_of : column_of, op == Op::none ? column_of : row_of, values, entries,

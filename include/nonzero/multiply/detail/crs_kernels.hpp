@@ -2,10 +2,10 @@
 // the start of a short row, but splits a long one, whose pieces are added afterwards in a fixed order.
 #pragma once
 
-#include <nonzero/core/detail/loads.hpp>
+#include <nonzero/core/detail/teams.hpp>
 #include <nonzero/formats/crs_matrix.hpp>
 #include <nonzero/formats/detail/segments.hpp>
-#include <nonzero/multiply/product.hpp>
+#include <nonzero/multiply/detail/product.hpp>
 
 namespace nonzero::detail {
 
@@ -52,8 +52,8 @@ CrsPlan<Sum, Exec> plan_crs(const Exec& exec, const Offset* offsets, Index rows,
         const Index work = smaller(p * share, rows + entries);
         const Index row = bisect(0, rows, [&](Index r) { return r + 1 + static_cast<Index>(offsets[r + 1]) > work; });
         const auto begin = static_cast<Index>(offsets[row]);
-        const bool is_long = row<rows&& static_cast<Index>(offsets[row + 1]) - begin> longest_unsplit_row;
-        cut[p] = {row, is_long ? work - row : begin};
+        const Index row_length = row == rows ? 0 : static_cast<Index>(offsets[row + 1]) - begin;
+        cut[p] = {row, row_length > longest_unsplit_row ? work - row : begin};
         return cut[p].entry > begin ? 1 : 0;
       });
   return {cuts, allocate<Sum, Exec>("Nonzero::multiply::carries", parts), splits > 0};
@@ -102,18 +102,17 @@ void multiply_parts_by_thread(const Exec& exec, const Arrays& arrays, const Colu
 template <class Exec, class Arrays, class Column, class Plan>
 void multiply_parts_by_team(const Exec& exec, const Arrays& A, const Column& product, const Plan& plan) {
   using Sum = typename Column::sum_type;
-  using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<team_threads>>;
-  constexpr std::size_t scratch = (team_share + longest_unsplit_row) * sizeof(Sum);
+  using Launch = Teams<Exec, team_threads, 1, (team_share + longest_unsplit_row) * sizeof(Sum)>;
   int lanes = 1;  // as many to a row as keep the team busy
-  while (!on_host<Exec> && lanes < 32 && 2 * lanes * team_share <= team_threads * (A.entries / A.rows + 1)) lanes *= 2;
-  Policy policy(exec, static_cast<int>(plan.parts()), on_host<Exec> ? 1 : team_threads / lanes, lanes);
+  while (lanes < DeviceTraits<Exec>::lanes && 2 * lanes * team_share <= team_threads * (A.entries / A.rows + 1))
+    lanes *= 2;
   const Cut* const cuts = plan.cuts.data();
   Sum* const carries = plan.carries.data();
-  Kokkos::parallel_for(
-      "Nonzero::multiply::crs", policy.set_scratch_size(0, Kokkos::PerTeam(scratch + alignof(Sum))),
-      NONZERO_LAMBDA(const typename Policy::member_type& team) {
+  Launch::launch(
+      "Nonzero::multiply::crs", exec, plan.parts(),
+      NONZERO_LAMBDA(const typename Launch::Team& team) {
         const Cut first = cuts[team.league_rank()], last = cuts[team.league_rank() + 1];
-        auto* const terms = static_cast<Sum*>(team.team_shmem().get_shmem_aligned(scratch, alignof(Sum)));
+        Sum* const terms = Launch::template scratch<Sum>(team);
         const auto count = static_cast<int>(last.entry - first.entry);
         const auto rows = static_cast<int>(last.row - first.row);
         Kokkos::parallel_for(Kokkos::TeamVectorRange(team, divide_up(count, 4 * team_threads) * team_threads),
@@ -144,7 +143,8 @@ void multiply_parts_by_team(const Exec& exec, const Arrays& A, const Column& pro
             }
           });
         });
-      });
+      },
+      lanes);
 }
 
 template <class Exec, class Arrays, class Column, class Plan>
@@ -165,7 +165,7 @@ void add_carries(const Exec& exec, const Arrays& A, const Column& product, const
 /// y = alpha A x + beta y, for at least one row. `product` needs `term`, `store` and `add`.
 template <class Exec, bool ByTeam = !on_host<Exec>, class Arrays, class Column>
 void multiply_crs(const Exec& exec, const Arrays& A, const Column& product, PlanCache& plans) {
-  const Index share = ByTeam ? team_share : divide_up(A.rows + A.entries, exec.concurrency());
+  const Index share = ByTeam ? team_share : divide_up(A.rows + A.entries, DeviceTraits<Exec>::threads(exec));
   plans.use(
       exec, ByTeam, [&] { return plan_crs<typename Column::sum_type>(exec, A.offsets, A.rows, A.entries, share); },
       [&](const auto& plan) {
@@ -187,20 +187,27 @@ void multiply_crs_transposed(const Exec& exec, const Arrays& A, const Column& pr
       NONZERO_LAMBDA(Index row, Index e) { product.add_transposed(op, row, A.columns[e], A.values[e]); });
 }
 
-struct CrsKernel {
-  template <class Exec, class Offset, class Ordinal, class Values, class Column>
-  static void run(const Exec& exec, const CrsArrays<Offset, Ordinal, Values>& A, const Column& product, Op op,
-                  PlanCache& plans) {
-    if (op == Op::none) {
-      multiply_crs(exec, A, product, plans);
-    } else {
-      multiply_crs_transposed(exec, A, product, op);
-    }
+template <class Exec, class Arrays, class Column>
+void multiply_crs(const Exec& exec, const Arrays& A, const Column& product, Op op, PlanCache& plans) {
+  if (op == Op::none) {
+    multiply_crs(exec, A, product, plans);
+  } else {
+    multiply_crs_transposed(exec, A, product, op);
   }
+}
 
+// The default index types are compiled once, in src/sparse.
+#define NONZERO_CRS_PRODUCT(Scalar, Exec)                                                                        \
+  template void multiply_crs(const Exec&, const CrsArrays<int, int, const Scalar*>&, const Product<Scalar>&, Op, \
+                             PlanCache&);
+#define NONZERO_INSTANTIATE(Scalar, Exec) extern NONZERO_CRS_PRODUCT(Scalar, Exec)
+NONZERO_FOR_SCALARS_AND_SPACES
+#undef NONZERO_INSTANTIATE
+
+struct CrsKernel {
   template <class Exec, class Scalar, class Space, class Ordinal, class Offset, class Column>
   static void run(const Exec& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& A, const Column& product, Op op) {
-    run(exec, arrays_of(A), product, op, plans_of(A));
+    multiply_crs(exec, arrays_of(A), product, op, plans_of(A));
   }
 };
 

@@ -17,6 +17,15 @@ inline void release_cusparse_at_finalize() {
   [[maybe_unused]] static const bool once = (Kokkos::push_finalize_hook(release_cusparse_handle), true);
 }
 
+/// cuSPARSE does not promise a right result with a column twice in a row. It is compiled once for the usual indices.
+template <class Ordinal>
+bool has_repeated_columns(const Kokkos::Cuda& exec, Index rows, Index entries, const Ordinal* offsets,
+                          const Ordinal* columns) {
+  using Indices = Array<const Ordinal, Kokkos::Cuda>;
+  return has_repeats(exec, Indices(offsets, rows + 1), Indices(columns, entries));
+}
+extern template bool has_repeated_columns(const Kokkos::Cuda&, Index, Index, const int*, const int*);
+
 struct CusparseKernel {
   struct Plan {
     Array<char, Kokkos::Cuda> buffer;
@@ -32,7 +41,19 @@ struct CusparseKernel {
     const auto entries = static_cast<Index>(A.nnz());
     return entries > 0 && larger(entries, larger(rows, cols)) <= limit && divide_up(entries, rows) <= cols &&
            product.x_stride == 1 && product.y_stride == 1 && reinterpret_cast<std::uintptr_t>(product.y) % 16 == 0 &&
-           (op == Op::none || cusparse_transposes_safely) && exec.cuda_device() == device_of_handle;
+           (op == Op::none || cusparse_transposes_safely) && exec.cuda_device() == device_of_handle &&
+           !repeats(exec, A);
+  }
+
+  template <class Matrix>
+  static bool repeats(const Kokkos::Cuda& exec, const Matrix& A) {
+    using Ordinal = typename Matrix::ordinal_type;
+    const auto find = [&] {
+      const auto a = A.view();
+      return has_repeated_columns(exec, Index(a.rows), Index(A.nnz()), reinterpret_cast<const Ordinal*>(a.row_offsets),
+                                  a.columns);
+    };
+    return *plans_of(A).hold(exec, 0, find).plan;
   }
 
   template <class Matrix, class Column>

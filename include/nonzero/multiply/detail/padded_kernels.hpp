@@ -1,10 +1,9 @@
 // The product of ELL and SELL-P matrices.
 #pragma once
 
-#include <nonzero/core/detail/loads.hpp>
 #include <nonzero/formats/ell_matrix.hpp>
 #include <nonzero/formats/sellp_matrix.hpp>
-#include <nonzero/multiply/product.hpp>
+#include <nonzero/multiply/detail/product.hpp>
 
 namespace nonzero::detail {
 

@@ -1,15 +1,17 @@
-// What a Krylov method does: one run from d = 0 towards A d = r. driver.cpp judges the result, and restarts.
+// A Krylov method, as the driver sees it. It makes one run from d = 0 towards A d = r. driver.cpp judges the result,
+// and restarts.
 #pragma once
 
 #include <functional>
 #include <nonzero/core/detail/linear_map.hpp>
 #include <nonzero/core/detail/sums.hpp>
+#include <nonzero/solvers/solver.hpp>
 
 #include "solvers/workspace.hpp"
 
 namespace nonzero::detail {
 
-enum class Stop { not_yet, target_met, breakdown, not_positive_definite, not_finite };
+enum class Stop { not_yet, target_met, basis_full, breakdown, not_positive_definite, not_finite };
 
 /// The scalars that every method has.
 struct Progress {
@@ -32,38 +34,54 @@ struct Progress {
 };
 
 template <class Scalar, class Exec>
-struct Cycle {
+struct Run {
   const Exec& exec;
   const Ranks* ranks;
   Index n;
   const LinearMap<Scalar, Exec>* A;
   const LinearMap<Scalar, Exec>* M;  // or null
-  bool measure_preconditioned;       // only for cg; the others get M A in place of A
+  bool measure_preconditioned;
 
   Scalar* r;  // scaled so that the measured residual is near 1; the method overwrites it
   Scalar* d;
   Progress start;
-  int most_iterations, restart;
+  int most_iterations;
+  const SolveOptions& options;
+  double global_rows;
   std::function<bool(const Progress&)> monitor;  // or empty
   Workspace<Exec>& workspace;
 
   Scalar* new_vector() const { return workspace.template take<Scalar>(n); }
 
-  void multiply(const Scalar* x, Scalar* y) const { A->apply(exec, Scalar(1), x, Scalar(0), y); }
+  void multiply(const Scalar* x, Scalar* y) const { (*A)(exec, x, y); }
 
   /// Does nothing without M; the caller then takes x for y.
   void precondition(const Scalar* x, Scalar* y) const {
-    if (M != nullptr) M->apply(exec, Scalar(1), x, Scalar(0), y);
+    if (M != nullptr) (*M)(exec, x, y);
   }
 };
 
 template <class Scalar, class Exec>
-Progress cg(const Cycle<Scalar, Exec>& c);
+struct Method {
+  Progress (*run)(const Run<Scalar, Exec>&);
+  /// It can measure M r itself. Any other gets M A for A, and no M.
+  bool measures_preconditioned = false;
+  /// Its residual never rises, so a run that gains nothing is the last.
+  bool minimizes_residual = false;
+};
+
+// Each is compiled in the file of its name.
+template <class Scalar, class Exec>
+Method<Scalar, Exec> compiled_cg();
+template <class Scalar, class Exec>
+Method<Scalar, Exec> compiled_bicgstab();
+template <class Scalar, class Exec>
+Method<Scalar, Exec> compiled_gmres();
 
 template <class Scalar, class Exec>
-Progress bicgstab(const Cycle<Scalar, Exec>& c);
-
-template <class Scalar, class Exec>
-Progress gmres(const Cycle<Scalar, Exec>& c);
+std::shared_ptr<SolverState<Scalar, Exec>> make_driver(const Method<Scalar, Exec>& method,
+                                                       const MapPointer<Scalar, Exec>& A,
+                                                       const std::optional<MapPointer<Scalar, Exec>>& M,
+                                                       const SolveOptions& options);
 
 }  // namespace nonzero::detail

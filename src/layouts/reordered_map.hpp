@@ -1,0 +1,55 @@
+// A map with a numbering of its own, which it hides from the caller.
+#pragma once
+
+#include <nonzero/core/detail/column_map.hpp>
+
+#include "graph/graph.hpp"
+
+namespace nonzero::detail {
+
+/// Finishes row i of `to` with the row `source(i)` of `from`. Gathering both ways keeps all writes in order.
+template <class Scalar, class Exec>
+void permute(const Exec& exec, Index rows, const Numbering& source, const Scalar* from, const Column<Scalar>& to) {
+  constexpr unsigned lanes = DeviceTraits<Exec>::lanes, in_flight = 4;
+  const auto count = static_cast<unsigned>(rows);
+  for_each(
+      "Nonzero::tuned::permute", exec, divide_up(count, lanes * in_flight) * lanes, NONZERO_LAMBDA(Index thread) {
+        const unsigned first = unsigned(thread) / lanes * lanes * in_flight + unsigned(thread) % lanes;
+        Scalar found[in_flight];
+        for (unsigned u = 0; u < in_flight; ++u) found[u] = from[source(smaller(first + u * lanes, count - 1))];
+        for (unsigned u = 0; u < in_flight && first + u * lanes < count; ++u) to.store(first + u * lanes, found[u]);
+      });
+}
+
+template <class Scalar, class Exec>
+class ReorderedMap final : public ColumnMap<Scalar, Exec> {
+ public:
+  /// `inner` is square, and has the numbering of `graph`.
+  ReorderedMap(MapPointer<Scalar, Exec> inner, const Graph<Exec>& graph)
+      : ColumnMap<Scalar, Exec>(inner->rows(), inner->cols(), Finishes::all),
+        inner_(std::move(inner)),
+        new_of_old_(graph.new_of_old),
+        old_of_new_(graph.old_of_new),
+        block_(graph.block) {}
+
+  const LinearMap<Scalar, Exec>& native() const override { return *inner_; }
+  Numbering numbering() const override { return {old_of_new_.data(), block_}; }
+
+ private:
+  Index apply_column(const Exec& exec, Op op, const Column<Scalar>& column, double* /*dots*/) const override {
+    const Index n = this->rows();
+    const auto copies = copies_.lease(exec, 2 * aligned_length(n));
+    Scalar *const x = copies.data, *const y = x + aligned_length(n);
+    permute<Scalar>(exec, n, numbering(), column.x, {{nullptr, x}});
+    inner_->apply(exec, op, {x, n}, {}, {y, n});
+    permute<Scalar>(exec, n, {new_of_old_.data(), block_}, y, column);
+    return 0;
+  }
+
+  MapPointer<Scalar, Exec> inner_;
+  Array<int, Exec> new_of_old_, old_of_new_;
+  int block_;
+  ScratchVector<Scalar, Exec> copies_;
+};
+
+}  // namespace nonzero::detail

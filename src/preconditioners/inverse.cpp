@@ -1,0 +1,102 @@
+// What all preconditioners share: choosing the kind, and checking a matrix on all ranks.
+#include "graph/kokkos_kernels/kokkos_kernels.hpp"
+#include "preconditioners/kinds.hpp"
+
+namespace nonzero::detail {
+namespace {
+
+template <class Scalar, class Exec>
+class Identity final : public Inverse<Scalar, Exec> {
+ public:
+  using Inverse<Scalar, Exec>::Inverse;
+
+  void update(const Exec& /*exec*/, const MapPointer<Scalar, Exec>& /*A*/) override {}
+  void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
+    copy_vector(exec, Strided<const Scalar>{x, this->rows()}, Strided<Scalar>{y, this->rows()});
+  }
+  bool is_identity() const override { return true; }
+  std::string report() const override { return "none\n"; }
+};
+
+template <class Scalar, class Exec>
+class ApplicationsInverse final : public Inverse<Scalar, Exec> {
+ public:
+  ApplicationsInverse(const MapPointer<Scalar, Exec>& M, std::function<void()> refresh)
+      : Inverse<Scalar, Exec>(*M), map_(M), refresh_(std::move(refresh)) {}
+
+  void update(const Exec& /*exec*/, const MapPointer<Scalar, Exec>& /*A*/) override {
+    if (refresh_) refresh_();
+  }
+  void assign(const Exec& exec, const Scalar* x, Scalar* y) const override { (*map_)(exec, x, y); }
+  std::string report() const override { return "the application's own operator\n"; }
+
+ private:
+  MapPointer<Scalar, Exec> map_;
+  std::function<void()> refresh_;
+};
+
+template <class Scalar, class Exec>
+InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, std::string_view /*none*/) {
+  return std::make_shared<Identity<Scalar, Exec>>(A);
+}
+
+template <class Map>
+void require_shape(const char* function, const Map& A, Index rows) {
+  if (!A) fail(function, "A is default-constructed");
+  if (A->rows() != rows || A->cols() != rows)
+    fail(function, "A is ", A->rows(), " x ", A->cols(), ", but must be ", rows, " x ", rows);
+}
+
+}  // namespace
+
+InverseKind kind_named(std::string_view name) {
+  if (name == "none") return name;
+  if (name == "jacobi") return JacobiOptions();
+  if (name == "block-jacobi") return BlockJacobiOptions();
+  if (name == "chebyshev") return ChebyshevOptions();
+  if (name == "ilu") return IluOptions();
+  if (name == "gauss-seidel") return GaussSeidelOptions();
+  if (name == "amg") return AmgOptions();
+  fail("Preconditioner", "the name is '", name,
+       "', but must be none, jacobi, block-jacobi, chebyshev, ilu, gauss-seidel or amg");
+}
+
+void require_available(const InverseKind& kind) {
+  if (std::holds_alternative<GaussSeidelOptions>(kind)) require_kokkos_kernels("GaussSeidel");
+  if (std::holds_alternative<AmgOptions>(kind)) require_kokkos_kernels("Amg");
+}
+
+template <class Scalar, class Exec>
+InversePointer<Scalar, Exec> Inverse<Scalar, Exec>::build(const Exec& exec, const Map& A, const InverseKind& kind) {
+  InversePointer<Scalar, Exec> inverse;
+  together(A ? A->ranks().get() : nullptr, [&] {
+    require_shape("Preconditioner", A, A ? A->rows() : 0);
+    const auto* const name = std::get_if<std::string_view>(&kind);
+    const InverseKind chosen = name != nullptr ? kind_named(*name) : kind;
+    require_available(chosen);
+    inverse = std::visit([&](const auto& options) { return make_inverse(*A, options); }, chosen);
+  });
+  inverse->update_values(exec, A);
+  return inverse;
+}
+
+template <class Scalar, class Exec>
+InversePointer<Scalar, Exec> Inverse<Scalar, Exec>::of_application(const Map& M, std::function<void()> refresh) {
+  if (!M) fail("Preconditioner", "M is default-constructed");
+  if (M->rows() != M->cols()) fail("Preconditioner", "M is ", M->rows(), " x ", M->cols(), ", but must be square");
+  return std::make_shared<ApplicationsInverse<Scalar, Exec>>(M, std::move(refresh));
+}
+
+template <class Scalar, class Exec>
+void Inverse<Scalar, Exec>::update_values(const Exec& exec, const Map& A) {
+  const Region region("Nonzero::Preconditioner::update_values");
+  const Ranks* const ranks = (A && A->ranks() ? A->ranks() : this->ranks()).get();
+  together(ranks, [&] { require_shape("Preconditioner::update_values", A, this->rows()); });
+  together(ranks, [&] { update(exec, A); });
+  wait_for(exec);
+}
+
+#define NONZERO_INSTANTIATE(Scalar, Exec) template class Inverse<Scalar, Exec>;
+NONZERO_FOR_SCALARS_AND_SPACES
+
+}  // namespace nonzero::detail

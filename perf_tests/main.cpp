@@ -1,7 +1,7 @@
 // nonzero-bench: checks and times Nonzero beside other libraries.
 #include <iostream>
 #include <nonzero/core/detail/compiled.hpp>
-#include <nonzero/io/text_file.hpp>
+#include <nonzero/io/detail/text_file.hpp>
 #include <set>
 
 #include "commands.hpp"

@@ -1,4 +1,4 @@
-#include <nonzero/io/text_file.hpp>
+#include <nonzero/io/detail/text_file.hpp>
 
 #include "mesh/mesh.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <functional>
+#include <nonzero/io/detail/text_file.hpp>
 #include <nonzero/io/matrix_market_stream.hpp>
 
 #include "mesh/mesh.hpp"

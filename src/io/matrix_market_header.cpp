@@ -1,6 +1,6 @@
 // The banner and the size line of a Matrix Market file.
 #include <algorithm>
-#include <nonzero/io/matrix_market_stream.hpp>
+#include <nonzero/io/detail/matrix_market_reader.hpp>
 
 #include "io/words.hpp"
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nonzero/core/detail/memory.hpp>
-#include <nonzero/io/matrix_market_stream.hpp>
+#include <nonzero/io/detail/matrix_market_reader.hpp>
 
 #include "io/words.hpp"
 

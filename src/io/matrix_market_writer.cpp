@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <cmath>
-#include <nonzero/io/matrix_market_stream.hpp>
+#include <nonzero/io/detail/matrix_market_writer.hpp>
 #include <tuple>
 
 #include "io/words.hpp"

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstring>
-#include <nonzero/io/text_file.hpp>
+#include <nonzero/io/detail/text_file.hpp>
 #include <system_error>
 
 namespace nonzero::detail {

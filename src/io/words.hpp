@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cstdint>
-#include <nonzero/io/text_file.hpp>
+#include <nonzero/io/detail/text_file.hpp>
 #include <string>
 #include <string_view>
 

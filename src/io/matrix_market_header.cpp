@@ -29,8 +29,31 @@ int take_keyword(const LineReader& lines, std::string_view& line, const char* wh
   lines.fail("the banner's ", what, " is ", word.empty() ? "missing" : quote(word), "; expected one of: ", expected);
 }
 
+/// AmgX names the arrays that it appends to the entries in a comment such as "%%AMGX rhs solution".
+void note_amgx_sections(std::string_view comment, std::string& sections) {
+  if (!comment.starts_with("%%")) return;
+  comment.remove_prefix(2);
+  const std::string mark = lower_case(take_word(comment));
+  if (mark != "amgx" && mark != "nvamg") return;
+  while (!at_end(comment)) {
+    const std::string word = lower_case(take_word(comment));
+    const char* const separator = sections.empty() ? "" : " and ";
+    if (word == "diagonal") sections += join(separator, "the matrix's diagonal");
+    if (word == "rhs") sections += join(separator, "a right-hand side");
+    if (word == "solution") sections += join(separator, "a solution");
+  }
+}
+
+std::string_view find_size_line(LineReader& lines, std::string& amgx_sections) {
+  for (std::string_view line; lines.next(line);) {
+    if (!at_end(line)) return line;
+    note_amgx_sections(line, amgx_sections);
+  }
+  lines.fail("the file ends before its size line");
+}
+
 /// The rest of the banner's line, after any blank and comment lines.
-std::string_view find_banner(LineReader& lines) {
+std::string_view find_banner(LineReader& lines, std::string& amgx_sections) {
   std::int64_t first_line = 0;
   std::string first_text;
   for (std::string_view line; lines.next(line);) {
@@ -41,6 +64,7 @@ std::string_view find_banner(LineReader& lines) {
       first_text = quote(line);
     }
     if (line.front() != '%') break;
+    note_amgx_sections(line, amgx_sections);
     const bool doubled = line.starts_with("%%");
     line.remove_prefix(doubled ? 2 : 1);
     if (!doubled && (line.empty() || is_blank(line.front()))) continue;
@@ -75,9 +99,10 @@ std::int64_t array_entries(const LineReader& lines, const MatrixMarketHeader& he
 
 }  // namespace
 
-MatrixMarketHeader read_header(LineReader& lines, bool& is_vector) {
-  MatrixMarketHeader header;
-  std::string_view line = find_banner(lines);
+FileHead read_head(LineReader& lines) {
+  FileHead head;
+  auto& [header, is_vector, amgx_sections] = head;
+  std::string_view line = find_banner(lines, amgx_sections);
   is_vector = take_keyword(lines, line, "object", std::array<std::string_view, 2>{"matrix", "vector"}) == 1;
   header.format = static_cast<Format>(take_keyword(lines, line, "format", format_words));
   header.field = static_cast<Field>(take_keyword(lines, line, "field", field_words));
@@ -88,7 +113,7 @@ MatrixMarketHeader read_header(LineReader& lines, bool& is_vector) {
   if (!at_end(line)) lines.fail("unexpected ", quote(line), " at the end of the banner");
   if (header.field == Field::pattern && header.format == Format::array) lines.fail("an array cannot be a pattern");
 
-  if (!next_data_line(lines, line)) lines.fail("the file ends before its size line");
+  line = find_size_line(lines, amgx_sections);
   header.rows = take_size(lines, line, "rows");
   header.cols = is_vector ? 1 : take_size(lines, line, "columns");
   if (header.symmetry != Symmetry::general && header.rows != header.cols) {
@@ -97,15 +122,16 @@ MatrixMarketHeader read_header(LineReader& lines, bool& is_vector) {
   }
   header.entries = header.format == Format::array ? array_entries(lines, header) : take_size(lines, line, "entries");
   if (!at_end(line)) lines.fail("unexpected ", quote(line), " at the end of the size line");
-  return header;
+  return head;
 }
 
 }  // namespace detail
 
 MatrixMarketHeader read_matrix_market_header(const std::filesystem::path& path) {
-  detail::LineReader lines("read_matrix_market", path);
-  bool is_vector = false;
-  return detail::read_header(lines, is_vector);
+  return detail::read_within_memory("read_matrix_market", path, [&] {
+    detail::LineReader lines("read_matrix_market", path);
+    return detail::read_head(lines).header;
+  });
 }
 
 }  // namespace nonzero

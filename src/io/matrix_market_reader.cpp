@@ -4,6 +4,7 @@
 #include <nonzero/core/detail/memory.hpp>
 #include <nonzero/io/detail/matrix_market_reader.hpp>
 
+#include "io/reals.hpp"
 #include "io/words.hpp"
 
 namespace nonzero::detail {
@@ -13,16 +14,6 @@ using Format = MatrixMarketOptions::Format;
 using Field = MatrixMarketOptions::Field;
 using Symmetry = MatrixMarketOptions::Symmetry;
 
-/// Fortran writes 1.0D+00, and drops the letter from an exponent of three digits: 1.0-100.
-std::string with_c_exponent(std::string_view word) {
-  std::string text(word);
-  const std::size_t at = text.find_first_not_of("0123456789.", 1);
-  if (at == std::string::npos) return text;
-  if (text[at] == 'd' || text[at] == 'D') text[at] = 'e';
-  if ((text[at] == '+' || text[at] == '-') && text.size() == at + 4 && text.find('.') < at) text.insert(at, 1, 'e');
-  return text;
-}
-
 /// A float is parsed as one: through double it could be rounded twice.
 template <class Real>
 double take_real(const LineReader& lines, std::string_view& line) {
@@ -30,12 +21,9 @@ double take_real(const LineReader& lines, std::string_view& line) {
   if (take_number(line, value)) return value;
 
   const std::string_view word = take_word(line);
-  const std::string text = with_c_exponent(word);
-  std::string_view rest = text;
-  if (take_number(rest, value)) return value;
-  if (long double wide = 0; take_number(rest, wide)) {
-    if (std::abs(wide) < 1) return static_cast<Real>(wide);
-    lines.fail(quote(word), " is too large for ", sizeof(Real) == 4 ? "float" : "double");
+  if (const auto real = parse_real<Real>(word)) {
+    if (real->too_large) lines.fail(quote(word), " is too large for ", sizeof(Real) == 4 ? "float" : "double");
+    return real->value;
   }
   if (word.find(',') != std::string_view::npos) {
     lines.fail(quote(word), " has a decimal comma or a comma as a separator; write numbers as 1234.5");
@@ -43,11 +31,29 @@ double take_real(const LineReader& lines, std::string_view& line) {
   lines.fail(quote(word), " is not a number");
 }
 
+/// In GB, rounded apart so that a need never reads as equal to the capacity that it exceeds.
+std::string shortage(double bytes, bool host) {
+  return join(std::ceil(bytes / 1e8) / 10, " GB of ", host ? "host" : "device", " memory, but there are ",
+              std::floor(memory_capacity(host) / 1e8) / 10, " GB");
+}
+
+/// Nothing if the line holds anything else.
+std::optional<int> count_numbers(std::string_view line) {
+  int count = 0;
+  for (; !at_end(line); ++count) {
+    if (!parse_real<double>(take_word(line))) return std::nullopt;
+  }
+  return count;
+}
+
 }  // namespace
 
 MatrixMarketReader::MatrixMarketReader(const std::filesystem::path& path, ScalarKind scalar)
     : lines_("read_matrix_market", path), scalar_(scalar) {
-  header_ = read_header(lines_, one_index_);
+  const FileHead head = read_head(lines_);
+  header_ = head.header;
+  one_index_ = head.is_vector;
+  amgx_sections_ = head.amgx_sections;
   size_line_ = lines_.line_number();
   if (header_.field == Field::complex && !scalar_.complex) {
     refuse_size("the file is complex, but is being read as real; read it as Kokkos::complex<double>");
@@ -59,10 +65,14 @@ void MatrixMarketReader::require_memory(double host_bytes, double device_bytes) 
   for (const bool host : {true, false}) {
     const double bytes = host ? host_bytes : device_bytes;
     if (bytes == 0 || bytes <= memory_capacity(host)) continue;
-    refuse_size(header_.rows, " x ", header_.cols, " with ", header_.entries, " entries needs ",
-                std::ceil(bytes / 1e8) / 10, " GB of ", host ? "host" : "device", " memory, but there are ",
-                std::floor(memory_capacity(host) / 1e8) / 10, " GB");
+    refuse_size(header_.rows, " x ", header_.cols, " with ", header_.entries, " entries needs ", shortage(bytes, host));
   }
+}
+
+void MatrixMarketReader::require_more_memory(double host_bytes) const {
+  if (host_bytes < 1e6) return;  // finding the capacity reads several files, which many small needs would repeat
+  const double bytes = bytes_held_ + host_bytes;
+  if (bytes > memory_capacity(true)) throw Failure(Cause::memory, "reading its entries needs " + shortage(bytes, true));
 }
 
 std::int64_t MatrixMarketReader::read_index(std::string_view& line, const char* name, std::int64_t size) const {
@@ -103,7 +113,7 @@ void MatrixMarketReader::check_symmetry(const FileEntry& entry) {
   if (entry.row != entry.column) {
     const int triangle = entry.row > entry.column ? 1 : -1;
     if (first_triangle_ == 0) first_triangle_ = triangle;
-    if (triangle != first_triangle_) strays_.push_back({entry.row, entry.column, lines_.line_number()});
+    if (triangle != first_triangle_) add_stray(entry);
   } else if (header_.symmetry == Symmetry::skew_symmetric && (entry.real != 0 || entry.imaginary != 0)) {
     lines_.fail("the diagonal of a skew-symmetric matrix must be zero");
   } else if (header_.symmetry == Symmetry::hermitian && entry.imaginary != 0) {
@@ -111,12 +121,54 @@ void MatrixMarketReader::check_symmetry(const FileEntry& entry) {
   }
 }
 
-void MatrixMarketReader::check_unpaired(std::int64_t row, std::int64_t column) const {
+/// Repeats are dropped before the list grows, so it is never more than four times as long as its distinct places.
+void MatrixMarketReader::add_stray(const FileEntry& entry) {
+  if (const std::size_t room = strays_.capacity(); strays_.size() == room) {
+    merge_strays();
+    if (2 * strays_.size() >= room) {
+      const auto still_to_come = static_cast<std::size_t>(header_.entries - entries_read_);
+      const std::size_t wanted = std::min(std::max<std::size_t>(2 * room, 64), strays_.size() + still_to_come);
+      require_more_memory(static_cast<double>(room + wanted) * sizeof(Stray));
+      strays_.reserve(wanted);
+    }
+  }
+  strays_.push_back({entry.row, entry.column, lines_.line_number()});
+}
+
+/// Sorts them, and keeps the first line of each place.
+void MatrixMarketReader::merge_strays() {
+  const auto same_place = [](const Stray& a, const Stray& b) { return a.row == b.row && a.column == b.column; };
+  if (!std::is_sorted(strays_.begin(), strays_.end())) std::sort(strays_.begin(), strays_.end());
+  strays_.erase(std::unique(strays_.begin(), strays_.end(), same_place), strays_.end());
+}
+
+void MatrixMarketReader::refuse_pair(std::int64_t row, std::int64_t column) const {
   const auto found = std::lower_bound(strays_.begin(), strays_.end(), Stray{column, row, 0});
   if (found == strays_.end() || found->row != column || found->column != row) return;
   lines_.fail_at(found->line, "both (", column + 1, ", ", row + 1, ") and (", row + 1, ", ", column + 1,
                  ") are listed, but the banner says ", symmetry_words[static_cast<int>(header_.symmetry)],
                  "; list one triangle, or say general");
+}
+
+/// Names what `line`, the first after the declared entries, seems to start.
+void MatrixMarketReader::refuse_surplus(std::string_view line) const {
+  const std::string declared = join("the ", header_.entries, " entries that the size line declares");
+  if (!amgx_sections_.empty()) {
+    const bool has_diagonal = amgx_sections_.find("diagonal") != std::string::npos;
+    const bool several = amgx_sections_.find(" and ") != std::string::npos;
+    lines_.fail(amgx_sections_, several ? " seem" : " seems", " to be appended to ", declared, ", as AmgX writes; ",
+                has_diagonal ? "list the diagonal among the entries, and " : "",
+                "move each appended vector to a file of its own");
+  }
+  const std::optional<int> numbers = count_numbers(line);
+  if (!numbers) lines_.fail("unexpected ", quote(line), " after ", declared);
+  const int indices = header_.format == Format::array ? 0 : (one_index_ ? 1 : 2);
+  const int values = header_.field == Field::pattern ? 0 : (header_.field == Field::complex ? 2 : 1);
+  if (*numbers != indices + values) {
+    lines_.fail("a right-hand side seems to be appended to ", declared, ", for ", quote(line),
+                " is no entry; move it to a file of its own");
+  }
+  lines_.fail("there are more entries than the ", header_.entries, " that the size line declares");
 }
 
 /// An array runs down its columns: all of each, or the part that its symmetry leaves.
@@ -134,8 +186,7 @@ bool MatrixMarketReader::next(FileEntry& entry) {
   std::string_view line;
   const bool more = next_data_line(lines_, line);
   if (entries_read_ == header_.entries) {
-    if (more) lines_.fail("there are more entries than the ", header_.entries, " that the size line declares");
-    std::sort(strays_.begin(), strays_.end());
+    if (more) refuse_surplus(line);
     return false;
   }
   if (!more) lines_.fail("the file ends after ", entries_read_, " of its ", header_.entries, " entries");

@@ -57,6 +57,7 @@ bool LineReader::refill() {
   int status = Z_OK;
   gzerror(file_.get(), &status);
   if (status == Z_ERRNO) detail::fail(function_, path_, ": cannot read: ", last_system_error());
+  if (status == Z_MEM_ERROR) throw std::bad_alloc();
   if (status != Z_OK) fail_at(line_number_ + 1, "the gzip data is ", status == Z_BUF_ERROR ? "cut short" : "damaged");
   unread_ = {buffer_.data(), kept + count};
   return count > 0;

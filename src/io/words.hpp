@@ -50,12 +50,19 @@ bool take_number(std::string_view& line, Number& number) {
   return true;
 }
 
+/// Names what an editor or a terminal does not show, and so a reader of the message would not find.
+inline const char* invisible_part(std::string_view text) {
+  if (text.find("\xC2\xA0") != std::string_view::npos) return " (with a no-break space)";
+  if (text.find("\x1B[") != std::string_view::npos) return " (with a terminal's colour code)";
+  return text.find('\0') != std::string_view::npos ? " (with a NUL byte)" : "";
+}
+
 /// A piece of the file for a message: short, and with no control characters.
 inline std::string quote(std::string_view text) {
   constexpr std::size_t longest = 40;
   std::string result = "'";
   for (const char c : text.substr(0, longest)) result += c >= ' ' && c <= '~' ? c : '?';
-  return result + (text.size() > longest ? "...'" : "'");
+  return result + (text.size() > longest ? "...'" : "'") + invisible_part(text);
 }
 
 /// The next line that is neither blank nor a comment.

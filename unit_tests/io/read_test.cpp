@@ -3,6 +3,7 @@
 #include <nonzero/io/matrix_market.hpp>
 #include <nonzero/multiply/multiply.hpp>
 
+#include "io/memory_cap.hpp"
 #include "support/expect.hpp"
 #include "support/files.hpp"
 #include "support/views.hpp"
@@ -70,6 +71,110 @@ TEST(Read, TakesNumbersAtTheEdgesOfTheRange) {
   EXPECT_EQ(read<float>(real_general + "1 1 1\n1 1 7.038531e-26\n").entries[0].value.real(), 7.038531e-26F);
 }
 
+/// Numbers beyond every floating-point type, by their exponent, their digits or both.
+std::vector<std::string> extreme_numbers(bool tiny) {
+  const std::string sign = tiny ? "-" : "+", zeros(6000, '0');
+  return {"1e" + sign + "5000",
+          "+2.5E" + sign + "99999",
+          "1.0D" + sign + "5000",
+          "1.0Q" + sign + "5000",
+          "1.5" + sign + "5000",
+          ".1d" + sign + "99999999999999999999999",
+          tiny ? "0." + zeros + "1" : "1" + zeros,
+          tiny ? "0." + zeros + "1e+10" : "1" + zeros + "e-10",
+          tiny ? "1" + zeros + "e-12000" : "0." + zeros + "1e12000"};
+}
+
+std::string complex_entry(const std::string& real, const std::string& imaginary) {
+  return "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 " + real + " " + imaginary + "\n";
+}
+
+TEST(Read, TakesAnyNumberThatIsTooSmallAsZero) {
+  for (const std::string& word : extreme_numbers(true)) {
+    SCOPED_TRACE(word.substr(0, 40));
+    EXPECT_EQ(read_value(word), 0.0);
+    EXPECT_EQ(read<Complex>(complex_entry(word, "2")).entries.at(0).value, Number(0, 2));
+    EXPECT_EQ(read<Kokkos::complex<float>>(complex_entry("2", word)).entries.at(0).value, Number(2, 0));
+  }
+  EXPECT_TRUE(std::signbit(read_value("-1e-5000").real()));
+  EXPECT_EQ(read_value("0e99999999999999999999"), 0.0);
+  EXPECT_EQ(read<float>(real_general + "1 1 1\n1 1 1D-60\n").entries.at(0).value, 0.0);
+}
+
+TEST(Read, CallsAnyNumberThatIsTooLargeSo) {
+  for (const std::string& word : extreme_numbers(false)) {
+    EXPECT_TRUE(is_refused<Complex>(complex_entry(word, "2"), {":3:", "too large for double"}));
+    EXPECT_TRUE(is_refused<Kokkos::complex<float>>(complex_entry("2", word), {":3:", "too large for float"}));
+  }
+  EXPECT_TRUE(is_refused(real_general + "1 1 1\n1 1 -1e5000\n", {"too large for double"}));
+  EXPECT_TRUE(is_refused(real_general + "1 1 1\n1 1 1e-5000x\n", {"not a number"}));
+}
+
+TEST(Read, NamesWhatIsAppendedToTheEntries) {
+  const std::string banner = "%%MatrixMarket matrix coordinate ", entries = "2 2 2\n1 2 3\n2 1 4\n";
+  const std::string rhs = "a right-hand side seems to be appended";
+  EXPECT_TRUE(is_refused(real_general + "%%AMGX rhs\n2 2 4\n1 1 2\n1 2 1\n2 1 1\n2 2 2\n5\n6\n", {":8:", rhs}));
+  EXPECT_TRUE(is_refused("%%NVAMG 1 1 rhs\n" + real_general + entries + "2\n5\n6\n", {":6:", rhs, "AmgX"}));
+  EXPECT_TRUE(is_refused(real_general + "%%AMGX sorted rhs solution\n" + entries + "5\n6\n0\n0\n",
+                         {"a right-hand side and a solution seem to be appended"}));
+  EXPECT_TRUE(is_refused(real_general + "%%AMGX diagonal\n" + entries + "5\n6\n", {"diagonal seems to be appended"}));
+  EXPECT_TRUE(is_refused("%%MatrixMarket matrix array real general\n%%AMGX rhs\n1 1\n3\n5\n", {":5:", rhs}));
+
+  // Without a word from the file, the shape of the line tells.
+  EXPECT_TRUE(is_refused(real_general + entries + "\n5.0D0\n6.0D0\n", {":6:", rhs}));
+  EXPECT_TRUE(is_refused(real_general + entries + "%%MatrixMarket matrix array real general\n2 1\n5\n6\n", {rhs}));
+  EXPECT_TRUE(is_refused(banner + "pattern symmetric\n2 2 1\n2 1\n5\n6\n", {":4:", rhs}));
+  EXPECT_TRUE(is_refused<Complex>(complex_entry("1", "2") + "5 6\n", {":4:", rhs}));
+  EXPECT_TRUE(is_refused(real_general + entries + "the end\n", {":5:", "unexpected 'the end'"}));
+
+  EXPECT_EQ(read(real_general + "%%AMGX rhs\n" + entries), dense({{0, 3}, {4, 0}}));
+}
+
+std::string repeated(const std::string& line, int times) {
+  std::string text;
+  for (int k = 0; k < times; ++k) text += line;
+  return text;
+}
+
+const std::string real_symmetric = "%%MatrixMarket matrix coordinate real symmetric\n";
+
+TEST(Read, RefusesAPairListedTwiceLongBeforeTheFileEnds) {
+  // Had it read on, it would have found the file cut short.
+  EXPECT_TRUE(is_refused(real_symmetric + "2 2 3000001\n2 1 1\n" + repeated("1 2 1\n", 2000),
+                         {":4:", "both (1, 2) and (2, 1)"}));
+}
+
+TEST(Read, FindsThePairAmongManyEntriesOfBothTriangles) {
+  std::string entries;
+  for (int i = 2; i <= 3001; ++i) entries += std::to_string(i) + (i % 2 == 0 ? " 1 1\n" : " 3002 1\n");
+  EXPECT_EQ(read(real_symmetric + "3002 3002 6000\n" + entries + entries).entries.size(), 6000);
+  EXPECT_TRUE(is_refused(real_symmetric + "3002 3002 6001\n" + entries + entries + "3002 5 1\n",
+                         {":6:", "both (5, 3002) and (3002, 5)"}));
+}
+
+TEST(Read, NeedsNoMoreMemoryForRepeatsInTheOtherTriangle) {
+  if (!MemoryCap::is_possible()) GTEST_SKIP() << MemoryCap::impossible;
+  const Scratch scratch;
+  const std::string path = scratch.write("a.mtx", real_symmetric + "3 3 600001\n2 1 1\n" + repeated("1 3 1\n", 600000));
+  nonzero::CrsMatrix<double, Host> A;
+  {
+    const MemoryCap cap(600000 * 60);  // the size line suggests 40 bytes an entry
+    A = nonzero::read_matrix_market<double, Host>(path);
+  }
+  EXPECT_EQ(to_model(A), dense({{0, 1, 600000}, {1, 0, 0}, {600000, 0, 0}}));
+}
+
+TEST(Read, NamesTheFileWhenMemoryRunsOut) {
+  if (!MemoryCap::is_possible()) GTEST_SKIP() << MemoryCap::impossible;
+  const Scratch scratch;
+  const std::string many_entries = scratch.write("entries.mtx", real_general + "9 9 20000000\n");
+  const std::string many_rows = scratch.write("rows.mtx", real_general + "100000000 1 0\n");
+  const MemoryCap cap(50000000);
+  EXPECT_TRUE(refuses([&] { nonzero::read_matrix_market<double>(many_entries); }, {"entries.mtx", "out of memory"}));
+  EXPECT_TRUE(refuses([&] { nonzero::read_matrix_market<double>(many_rows); }, {"rows.mtx", "out of memory"}));
+  EXPECT_TRUE(refuses([&] { nonzero::read_matrix_market_vector<double>(many_rows); }, {"rows.mtx", "out of memory"}));
+}
+
 TEST(Read, IgnoresTheLocale) {
   if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr) GTEST_SKIP() << "the locale de_DE.UTF-8 is not installed";
   const std::locale old = std::locale::global(std::locale("de_DE.UTF-8"));
@@ -96,6 +201,12 @@ TEST(Read, NamesTheFileTheLineAndTheCause) {
   EXPECT_TRUE(is_refused<float>(head + "2 2 1e39\n", {":5:", "too large for float"}));
   EXPECT_TRUE(is_refused(head, {"ends after 1 of its 2 entries"}));
   EXPECT_TRUE(is_refused(head + "2 2 1\n1 2 1\n", {":6:", "more entries"}));
+}
+
+TEST(Read, NamesCharactersThatCannotBeSeen) {
+  EXPECT_TRUE(is_refused("%%MatrixMarket\xC2\xA0matrix array real general\n", {":1:", "no-break space"}));
+  EXPECT_TRUE(is_refused(real_general + "\x1B[32m1 1 0\n", {":2:", "colour code"}));
+  EXPECT_TRUE(is_refused(real_general + "1 1 1\n1 1 5" + '\0', {":3:", "NUL byte"}));
 }
 
 TEST(Read, RefusesABadHeader) {

@@ -3,7 +3,7 @@
 
 #include <nonzero/formats/crs_matrix.hpp>
 #include <nonzero/io/detail/matrix_market_writer.hpp>
-#include <nonzero/io/detail/read_on_host.hpp>
+#include <nonzero/io/detail/read_arrays.hpp>
 #include <nonzero/io/matrix_market_stream.hpp>
 
 namespace nonzero {
@@ -12,15 +12,8 @@ namespace nonzero {
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace, class Ordinal = int, class Offset = Ordinal>
 CrsMatrix<Scalar, Space, Ordinal, Offset> read_matrix_market(const typename Space::execution_space& exec,
                                                              const std::filesystem::path& path) {
-  constexpr bool stays = std::is_same_v<typename Space::memory_space, detail::Host::memory_space>;
-  detail::MatrixMarketReader reader(path, detail::kind_of<Scalar>);
-  const auto A = detail::read_on_host<Scalar, Ordinal, Offset>(reader, !stays);
-  if constexpr (stays) {
-    return {unchecked,       detail::Index(A.rows()), detail::Index(A.cols()),
-            A.row_offsets(), writable_columns_of(A),  A.values()};
-  } else {
-    return copy_to<Space>(exec, A);
-  }
+  return detail::read_within_memory("read_matrix_market", path,
+                                    [&] { return detail::read_matrix<Scalar, Space, Ordinal, Offset>(exec, path); });
 }
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace, class Ordinal = int, class Offset = Ordinal>
 CrsMatrix<Scalar, Space, Ordinal, Offset> read_matrix_market(const std::filesystem::path& path) {
@@ -31,28 +24,8 @@ CrsMatrix<Scalar, Space, Ordinal, Offset> read_matrix_market(const std::filesyst
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
 Kokkos::View<Scalar*, Space> read_matrix_market_vector(const typename Space::execution_space& exec,
                                                        const std::filesystem::path& path) {
-  detail::MatrixMarketReader reader(path, detail::kind_of<Scalar>);
-  const MatrixMarketHeader& header = reader.header();
-  if (header.rows != 1 && header.cols != 1) {
-    reader.refuse_size("a vector has one column or one row, but this is ", header.rows, " x ", header.cols);
-  }
-  const detail::Index size = header.rows * header.cols;
-  const double bytes = static_cast<double>(size) * sizeof(Scalar);
-  reader.require_memory(bytes, detail::on_host<typename Space::execution_space> ? 0 : bytes);
-  const auto host = detail::allocate<Scalar, detail::Host>("Nonzero::read::vector", size);
-  std::fill_n(host.data(), size, Scalar(0));
-  for (detail::FileEntry entry{}; reader.next(entry);) {
-    const auto value = detail::make_scalar<Scalar>(entry.real, entry.imaginary);
-    Scalar& element = host(entry.row + entry.column);
-    element = element == Scalar(0) ? value : element + value;  // 0 + -0 would lose the sign
-  }
-  if constexpr (std::is_same_v<typename Space::memory_space, detail::Host::memory_space>) {
-    return host;
-  } else {
-    const auto vector = detail::copied<Space>(exec, "Nonzero::read::vector", host);
-    detail::wait_for(exec);
-    return vector;
-  }
+  return detail::read_within_memory("read_matrix_market", path,
+                                    [&] { return detail::read_vector<Scalar, Space>(exec, path); });
 }
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
 Kokkos::View<Scalar*, Space> read_matrix_market_vector(const std::filesystem::path& path) {
@@ -67,7 +40,7 @@ void write_matrix_market(const Exec& exec, const std::filesystem::path& path,
   if constexpr (!detail::can_reach<detail::Host, typename Space::memory_space>) {
     write_matrix_market(exec, path, copy_to<detail::Host>(exec, A), options);
   } else {
-    detail::wait_for(exec);
+    exec.fence();
     const auto a = A.view();
     detail::MatrixMarketWriter writer(path, Index(a.rows), Index(a.cols), Index(A.nnz()), detail::kind_of<Scalar>,
                                       options);
@@ -93,7 +66,7 @@ void write_matrix_market(const Exec& exec, const std::filesystem::path& path, co
   for (detail::Index j = 0; j < cols; ++j) {
     const auto packed = detail::converted<Scalar, Exec>(exec, "Nonzero::write::column", detail::column_of(vector, j));
     const auto host = detail::copied<detail::Host>(exec, "Nonzero::write::column", packed);
-    detail::wait_for(exec);
+    exec.fence();
     for (detail::Index i = 0; i < rows; ++i) writer.add(detail::file_entry(i, j, host(i)));
   }
   writer.commit();

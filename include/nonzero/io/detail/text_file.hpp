@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <new>
 #include <nonzero/core/error.hpp>
 #include <string>
 #include <string_view>
@@ -16,6 +17,25 @@ namespace nonzero::detail {
 struct CloseGz {
   void operator()(gzFile_s* file) const;
 };
+
+/// Returns `read()`. If memory runs out in it, throws an Error that names the file.
+template <class Read>
+auto read_within_memory(const char* function, const std::filesystem::path& path, const Read& read) {
+  const auto failure = [&](std::string_view cause) {
+    return Failure(Cause::memory, join("nonzero::", function, ": ", path.string(), ": ", cause));
+  };
+  try {
+    return read();
+  } catch (const std::bad_alloc&) {
+    throw failure("out of memory while reading the file");
+  } catch (const Failure& error) {
+    if (error.cause != Cause::memory) throw;
+    std::string_view cause = error.what();
+    if (constexpr std::string_view library = "nonzero: "; cause.starts_with(library))
+      cause.remove_prefix(library.size());
+    throw failure(cause);
+  }
+}
 
 /// Takes any line ending, and skips a UTF-8 byte-order mark. `function` is named in errors.
 class LineReader {

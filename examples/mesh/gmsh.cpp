@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nonzero/io/detail/text_file.hpp>
 #include <unordered_map>
+#include <utility>
 
 #include "mesh/mesh.hpp"
 
@@ -27,19 +28,24 @@ class GmshReader {
     while (try_next_line()) {
       const std::string section(word());
       if (!section.starts_with('$')) lines_.fail("expected a section such as $Nodes, found '", section, "'");
-      const bool known = section == "$Nodes" || section == "$Elements";
-      if (section == "$Nodes") version_4_ ? read_node_blocks() : read_node_list();
+      const bool has_nodes = section == "$Nodes" || section == "$ParametricNodes";
+      const bool known = has_nodes || section == "$Elements";
+      if (has_nodes) version_4_ ? read_node_blocks() : read_node_list();
       if (section == "$Elements") version_4_ ? read_element_blocks() : read_element_list();
       const std::string end = "$End" + section.substr(1);
       for (next_line(); word() != end; next_line()) {
         if (known) lines_.fail("expected ", end, ": the section holds more than it declares");
       }
     }
-    if (mesh_.tetrahedra.empty()) lines_.fail("the file has no linear tetrahedra");
+    if (mesh_.tetrahedra.empty()) {
+      lines_.fail(
+          "the file has no linear tetrahedra. Mesh in 3D (gmsh -3), and add a physical volume: once there is "
+          "a physical group, Gmsh saves only the elements that are in one");
+    }
     drop_repeats();
     drop_unused_nodes();
     mesh_.boundary = find_boundary(mesh_);
-    return mesh_;
+    return std::move(mesh_);
   }
 
  private:
@@ -84,7 +90,8 @@ class GmshReader {
   }
 
   void read_format() {
-    if (!try_next_line() || word() != "$MeshFormat") lines_.fail("expected $MeshFormat: this is not a Gmsh mesh");
+    if (!try_next_line()) lines_.fail("the file is empty");
+    if (word() != "$MeshFormat") lines_.fail("expected $MeshFormat: this is not a Gmsh mesh");
     next_line();
     const auto version = number<double>();
     version_4_ = version == 4.1;
@@ -100,6 +107,7 @@ class GmshReader {
       lines_.fail("node ", tag, " is listed twice");
   }
 
+  /// A parametric node goes on with its place on a curve or a surface, which is of no use here.
   void add_position() { mesh_.nodes.push_back({number<double>(), number<double>(), number<double>()}); }
 
   void read_node_list() {
@@ -165,9 +173,22 @@ class GmshReader {
     }
   }
 
-  /// Format 2.2 lists an element again, next to itself, for each further physical group that it is in.
+  /// Gmsh lists an element again for each further physical group that it is in, and turns it over for a group with
+  /// a negative tag. The first listing stays, in its place.
   void drop_repeats() {
-    mesh_.tetrahedra.erase(std::unique(mesh_.tetrahedra.begin(), mesh_.tetrahedra.end()), mesh_.tetrahedra.end());
+    auto& tetrahedra = mesh_.tetrahedra;
+    std::vector<std::pair<std::array<int, 4>, std::size_t>> by_nodes;
+    by_nodes.reserve(tetrahedra.size());
+    for (auto nodes : tetrahedra) {
+      std::sort(nodes.begin(), nodes.end());
+      by_nodes.emplace_back(nodes, by_nodes.size());
+    }
+    std::sort(by_nodes.begin(), by_nodes.end());
+    constexpr std::array<int, 4> dropped = {-1, -1, -1, -1};
+    for (std::size_t k = 1; k < by_nodes.size(); ++k) {
+      if (by_nodes[k].first == by_nodes[k - 1].first) tetrahedra[by_nodes[k].second] = dropped;
+    }
+    std::erase(tetrahedra, dropped);
   }
 
   void drop_unused_nodes() {
@@ -196,6 +217,8 @@ class GmshReader {
 
 }  // namespace
 
-Mesh read_gmsh(const std::string& path) { return GmshReader(path).read(); }
+Mesh read_gmsh(const std::string& path) {
+  return nonzero::detail::read_within_memory("read_gmsh", path, [&] { return GmshReader(path).read(); });
+}
 
 }  // namespace mesh

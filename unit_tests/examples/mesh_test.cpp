@@ -1,5 +1,6 @@
 #include "mesh/mesh.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/expect.hpp"
@@ -39,6 +40,56 @@ TEST(Mesh, BothGmshFormatsGiveTheTetrahedraAndTheirNodesOnly) {
   }
 }
 
+const std::string format_2 = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n";
+const std::string format_4 = "$MeshFormat\n4.1 0 8\n$EndMeshFormat\n";
+
+/// Elements of one type over the nodes of two tetrahedra that share a face, in format 2.2 and in 4.1.
+std::array<std::string, 2> in_both_formats(int dimension, int type, const std::vector<std::string>& elements) {
+  const std::string count = std::to_string(elements.size());
+  std::ostringstream old, current;
+  old << format_2 << "$Nodes\n5\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n5 1 1 1\n$EndNodes\n$Elements\n" << count << '\n';
+  current << format_4 << "$Nodes\n1 5 1 5\n3 1 0 5\n1\n2\n3\n4\n5\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 1 1\n$EndNodes\n"
+          << "$Elements\n"
+          << count << ' ' << count << " 1 " << count << '\n';
+  for (std::size_t k = 1; k <= elements.size(); ++k) {
+    old << k << ' ' << type << " 2 " << k << " 1 " << elements[k - 1] << '\n';
+    current << dimension << ' ' << k << ' ' << type << " 1\n" << k << ' ' << elements[k - 1] << '\n';
+  }
+  return {old.str() + "$EndElements\n", current.str() + "$EndElements\n"};
+}
+
+TEST(Mesh, ATetrahedronCountsOnceInAnyNodeOrderAndAnyPlace) {
+  std::string nodes = "1234";
+  do {
+    const std::string again = {nodes[0], ' ', nodes[1], ' ', nodes[2], ' ', nodes[3]};
+    for (const std::string& text : in_both_formats(3, 4, {"5 4 3 2", "2 1 3 4", again, "2 3 4 5", again})) {
+      const mesh::Mesh mesh = read(text);
+      EXPECT_EQ(mesh.tetrahedra, (std::vector<std::array<int, 4>>{{4, 3, 2, 1}, {1, 0, 2, 3}})) << text;
+      EXPECT_EQ(mesh.boundary.size(), 6) << text;
+    }
+  } while (std::next_permutation(nodes.begin(), nodes.end()));
+}
+
+TEST(Mesh, ParametricNodesAreReadInBothFormats) {
+  // A node on a point, on a curve, on a surface and in a volume.
+  const std::string old = format_2 +
+                          "$ParametricNodes\n4\n1 0 0 0 0 1\n2 1 0 0 1 1 0.5\n3 0 1 0 2 1 0.5 0.25\n4 0 0 1 3 1\n"
+                          "$EndParametricNodes\n$Elements\n1\n1 4 0 1 2 3 4\n$EndElements\n";
+  const std::string current = format_4 +
+                              "$Nodes\n4 4 1 4\n0 1 1 1\n1\n0 0 0\n1 1 1 1\n2\n1 0 0 0.5\n2 1 1 1\n3\n0 1 0 0.5 0.25\n"
+                              "3 1 1 1\n4\n0 0 1 0.5 0.25 0.75\n$EndNodes\n"
+                              "$Elements\n1 1 1 1\n3 1 4 1\n1 1 2 3 4\n$EndElements\n";
+  for (const std::string& text : {old, current}) {
+    EXPECT_EQ(read(text).nodes, (std::vector<std::array<double, 3>>{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}));
+  }
+}
+
+TEST(Mesh, AFileOfSurfacesOnlyAsksForAPhysicalVolume) {
+  for (const std::string& text : in_both_formats(2, 2, {"1 2 3", "1 2 4"})) {
+    EXPECT_TRUE(refuses([&] { read(text); }, {"a.msh:", "no linear tetrahedra", "physical volume"}));
+  }
+}
+
 TEST(Mesh, ABadFileGetsItsLineAndCause) {
   const auto element = [](const std::string& line) {
     return [line] { read(nodes_2 + "$Elements\n1\n" + line + "\n$EndElements\n"); };
@@ -48,6 +99,7 @@ TEST(Mesh, ABadFileGetsItsLineAndCause) {
   EXPECT_TRUE(refuses(element("1 7 0 10 15 20 30 40"), {"type 7", "not a linear tetrahedron"}));
   EXPECT_TRUE(refuses(element("1 2 0 10 20 30"), {"no linear tetrahedra"}));
   EXPECT_TRUE(refuses([] { read(nodes_2 + "$Elements\n2\n1 4 0 10 20 30 40\n"); }, {"ends inside"}));
+  EXPECT_TRUE(refuses([] { read(""); }, {"empty"}));
   EXPECT_TRUE(refuses([] { read("$MeshFormat\n4.1 1 8\n"); }, {"binary"}));
   EXPECT_TRUE(refuses([] { read("$MeshFormat\n4 0 8\n"); }, {"2.2 or 4.1"}));
 }

@@ -92,9 +92,11 @@ bool heat(const std::string& source, MPI_Comm comm) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int provided = MPI_THREAD_SINGLE;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);  // Kokkos may start threads, which call no MPI
   int status = 2;
   try {
+    if (provided < MPI_THREAD_FUNNELED) throw nonzero::Error("this MPI does not provide MPI_THREAD_FUNNELED");
     const Kokkos::ScopeGuard kokkos(argc, argv);
     status = heat(argc > 1 ? argv[1] : "box:8", MPI_COMM_WORLD) ? 0 : 1;
   } catch (const nonzero::Error& error) {

@@ -1,0 +1,7 @@
+// Wrong uses of the parts for MPI.
+#include <nonzero/mpi/halo.hpp>
+
+#include "views.hpp"
+
+// error: v is a rank-1 View that can be written
+void ghosts_of_rank_2(const nonzero::Halo& halo) { halo.update_ghosts(view<double**>()); }

@@ -31,7 +31,7 @@ template <class Exec>
 Array<int, Exec> distant_nodes(const Exec& exec, const Graph<Exec>& graph) {
   using Given = Array<const int, Exec>;
   wait_for(exec);
-#if KOKKOS_VERSION >= 30600
+#if NONZERO_KOKKOS_KERNELS_VERSION >= 30600
   const auto nodes =
       KokkosGraph::graph_d2_mis<device_t<Exec>, Given, Given, Array<int, Exec>>(graph.offsets, graph.columns);
 #else

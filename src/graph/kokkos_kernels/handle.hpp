@@ -3,6 +3,13 @@
 
 #include <KokkosKernels_Handle.hpp>
 
+// It may be a release behind its Kokkos. Before 4.0 it does not always tell its version, and has that of Kokkos.
+#ifdef KOKKOSKERNELS_VERSION
+#define NONZERO_KOKKOS_KERNELS_VERSION KOKKOSKERNELS_VERSION
+#else
+#define NONZERO_KOKKOS_KERNELS_VERSION KOKKOS_VERSION
+#endif
+
 namespace nonzero::detail {
 
 template <class Scalar, class Exec, class Offset = int>

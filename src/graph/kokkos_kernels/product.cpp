@@ -8,7 +8,7 @@
 
 namespace nonzero::detail {
 
-#if KOKKOS_VERSION >= 40500
+#if NONZERO_KOKKOS_KERNELS_VERSION >= 40600
 namespace products = KokkosSparse;
 #else
 namespace products = KokkosSparse::Experimental;

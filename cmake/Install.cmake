@@ -12,8 +12,9 @@ endif()
 
 # CMake leaves folders inside the build tree, such as build/deps, out of an installed run path.
 if(NONZERO_LIBRARY_TYPE STREQUAL "SHARED" AND Kokkos_DIR)
-  get_target_property(kokkos_library Kokkos::kokkoscore LOCATION)
+  get_target_property(kokkos_library ${NONZERO_KOKKOS_CORE} LOCATION)
   get_filename_component(kokkos_libraries ${kokkos_library} DIRECTORY)
+  list(REMOVE_ITEM kokkos_libraries "" ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
   foreach(target nonzero nonzero_mpi nonzero_c nonzero-bench)
     if(TARGET ${target})
       set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${kokkos_libraries})
@@ -24,7 +25,7 @@ endif()
 configure_package_config_file(cmake/NonzeroConfig.cmake.in NonzeroConfig.cmake INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(NonzeroConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/NonzeroConfig.cmake ${PROJECT_BINARY_DIR}/NonzeroConfigVersion.cmake
-        DESTINATION ${package_dir})
+        cmake/NonzeroKokkos.cmake DESTINATION ${package_dir})
 
 if(NONZERO_BUILD_C)
   include(cmake/PkgConfig.cmake)

@@ -1,12 +1,23 @@
 # Settings that Nonzero's own targets share.
 
+# nvcc takes no precompiled header, and a cache of objects such as ccache stores nothing that was compiled with one.
+set(NONZERO_PRECOMPILE_KOKKOS OFF)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT NONZERO_CUDA AND NOT Kokkos_DEVICES MATCHES "HIP|SYCL"
+   AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(NONZERO_PRECOMPILE_KOKKOS ON)
+  # After a plain -include, clang-tidy and clangd would try to read g++'s precompiled file.
+  set(CMAKE_CXX_COMPILE_OPTIONS_USE_PCH -Wp,-include,<PCH_HEADER>)
+endif()
+
 function(nonzero_own_target target)
+  set_property(GLOBAL APPEND PROPERTY NONZERO_OWN_TARGETS ${target})
   set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set(to_host $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=>)
   if(PROJECT_IS_TOP_LEVEL)
-    target_compile_options(${target} PRIVATE -Wall -Wextra)
+    target_compile_options(${target} PRIVATE ${to_host}-Wall ${to_host}-Wextra)
   endif()
   if(NONZERO_WARNINGS_AS_ERRORS)
-    target_compile_options(${target} PRIVATE -Werror)
+    target_compile_options(${target} PRIVATE ${to_host}-Werror)
   endif()
 endfunction()
 
@@ -30,8 +41,10 @@ function(nonzero_add_host_sources target part)
   nonzero_own_target(${part})
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
-  if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper")
-    target_compile_options(${part} PRIVATE --host-only)
+  if(NONZERO_NVCC_WRAPPER)
+    # CMake leaves out the folders that nvcc searches by itself, such as CUDA's. The host compiler does not know them.
+    list(TRANSFORM CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES PREPEND -I OUTPUT_VARIABLE folders)
+    target_compile_options(${part} PRIVATE --host-only ${folders})
   endif()
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${part}>)
 endfunction()

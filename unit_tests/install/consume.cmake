@@ -3,6 +3,9 @@
 include(${CMAKE_CURRENT_LIST_DIR}/scratch.cmake)
 
 set(options -DHOW=${HOW} -DCMAKE_CXX_COMPILER=${COMPILER})
+if(LANGUAGE MATCHES "CUDA|HIP")
+  list(APPEND options -DLANGUAGE=${LANGUAGE} -DCMAKE_${LANGUAGE}_ARCHITECTURES=${ARCHITECTURE})
+endif()
 if(HOW STREQUAL "find_package")
   run(${CMAKE_CPACK_COMMAND} --config ${BINARY_DIR}/CPackConfig.cmake -B ${work})
   file(GLOB package ${work}/Nonzero-*.tar.gz)

@@ -9,3 +9,19 @@ function(run)
   endif()
   set(output "${log}" PARENT_SCOPE)
 endfunction()
+
+# Stops unless `output` matches `pattern`. CMake wraps its messages, so any white space counts as one blank.
+function(expect pattern)
+  string(REGEX REPLACE "[ \n]+" " " text "${output}")
+  if(NOT text MATCHES "${pattern}")
+    file(REMOVE_RECURSE ${work})
+    message(FATAL_ERROR "Expected '${pattern}' in:\n${output}")
+  endif()
+endfunction()
+
+# Stops unless the command fails with a message that matches `pattern`.
+function(expect_refusal pattern)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${work} RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
+  set(output "status ${status}: ${log}")
+  expect("^status [1-9].*${pattern}")
+endfunction()

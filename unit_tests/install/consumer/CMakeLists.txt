@@ -1,6 +1,6 @@
 # An application outside Nonzero's tree, which takes it in one of three ways.
 cmake_minimum_required(VERSION 3.21)
-project(Consumer CXX)
+project(Consumer CXX ${LANGUAGE})
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 if(HOW STREQUAL "find_package")
@@ -15,4 +15,7 @@ else()
 endif()
 
 add_executable(consumer main.cpp)
+if(LANGUAGE)
+  set_source_files_properties(main.cpp PROPERTIES LANGUAGE ${LANGUAGE})
+endif()
 target_link_libraries(consumer PRIVATE Nonzero::nonzero)

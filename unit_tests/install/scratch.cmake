@@ -2,7 +2,8 @@
 execute_process(COMMAND mktemp -d OUTPUT_VARIABLE work OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 
 function(run)
-  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${work} RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${work}
+                  RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
   if(NOT status EQUAL 0)
     file(REMOVE_RECURSE ${work})
     message(FATAL_ERROR "${ARGN}\n${log}")
@@ -21,7 +22,8 @@ endfunction()
 
 # Stops unless the command fails with a message that matches `pattern`.
 function(expect_refusal pattern)
-  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${work} RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${work}
+                  RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
   set(output "status ${status}: ${log}")
   expect("^status [1-9].*${pattern}")
 endfunction()

@@ -56,6 +56,14 @@ TEST_F(Bench, ReplaysAChoiceAndExplainsIt) {
   EXPECT_TRUE(contains(output, {"kept v1:slices,block=3", "tuning costs"}));
 }
 
+TEST_F(Bench, RacesMklsBlockFormsAgainstItsCsrForms) {
+  ASSERT_EQ(run("spmv --rounds 1 --only mkl --explain elasticity-hex:4"), 0) << output;
+  if (contains(output, {"absent from this build"})) GTEST_SKIP() << "this build has no MKL";
+  EXPECT_TRUE(
+      contains(output, {"CSR, general:", "CSR, symmetric:", "BSR, general:", "BSR, symmetric, Fortran style:"}));
+  EXPECT_FALSE(contains(output, {"wrong"})) << output;
+}
+
 TEST_F(Bench, RunsAComplexFileInComplexArithmetic) {
   if (!contains(NONZERO_SCALARS, {"complex_float"})) GTEST_SKIP() << "complex_float is not compiled";
   scratch.write("z.mtx", "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 3 4\n");

@@ -1,22 +1,32 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# Everything but main, so that the tests can reach it.
-add_library(bench STATIC distributed.cpp machine.cpp operands.cpp peers/kokkos_blas.cpp peers/kokkos_kernels.cpp
-  problems/mesh_problem.cpp problems/problem.cpp solve.cpp spmv.cpp)
+# Everything but main, so that the tests can reach it. Only what needs Kokkos is compiled with it.
+add_library(bench STATIC commands.cpp distributed.cpp machine.cpp operands.cpp peers/kokkos_blas.cpp
+  peers/kokkos_kernels.cpp problems/mesh_problem.cpp problems/problem.cpp solve.cpp spmv.cpp)
 nonzero_own_target(bench)
 set_target_properties(bench PROPERTIES POSITION_INDEPENDENT_CODE ON)  # so that the modules see the same MPI objects
 target_include_directories(bench PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(bench PUBLIC Nonzero::nonzero mesh)
 
 nonzero_add_host_sources(bench bench_host
-  check.cpp options.cpp peers/cublas.cpp peers/cusparse.cpp peers/mkl.cpp peers/modules.cpp peers/textbook_cg.cpp
-  report/convergence_svg.cpp report/json.cpp report/speed_svg.cpp report/svg.cpp report/terminal.cpp
-  solve_timing.cpp timing.cpp world.cpp)
-target_link_libraries(bench_host PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+  check.cpp peers/cublas.cpp peers/cusparse.cpp peers/mkl.cpp peers/textbook_cg.cpp stopwatch.cpp world.cpp)
+target_compile_options(bench_host PRIVATE $<$<CONFIG:Release>:-O2>)
 
-# Nothing in these is timed, and optimizing their libraries' templates would only make the build longer.
-set_source_files_properties(options.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Nothing in these is timed or grows with the problem, so optimizing them would only make the build longer.
+nonzero_add_host_sources(bench bench_untimed
+  options.cpp peers/modules.cpp problems/description.cpp program.cpp report/convergence_svg.cpp report/json.cpp
+  report/speed_svg.cpp report/svg.cpp report/terminal.cpp solve_timing.cpp timing.cpp)
+target_compile_options(bench_untimed PRIVATE -O0)
+target_include_directories(bench_untimed PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(bench_untimed PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+# With few scalars, most of a file's time goes to headers and templates that the others compile too. With all four, one
+# file would take too long for a parallel build.
+list(LENGTH NONZERO_SCALARS scalar_count)
+if(scalar_count LESS_EQUAL 2)
+  set_target_properties(bench bench_host bench_untimed PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 
 add_executable(nonzero-bench main.cpp)
 nonzero_own_target(nonzero-bench)
@@ -66,6 +76,7 @@ set(modules "")
 function(bench_add_module peer)
   add_library(nonzero-${peer} MODULE peers/${peer}.cpp)
   nonzero_own_target(nonzero-${peer})
+  target_compile_options(nonzero-${peer} PRIVATE $<$<CONFIG:Release>:-O1>)  # the work is all in the peer's library
   target_include_directories(nonzero-${peer} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(nonzero-${peer} PRIVATE MPI::MPI_CXX ${ARGN})
   add_dependencies(nonzero-bench nonzero-${peer})
@@ -88,7 +99,7 @@ if(TARGET Nonzero::mpi AND NOT NONZERO_CUDA AND NOT Kokkos_DEVICES MATCHES "HIP|
     target_include_directories(nonzero-hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
   endif()
 endif()
-set_source_files_properties(peers/modules.cpp PROPERTIES COMPILE_DEFINITIONS "BENCH_MODULES=\"${modules}\"")
+target_compile_definitions(bench_untimed PRIVATE "BENCH_MODULES=\"${modules}\"")
 set_target_properties(nonzero-bench PROPERTIES BUILD_RPATH $ORIGIN)
 target_link_libraries(bench PRIVATE ${CMAKE_DL_LIBS})
 

@@ -33,5 +33,6 @@ Stored<Scalar> distribute([[maybe_unused]] const Operands<Scalar>& o, std::strin
 #define NONZERO_INSTANTIATE(Scalar, unused) \
   template Stored<Scalar> distribute(const Operands<Scalar>&, std::string_view);
 NONZERO_FOR_SCALARS(NONZERO_INSTANTIATE, )
+#undef NONZERO_INSTANTIATE
 
 }  // namespace bench

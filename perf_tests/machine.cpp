@@ -4,6 +4,8 @@
 #include <nonzero/core/config.hpp>
 #include <nonzero/core/detail/arrays.hpp>
 
+#include "threads.hpp"
+
 namespace bench {
 namespace {
 
@@ -63,6 +65,24 @@ double read_bandwidth() {
 }
 
 }  // namespace
+
+KokkosScope::KokkosScope(char* program, std::vector<std::string> arguments) {
+  std::vector<char*> words = {program};
+  for (std::string& argument : arguments) words.push_back(argument.data());
+  int count = static_cast<int>(words.size());
+  words.push_back(nullptr);
+  Kokkos::initialize(count, words.data());
+}
+
+KokkosScope::~KokkosScope() { Kokkos::finalize(); }
+
+void in_parallel(int count, const std::function<void(int, int)>& work) {
+  using Pieces = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+  Kokkos::parallel_for("bench::in_parallel", Pieces(0, divide_up(count, piece_length)), [&](Index piece) {
+    work(static_cast<int>(piece * piece_length), static_cast<int>(smaller<Index>(count, (piece + 1) * piece_length)));
+  });
+  Kokkos::DefaultHostExecutionSpace().fence();
+}
 
 Machine describe_machine() {
   return {.device = device_name(),

@@ -5,6 +5,15 @@
 
 namespace bench {
 
+/// Starts Kokkos with its part of the command line, and ends it.
+class KokkosScope {
+ public:
+  KokkosScope(char* program, std::vector<std::string> arguments);
+  ~KokkosScope();
+  KokkosScope(const KokkosScope&) = delete;
+  KokkosScope& operator=(const KokkosScope&) = delete;
+};
+
 /// Measures the read bandwidth of the default execution space.
 Machine describe_machine();
 

@@ -159,5 +159,6 @@ Stored<Scalar> Operands<Scalar>::store(std::string_view kernel) const {
 
 #define NONZERO_INSTANTIATE(Scalar, unused) template struct Operands<Scalar>;
 NONZERO_FOR_SCALARS(NONZERO_INSTANTIATE, )
+#undef NONZERO_INSTANTIATE
 
 }  // namespace bench

@@ -156,5 +156,6 @@ ProblemResults run_solve(const Problem& problem, const Options& options) {
 
 #define NONZERO_INSTANTIATE(Scalar, unused) template ProblemResults run_solve<Scalar>(const Problem&, const Options&);
 NONZERO_FOR_SCALARS(NONZERO_INSTANTIATE, )
+#undef NONZERO_INSTANTIATE
 
 }  // namespace bench

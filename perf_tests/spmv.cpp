@@ -51,5 +51,6 @@ ProblemResults run_spmv(const Problem& problem, const Options& options) {
 
 #define NONZERO_INSTANTIATE(Scalar, unused) template ProblemResults run_spmv<Scalar>(const Problem&, const Options&);
 NONZERO_FOR_SCALARS(NONZERO_INSTANTIATE, )
+#undef NONZERO_INSTANTIATE
 
 }  // namespace bench

@@ -1,7 +1,6 @@
 #include "timing.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <nonzero/core/error.hpp>
 
@@ -78,15 +77,6 @@ double quantile(std::vector<double> values, double share) {
 
 double spread_of(const std::vector<double>& times) {
   return (quantile(times, 0.75) - quantile(times, 0.25)) / quantile(times, 0.5);
-}
-
-double seconds_per_call(const std::function<void()>& fence, int count, const std::function<void()>& work) {
-  fence();
-  largest_over_ranks(0);  // starts the ranks together
-  const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < count; ++i) work();
-  fence();
-  return largest_over_ranks(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()) / count;
 }
 
 void race(const Rig& rig, const std::vector<Entrant>& entrants, int rounds, ProblemResults& problem) {

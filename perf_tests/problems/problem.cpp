@@ -1,12 +1,9 @@
 #include "problems/problem.hpp"
 
-#include <charconv>
 #include <functional>
-#include <nonzero/io/detail/text_file.hpp>
-#include <nonzero/io/matrix_market_stream.hpp>
 
-#include "mesh/mesh.hpp"
 #include "problems/hexahedra.hpp"
+#include "threads.hpp"
 #include "world.hpp"
 
 namespace bench {
@@ -14,32 +11,16 @@ namespace {
 
 using namespace nonzero::detail;
 
-struct Family {
-  std::string_view name;
-  int dimensions, block, entries_a_node;
-};
-
-constexpr std::array<Family, 8> families = {{{"laplace2d", 2, 1, 5},
-                                             {"poisson7", 3, 1, 7},
-                                             {"hex27", 3, 1, 27},
-                                             {"elasticity-hex", 3, 3, 243},
-                                             {"cloud", 3, 1, 15},
-                                             {"cloud-shuffled", 3, 1, 15},
-                                             {"elasticity-cloud", 3, 3, 135},
-                                             {"power-law", 1, 1, 15}}};
-
 using Neighbours = std::function<void(int, std::vector<int>&)>;
 
 /// Calls `use(node, neighbours)` for this rank's nodes, counted from 0, with the neighbours sorted and distinct.
-template <class Use>
-void for_each_node(const Span& own, const Neighbours& list, const Use& use) {
-  const Index nodes = own.count;
-  constexpr Index chunk = 1024;
-  for_each("bench::generate", Host(), divide_up(nodes, chunk), [&](Index c) {
+void for_each_node(const Span& own, const Neighbours& list,
+                   const std::function<void(Index, const std::vector<int>&)>& use) {
+  in_parallel(own.count, [&](int begin, int end) {
     std::vector<int> neighbours;
-    for (Index node = c * chunk; node < smaller<Index>(nodes, (c + 1) * chunk); ++node) {
+    for (int node = begin; node < end; ++node) {
       neighbours.clear();
-      list(own.first + static_cast<int>(node), neighbours);
+      list(own.first + node, neighbours);
       std::sort(neighbours.begin(), neighbours.end());
       neighbours.erase(std::unique(neighbours.begin(), neighbours.end()), neighbours.end());
       use(node, neighbours);
@@ -65,22 +46,29 @@ HostMatrix<double> build_pattern(int nodes, int block, const Neighbours& list) {
       }
     }
   });
-  return {rows, Index(nodes) * block, offsets, columns, allocate<double, Host>("bench::values", entries)};
+  return {nonzero::unchecked,
+          rows,
+          Index(nodes) * block,
+          offsets,
+          columns,
+          allocate<double, Host>("bench::values", entries)};
 }
 
+using ValueAt = std::function<double(int row, int column)>;
+
 /// `first` is the global number of A's first row.
-template <class Value>
-void set_values(const HostMatrix<double>& A, int first, const Value& value) {
+void set_values(const HostMatrix<double>& A, int first, const ValueAt& value) {
   const auto a = A.view();
-  for_each("bench::values", Host(), a.rows, [&](Index i) {
-    const auto row = a.row(static_cast<int>(i));
-    for (int k = 0; k < row.size(); ++k) row.value(k) = value(first + static_cast<int>(i), row.column(k));
+  in_parallel(a.rows, [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) {
+      const auto row = a.row(i);
+      for (int k = 0; k < row.size(); ++k) row.value(k) = value(first + i, row.column(k));
+    }
   });
 }
 
 /// A graph Laplacian with the weights given, plus `shift(i)` on the diagonal.
-template <class Weight, class Shift>
-void set_laplacian(const HostMatrix<double>& A, int first, const Weight& weight, const Shift& shift) {
+void set_laplacian(const HostMatrix<double>& A, int first, double (*weight)(int, int), double (*shift)(int)) {
   const auto a = A.view();
   set_values(A, first, [&](int i, int j) {
     if (i != j) return -weight(i, j);
@@ -93,59 +81,7 @@ void set_laplacian(const HostMatrix<double>& A, int first, const Weight& weight,
 
 double random_at(int i, int j) { return uniform(std::uint64_t(i) << 32 | std::uint64_t(j)); }
 
-Problem parse_mesh(const std::string& name, Values values) {
-  const std::size_t first = name.find(':'), last = name.rfind(':');
-  if (first == last) throw nonzero::Error(join("'", name, "': write mesh:FILE:REFINEMENTS"));
-  const std::string source = name.substr(first + 1, last - first - 1);
-  if (!source.starts_with("box:")) const LineReader can_be_read("read_gmsh", source);
-  return {.name = name,
-          .family = "mesh",
-          .size = mesh::parse_count(name.substr(last + 1), "REFINEMENTS"),
-          .mesh = source,
-
-          .values = name_of(values)};
-}
-
-Problem parse_file(const std::string& name) {
-  using Banner = nonzero::MatrixMarketOptions;
-  if (name.find(':') != std::string::npos && !std::filesystem::exists(name)) {
-    std::string known;
-    for (const Family& family : families) known += join(" ", family.name, ":N");
-    throw nonzero::Error(join("'", name, "' is neither a file nor one of", known, " mesh:FILE:REFINEMENTS"));
-  }
-  const auto header = nonzero::read_matrix_market_header(name);
-  return {.name = name, .family = "", .complex = header.field == Banner::Field::complex};
-}
-
 }  // namespace
-
-Problem parse_problem(const std::string& name, Values values) {
-  if (name.starts_with("mesh:")) return parse_mesh(name, values);
-  const std::string prefix = name.substr(0, name.find(':'));
-  const auto* const family =
-      std::find_if(families.begin(), families.end(), [&](const Family& f) { return f.name == prefix; });
-  if (family == families.end() || (prefix == name && std::filesystem::exists(name))) return parse_file(name);
-
-  std::int64_t size = 0;
-  const char* const end = name.data() + name.size();
-  if (std::from_chars(name.data() + std::min(prefix.size() + 1, name.size()), end, size).ptr != end || size < 1) {
-    throw nonzero::Error(join("'", name, "': write ", prefix, ":N, where N is a whole number from 1"));
-  }
-  const double entries = std::pow(static_cast<double>(size), family->dimensions) * family->entries_a_node;
-  const double rows = entries / family->entries_a_node * family->block, own = entries / world().size;
-  if (std::max(rows, own) > static_cast<double>(largest_index<int>) || own * 12 > memory_capacity(true)) {
-    throw nonzero::Error(
-        join("'", name, "' has about ", entries, " entries, more than 32-bit indices or the memory can hold"));
-  }
-  const bool symmetric_pattern = prefix != "power-law";
-  return {.name = name,
-          .family = prefix,
-          .size = static_cast<int>(size),
-          .block = family->block,
-
-          .values = symmetric_pattern || values != Values::symmetric ? name_of(values)
-                                                                     : "symmetric (on an unsymmetric pattern)"};
-}
 
 HostMatrix<double> generate(const Problem& problem, Values values) {
   const std::string& family = problem.family;

@@ -4,7 +4,7 @@
 #include <nonzero/formats/crs_matrix.hpp>
 #include <string>
 
-#include "options.hpp"
+#include "problems/description.hpp"
 
 namespace bench {
 
@@ -12,20 +12,6 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 
 template <class Scalar>
 using HostMatrix = nonzero::CrsMatrix<Scalar, Host>;
-
-/// A PROBLEM of the command line, checked as far as is quick.
-struct Problem {
-  std::string name;
-  std::string family;  // empty for a file
-  int size = 0;        // N, or a mesh's refinements
-  std::string mesh = {};
-  int block = 1;  // unknowns a node
-  bool complex = false;
-  std::string values = "its own";
-};
-
-/// Throws nonzero::Error for a problem that cannot be made.
-Problem parse_problem(const std::string& name, Values values);
 
 /// This rank's rows; of a mesh, all.
 HostMatrix<double> generate(const Problem& problem, Values values);

@@ -1,0 +1,85 @@
+#include "problems/description.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <climits>
+#include <cmath>
+#include <nonzero/core/detail/memory.hpp>
+#include <nonzero/io/matrix_market_stream.hpp>
+
+#include "mesh/mesh.hpp"
+#include "world.hpp"
+
+namespace bench {
+namespace {
+
+using namespace nonzero::detail;
+
+struct Family {
+  std::string_view name;
+  int dimensions, block, entries_a_node;
+};
+
+constexpr std::array<Family, 8> families = {{{"laplace2d", 2, 1, 5},
+                                             {"poisson7", 3, 1, 7},
+                                             {"hex27", 3, 1, 27},
+                                             {"elasticity-hex", 3, 3, 243},
+                                             {"cloud", 3, 1, 15},
+                                             {"cloud-shuffled", 3, 1, 15},
+                                             {"elasticity-cloud", 3, 3, 135},
+                                             {"power-law", 1, 1, 15}}};
+
+Problem parse_mesh(const std::string& name, Values values) {
+  const std::size_t first = name.find(':'), last = name.rfind(':');
+  if (first == last) throw nonzero::Error(join("'", name, "': write mesh:FILE:REFINEMENTS"));
+  const std::string source = name.substr(first + 1, last - first - 1);
+  if (!source.starts_with("box:")) const LineReader can_be_read("read_gmsh", source);
+  return {.name = name,
+          .family = "mesh",
+          .size = mesh::parse_count(name.substr(last + 1), "REFINEMENTS"),
+          .mesh = source,
+          .values = name_of(values)};
+}
+
+Problem parse_file(const std::string& name) {
+  using Banner = nonzero::MatrixMarketOptions;
+  if (name.find(':') != std::string::npos && !std::filesystem::exists(name)) {
+    std::string known;
+    for (const Family& family : families) known += join(" ", family.name, ":N");
+    throw nonzero::Error(join("'", name, "' is neither a file nor one of", known, " mesh:FILE:REFINEMENTS"));
+  }
+  const auto header = nonzero::read_matrix_market_header(name);
+  return {.name = name, .family = "", .complex = header.field == Banner::Field::complex};
+}
+
+}  // namespace
+
+Problem parse_problem(const std::string& name, Values values) {
+  if (name.starts_with("mesh:")) return parse_mesh(name, values);
+  const std::string prefix = name.substr(0, name.find(':'));
+  const auto* const family =
+      std::find_if(families.begin(), families.end(), [&](const Family& f) { return f.name == prefix; });
+  if (family == families.end() || (prefix == name && std::filesystem::exists(name))) return parse_file(name);
+
+  std::int64_t size = 0;
+  const char* const end = name.data() + name.size();
+  if (std::from_chars(name.data() + std::min(prefix.size() + 1, name.size()), end, size).ptr != end || size < 1) {
+    throw nonzero::Error(join("'", name, "': write ", prefix, ":N, where N is a whole number from 1"));
+  }
+  const double entries = std::pow(static_cast<double>(size), family->dimensions) * family->entries_a_node;
+  const double rows = entries / family->entries_a_node * family->block, own = entries / world().size;
+  if (std::max(rows, own) > INT_MAX || own * 12 > memory_capacity(true)) {
+    throw nonzero::Error(
+        join("'", name, "' has about ", entries, " entries, more than 32-bit indices or the memory can hold"));
+  }
+  const bool symmetric_pattern = prefix != "power-law";
+  return {.name = name,
+          .family = prefix,
+          .size = static_cast<int>(size),
+          .block = family->block,
+          .values = symmetric_pattern || values != Values::symmetric ? name_of(values)
+                                                                     : "symmetric (on an unsymmetric pattern)"};
+}
+
+}  // namespace bench

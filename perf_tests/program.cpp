@@ -1,0 +1,90 @@
+#include "program.hpp"
+
+#include <iostream>
+#include <nonzero/io/text_file.hpp>
+#include <set>
+
+#include "commands.hpp"
+#include "machine.hpp"
+#include "report/report.hpp"
+
+namespace bench {
+namespace {
+
+ExitStatus complain(const std::exception& error) {
+  clear_progress();
+  const bool shared = dynamic_cast<const nonzero::detail::SharedError*>(&error) != nullptr;
+  if (!shared || world().rank == 0) std::cerr << "nonzero-bench: " << error.what() << '\n';
+  if (!shared && world().size > 1) abort_all(bad_input);
+  return bad_input;
+}
+
+/// Refuses an output that cannot be written or that would replace other work, before any is done.
+void check_outputs(const Options& options) {
+  if (!options.solution.empty() && options.problems.size() > 1) throw nonzero::Error("--solution takes one problem");
+  std::vector<std::string> inputs = options.problems;
+  inputs.push_back(options.rhs);
+  std::set<std::filesystem::path> outputs;
+  for (const std::string& path : {options.json, options.plot, options.solution}) {
+    if (path.empty()) continue;
+    std::error_code absent;
+    for (const std::string& input : inputs) {
+      if (std::filesystem::equivalent(path, input, absent))
+        throw nonzero::Error(path + " is both an input and an output");
+    }
+    const nonzero::detail::OutputFile trial("bench", path);
+    if (!outputs.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second)
+      throw nonzero::Error(path + " is given to two of --json, --plot and --solution");
+  }
+}
+
+void write_output(const std::string& path, const std::string& text) {
+  if (path.empty() || world().rank > 0) return;
+  nonzero::detail::OutputFile file("bench", path);
+  file.write(text);
+  file.commit();
+}
+
+ExitStatus run_all(const Options& options, char* program) {
+  std::vector<Problem> problems;
+  nonzero::detail::together(world().ranks, [&] {
+    for (const std::string& name : options.problems) problems.push_back(parse_problem(name, options.values));
+    if (world().rank == 0) check_outputs(options);
+  });
+
+  const KokkosScope kokkos(program, options.kokkos_arguments);
+  show_progress("measuring the read bandwidth");
+  Run run{describe_machine(), options.solve ? options.solver : "", options.preconditioner};
+  print_machine(run.machine);
+  ExitStatus status = all_ok;
+  for (const Problem& problem : problems) {
+    try {
+      const ProblemResults& found = run.problems.emplace_back(run_command(problem, options));
+      options.solve ? print_solves(found, options.explain) : print_problem(run.machine, found, options.explain);
+      for (const Result& result : found.results) status = std::max(status, result.verdict.ok ? all_ok : check_failed);
+    } catch (const std::exception& error) {
+      status = complain(error);  // the other problems' results are kept
+    }
+  }
+  if (run.problems.empty()) return status;
+  print_means(run);
+  std::fflush(stdout);
+  write_output(options.json, to_json(run));
+  write_output(options.plot, options.solve ? to_convergence_svg(run) : to_speed_svg(run));
+  return status;
+}
+
+}  // namespace
+
+int run_program(int argc, char** argv) {
+  const MpiScope mpi;
+  try {
+    Options options;
+    if (const auto status = parse_options(argc, argv, options)) return *status;
+    return run_all(options, argv[0]);
+  } catch (const std::exception& error) {
+    return complain(error);
+  }
+}
+
+}  // namespace bench

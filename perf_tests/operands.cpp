@@ -103,7 +103,7 @@ Stored<Scalar> convert(std::string_view format, const Operands<Scalar>& o) {
 template <class Scalar>
 Operands<Scalar>::Operands(const Problem& problem, const Options& given) : options(given), raw() {
   show_progress(problem.name + (problem.family.empty() ? ": reading" : ": generating"));
-  together(world().ranks, [&] { host = load<Scalar>(problem, options.values); });
+  together(world().ranks, [&] { host = load<Scalar>(problem, options.values, options.solve ? &body : nullptr); });
   const auto rows = static_cast<int>(sum_over_ranks(host.rows()));
   const Span columns = span_of(host.cols(), problem.block);
 

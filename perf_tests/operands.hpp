@@ -28,6 +28,7 @@ struct Operands {
 
   const Options& options;
   HostMatrix<Scalar> host;  // this rank's rows, as are A's
+  Body body;                // for solve
 
   nonzero::CrsMatrix<Scalar> A;
   Kokkos::View<Scalar*> x, y;

@@ -29,7 +29,8 @@ void add_common_options(CLI::App& command, Options& options, std::string& values
   command
       .add_option("PROBLEM", options.problems,
                   "A .mtx or .mtx.gz file, or laplace2d:N, poisson7:N, hex27:N, elasticity-hex:N, cloud:N,\n"
-                  "cloud-shuffled:N, elasticity-cloud:N, power-law:N or mesh:FILE:REFINEMENTS")
+                  "cloud-shuffled:N, elasticity-cloud:N, power-law:N, or with :FILE:REFINEMENTS one of\n"
+                  "mesh, poisson-p1, poisson-p2, elasticity-p1 and elasticity-p2")
       ->required();
   command.add_option("--only", options.only, "The kernels to run, separated by commas")
       ->delimiter(',')
@@ -70,7 +71,8 @@ void add_solve_options(CLI::App& command, Options& options) {
   command.add_flag("--preconditioned-residual", options.preconditioned_residual, "Apply the tolerances to that");
   command.add_flag("--amg-single", options.amg_single, "Keep the hierarchy of amg in single precision");
   command.add_option("--amg-cycles", options.amg_cycles, "That amg is told to expect; the default is one solve's");
-  command.add_option("--rhs", options.rhs, "A Matrix Market file, or ones; by default A times ones");
+  command.add_option("--rhs", options.rhs,
+                     "A Matrix Market file, or ones; by default the problem's load, or else A times ones");
   command.add_option("--solution", options.solution, "Write the x with the smallest residual to this file");
 }
 

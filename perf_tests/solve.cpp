@@ -33,14 +33,16 @@ class System {
     });
     const Stored<Scalar> plain = o_.store("crs");
     A_ = plain.A;
-    if (options.rhs.empty()) nonzero::multiply(A_, x_, b_);
+    if (options.rhs.empty()) set_default_rhs();
     if (options.preconditioner == "jacobi") jacobi_ = nonzero::make_preconditioner("jacobi", plain.source());
     amg_.block_size = o_.raw.block > 1 ? o_.raw.block : 0;
     amg_.single_precision = options.amg_single;
     amg_.expected_cycles = options.amg_cycles;
-    if (options.preconditioner == "amg" && problem.family == "elasticity-hex" && options.values == Values::physical)
-      amg_.near_null_space = nonzero::rigid_body_modes(
-          Kokkos::create_mirror_view_and_copy(Exec::memory_space(), lattice_coordinates(problem)));
+    if (options.preconditioner == "amg" && any_rank_has(o_.body.coordinates)) {
+      const auto list = uploaded(Exec(), "bench::coordinates", o_.body.coordinates);
+      amg_.near_null_space =
+          nonzero::rigid_body_modes(Kokkos::View<double**, Kokkos::LayoutRight>(list.data(), list.size() / 3, 3));
+    }
   }
 
   ProblemResults run() {
@@ -59,6 +61,17 @@ class System {
   }
 
  private:
+  static bool any_rank_has(const std::vector<double>& list) { return largest_over_ranks(list.empty() ? 0 : 1) > 0; }
+
+  void set_default_rhs() {
+    if (any_rank_has(o_.body.load)) {
+      b_ = converted<Scalar, Exec>(Exec(), "bench::vector", uploaded(Exec(), "bench::load", o_.body.load));
+    } else {
+      nonzero::multiply(A_, x_, b_);
+    }
+    Exec().fence();
+  }
+
   template <class View>
   auto own_part(const View& whole) const {
     return Kokkos::subview(whole, std::pair(o_.raw.first_row, o_.raw.first_row + o_.raw.rows));

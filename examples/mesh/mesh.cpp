@@ -91,22 +91,33 @@ Mesh box(int cells) {
   return mesh;
 }
 
-Mesh refine(const Mesh& mesh) {
+QuadraticMesh with_midpoints(const Mesh& mesh) {
   const Edges edges(mesh);
-  Mesh fine{mesh.nodes, {}, {}};
+  QuadraticMesh result{mesh.nodes, {}, {}};
   for (const auto& [a, b] : edges.list) {
     const auto &p = mesh.nodes[a], &q = mesh.nodes[b];
-    fine.nodes.push_back({(p[0] + q[0]) / 2, (p[1] + q[1]) / 2, (p[2] + q[2]) / 2});
+    result.nodes.push_back({(p[0] + q[0]) / 2, (p[1] + q[1]) / 2, (p[2] + q[2]) / 2});
   }
   const auto middle = [&](int a, int b) { return static_cast<int>(mesh.nodes.size()) + edges.number(a, b); };
+  result.tetrahedra.reserve(mesh.tetrahedra.size());
+  for (const auto& [a, b, c, d] : mesh.tetrahedra) {
+    result.tetrahedra.push_back(
+        {a, b, c, d, middle(a, b), middle(a, c), middle(a, d), middle(b, c), middle(b, d), middle(c, d)});
+  }
+  for (const auto& [a, b, c] : mesh.boundary)
+    result.boundary.push_back({a, b, c, middle(a, b), middle(a, c), middle(b, c)});
+  return result;
+}
+
+Mesh refine(const Mesh& mesh) {
+  QuadraticMesh coarse = with_midpoints(mesh);
+  Mesh fine{std::move(coarse.nodes), {}, {}};
   const auto distance = [&](const std::array<int, 2>& pair) {
     const auto &p = fine.nodes[pair[0]], &q = fine.nodes[pair[1]];
     return std::hypot(p[0] - q[0], p[1] - q[1], p[2] - q[2]);
   };
   fine.tetrahedra.reserve(8 * mesh.tetrahedra.size());
-  for (const auto& [a, b, c, d] : mesh.tetrahedra) {
-    const int ab = middle(a, b), ac = middle(a, c), ad = middle(a, d), bc = middle(b, c), bd = middle(b, d),
-              cd = middle(c, d);
+  for (const auto& [a, b, c, d, ab, ac, ad, bc, bd, cd] : coarse.tetrahedra) {
     fine.tetrahedra.insert(fine.tetrahedra.end(), {{a, ab, ac, ad}, {ab, b, bc, bd}, {ac, bc, c, cd}, {ad, bd, cd, d}});
     // Cutting the octahedron that is left along its shortest diagonal keeps the elements from flattening.
     std::array<std::array<int, 2>, 3> diagonals = {{{ac, bd}, {ab, cd}, {ad, bc}}};
@@ -117,8 +128,7 @@ Mesh refine(const Mesh& mesh) {
       for (const int q : diagonals[2]) fine.tetrahedra.push_back({diagonals[0][0], diagonals[0][1], p, q});
     }
   }
-  for (const auto& [a, b, c] : mesh.boundary) {
-    const int ab = middle(a, b), ac = middle(a, c), bc = middle(b, c);
+  for (const auto& [a, b, c, ab, ac, bc] : coarse.boundary) {
     fine.boundary.insert(fine.boundary.end(), {{a, ab, ac}, {ab, b, bc}, {ac, bc, c}, {ab, bc, ac}});
   }
   return fine;

@@ -14,6 +14,16 @@ struct Mesh {
   std::vector<std::array<int, 3>> boundary;  // the faces that belong to one tetrahedron only
 };
 
+/// The corners that each edge of a tetrahedron joins.
+inline constexpr std::array<std::array<int, 2>, 6> edge_ends = {{{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}}};
+
+/// A Mesh with a node in the middle of each edge. These come after the corners, in the mesh and in each list.
+struct QuadraticMesh {
+  std::vector<std::array<double, 3>> nodes;
+  std::vector<std::array<int, 10>> tetrahedra;  // the midpoints in the order of edge_ends
+  std::vector<std::array<int, 6>> boundary;     // a, b, c, ab, ac, bc
+};
+
 // All of these throw nonzero::Error on bad input.
 
 /// Gmsh's ASCII format 2.2 or 4.1, plain or gzip.
@@ -21,6 +31,8 @@ Mesh read_gmsh(const std::string& path);
 
 /// The unit cube as `cells` cubes an edge, each of six tetrahedra.
 Mesh box(int cells);
+
+QuadraticMesh with_midpoints(const Mesh& mesh);
 
 /// Cuts each tetrahedron into eight. The new nodes come after the old ones.
 Mesh refine(const Mesh& mesh);

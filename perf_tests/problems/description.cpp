@@ -30,15 +30,25 @@ constexpr std::array<Family, 8> families = {{{"laplace2d", 2, 1, 5},
                                              {"elasticity-cloud", 3, 3, 135},
                                              {"power-law", 1, 1, 15}}};
 
-Problem parse_mesh(const std::string& name, Values values) {
+struct MeshFamily {
+  std::string_view name;
+  int order, block;
+};
+
+constexpr std::array<MeshFamily, 5> mesh_families = {
+    {{"mesh", 1, 1}, {"poisson-p1", 1, 1}, {"poisson-p2", 2, 1}, {"elasticity-p1", 1, 3}, {"elasticity-p2", 2, 3}}};
+
+Problem parse_mesh(const std::string& name, const MeshFamily& family, Values values) {
   const std::size_t first = name.find(':'), last = name.rfind(':');
-  if (first == last) throw nonzero::Error(join("'", name, "': write mesh:FILE:REFINEMENTS"));
+  if (first == last) throw nonzero::Error(join("'", name, "': write ", family.name, ":FILE:REFINEMENTS"));
   const std::string source = name.substr(first + 1, last - first - 1);
   if (!source.starts_with("box:")) const LineReader can_be_read("read_gmsh", source);
   return {.name = name,
-          .family = "mesh",
+          .family = std::string(family.name),
           .size = mesh::parse_count(name.substr(last + 1), "REFINEMENTS"),
           .mesh = source,
+          .order = family.order,
+          .block = family.block,
           .values = name_of(values)};
 }
 
@@ -47,7 +57,8 @@ Problem parse_file(const std::string& name) {
   if (name.find(':') != std::string::npos && !std::filesystem::exists(name)) {
     std::string known;
     for (const Family& family : families) known += join(" ", family.name, ":N");
-    throw nonzero::Error(join("'", name, "' is neither a file nor one of", known, " mesh:FILE:REFINEMENTS"));
+    for (const MeshFamily& family : mesh_families) known += join(" ", family.name, ":FILE:REFINEMENTS");
+    throw nonzero::Error(join("'", name, "' is neither a file nor one of", known));
   }
   const auto header = nonzero::read_matrix_market_header(name);
   return {.name = name, .family = "", .complex = header.field == Banner::Field::complex};
@@ -55,12 +66,23 @@ Problem parse_file(const std::string& name) {
 
 }  // namespace
 
+void require_room(const std::string& problem, double rows, double entries) {
+  const double own = entries / world().size;
+  if (std::max(rows, own) > INT_MAX || own * 12 > memory_capacity(true)) {
+    throw nonzero::Error(join("'", problem, "' has about ", std::round(entries),
+                              " entries, more than 32-bit indices or the memory can hold"));
+  }
+}
+
 Problem parse_problem(const std::string& name, Values values) {
-  if (name.starts_with("mesh:")) return parse_mesh(name, values);
   const std::string prefix = name.substr(0, name.find(':'));
+  if (prefix == name && std::filesystem::exists(name)) return parse_file(name);
+  for (const MeshFamily& family : mesh_families) {
+    if (family.name == prefix) return parse_mesh(name, family, values);
+  }
   const auto* const family =
       std::find_if(families.begin(), families.end(), [&](const Family& f) { return f.name == prefix; });
-  if (family == families.end() || (prefix == name && std::filesystem::exists(name))) return parse_file(name);
+  if (family == families.end()) return parse_file(name);
 
   std::int64_t size = 0;
   const char* const end = name.data() + name.size();
@@ -68,11 +90,7 @@ Problem parse_problem(const std::string& name, Values values) {
     throw nonzero::Error(join("'", name, "': write ", prefix, ":N, where N is a whole number from 1"));
   }
   const double entries = std::pow(static_cast<double>(size), family->dimensions) * family->entries_a_node;
-  const double rows = entries / family->entries_a_node * family->block, own = entries / world().size;
-  if (std::max(rows, own) > INT_MAX || own * 12 > memory_capacity(true)) {
-    throw nonzero::Error(
-        join("'", name, "' has about ", entries, " entries, more than 32-bit indices or the memory can hold"));
-  }
+  require_room(name, entries / family->entries_a_node * family->block, entries);
   const bool symmetric_pattern = prefix != "power-law";
   return {.name = name,
           .family = prefix,

@@ -21,10 +21,9 @@ HostMatrix<Scalar> own_rows_of(const HostMatrix<Scalar>& whole) {
 }
 
 template <class Scalar>
-HostMatrix<Scalar> load(const Problem& problem, Values values) {
+HostMatrix<Scalar> load(const Problem& problem, Values values, Body* body) {
   if (problem.family.empty()) return own_rows_of(nonzero::read_matrix_market<Scalar, Host>(problem.name));
-  HostMatrix<double> A = generate(problem, values);
-  if (problem.family == "mesh") A = own_rows_of(A);
+  const HostMatrix<double> A = generate(problem, values, body);
   return {nonzero::unchecked, A.rows(),
           A.cols(),           A.row_offsets(),
           A.columns(),        nonzero::detail::shared_or_converted<Scalar, Host>(Host(), "bench::values", A.values())};

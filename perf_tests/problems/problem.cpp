@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "problems/hexahedra.hpp"
+#include "problems/mesh_system.hpp"
 #include "threads.hpp"
 #include "world.hpp"
 
@@ -81,15 +82,48 @@ void set_laplacian(const HostMatrix<double>& A, int first, double (*weight)(int,
 
 double random_at(int i, int j) { return uniform(std::uint64_t(i) << 32 | std::uint64_t(j)); }
 
+void assemble(const MeshSystem& system, const Problem& problem, const HostMatrix<double>& A, Body* body) {
+  const int block = problem.block;
+  const Span own = span_of(system.nodes(), 1);
+  const auto a = A.view();
+  std::vector<double> load(a.rows);
+  in_parallel(own.count, [&](int begin, int end) {
+    for (int node = begin; node < end; ++node) {
+      const auto row = a.row(node * block);
+      load[node * block + block - 1] =
+          system.assemble(own.first + node, {row.columns, std::size_t(row.size())}, row.values);
+    }
+  });
+  if (body == nullptr || problem.family == "mesh") return;
+  body->load = std::move(load);
+  for (int node = 0; node < own.count && block == 3; ++node) {
+    for (const double coordinate : system.position(own.first + node)) body->coordinates.push_back(coordinate);
+  }
+}
+
+std::vector<double> coordinates_of(const Lattice& lattice) {
+  const Span own = span_of(lattice.nodes(), 1);
+  std::vector<double> coordinates;
+  for (int node = own.first; node < own.first + own.count; ++node) {
+    for (const double coordinate : lattice.position(node)) coordinates.push_back(coordinate);
+  }
+  return coordinates;
+}
+
 }  // namespace
 
-HostMatrix<double> generate(const Problem& problem, Values values) {
+HostMatrix<double> generate(const Problem& problem, Values values, Body* body) {
   const std::string& family = problem.family;
   const Lattice lattice{problem.size, family == "laplace2d" ? 1 : problem.size};
   HostMatrix<double> A;
-  if (family == "mesh") {
-    A = poisson_on_mesh(problem.mesh, problem.size);
-    if (values == Values::physical) return A;
+  if (!problem.mesh.empty()) {
+    const MeshSystem system(problem);
+    A = build_pattern(system.nodes(), problem.block,
+                      [&](int node, std::vector<int>& neighbours) { system.list_neighbours(node, neighbours); });
+    if (values == Values::physical) {
+      assemble(system, problem, A, body);
+      return A;
+    }
   } else if (family == "power-law") {
     A = build_pattern(problem.size, 1, PowerLawGraph{problem.size});
   } else if (family.find("cloud") != std::string::npos) {
@@ -99,7 +133,7 @@ HostMatrix<double> generate(const Problem& problem, Values values) {
     A = build_pattern(lattice.nodes(), problem.block, GridGraph{lattice, family.find("hex") != std::string::npos});
   }
 
-  const int first = family == "mesh" ? 0 : span_of(A.cols(), problem.block).first;
+  const int first = span_of(A.cols(), problem.block).first;
   const auto small_shift = [](int i) { return 1e-3 * (1 + random_at(i, i)); };
   if (values == Values::general) {
     set_laplacian(A, first, random_at, small_shift);
@@ -113,22 +147,13 @@ HostMatrix<double> generate(const Problem& problem, Values values) {
     set_values(A, first, [&](int i, int j) { return hexahedral_laplacian(lattice, true, i, j); });
   } else if (family == "elasticity-hex") {
     set_values(A, first, [&](int i, int j) { return hexahedral_elasticity(lattice, i, j); });
+    if (body != nullptr) body->coordinates = coordinates_of(lattice);
   } else {
     // With one shift for all rows, the default right-hand side would be an eigenvector.
     set_laplacian(
         A, first, [](int, int) { return 1.0; }, [](int i) { return 0.01 * (0.5 + random_at(i, i)); });
   }
   return A;
-}
-
-Kokkos::View<double**, Host> lattice_coordinates(const Problem& problem) {
-  const Lattice lattice{problem.size, problem.size};
-  const Span own = span_of(lattice.nodes(), 1);
-  const Kokkos::View<double**, Host> coordinates("bench::coordinates", own.count, 3);
-  for (int node = 0; node < own.count; ++node) {
-    for (int d = 0; d < 3; ++d) coordinates(node, d) = lattice.position(own.first + node)[d];
-  }
-  return coordinates;
 }
 
 }  // namespace bench

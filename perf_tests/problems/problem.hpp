@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nonzero/formats/crs_matrix.hpp>
-#include <string>
+#include <vector>
 
 #include "problems/description.hpp"
 
@@ -13,13 +13,13 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 template <class Scalar>
 using HostMatrix = nonzero::CrsMatrix<Scalar, Host>;
 
-/// This rank's rows; of a mesh, all.
-HostMatrix<double> generate(const Problem& problem, Values values);
+/// What a solve can use of a problem besides its matrix, for this rank's rows. Each is empty where there is none.
+struct Body {
+  std::vector<double> load;         // the right-hand side
+  std::vector<double> coordinates;  // of an elastic body: three for each node
+};
 
-/// Of this rank's nodes, node by axis.
-Kokkos::View<double**, Host> lattice_coordinates(const Problem& problem);
-
-/// P1 elements, fixed on the boundary.
-HostMatrix<double> poisson_on_mesh(const std::string& source, int refinements);
+/// This rank's rows. Only physical values have a `body`.
+HostMatrix<double> generate(const Problem& problem, Values values, Body* body = nullptr);
 
 }  // namespace bench

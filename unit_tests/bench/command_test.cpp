@@ -104,6 +104,19 @@ TEST_F(Bench, SolvesAUsersSystemAndWritesTheSolutionAndAPlot) {
   EXPECT_TRUE(contains(read_file(scratch.path("out.svg")), {"a&lt;.mtx", "<polyline", "</svg>"}));
 }
 
+TEST_F(Bench, SolvesAMeshProblemForItsOwnLoad) {
+  // The one free node of this cube has six edges of 1/2 along the axes, and a shape function of integral 1/8.
+  ASSERT_EQ(run("solve --rounds 1 --only crs --json out.json poisson-p1:box:2:0"), 0) << output;
+  EXPECT_NEAR(json()["results"][0]["norm2_y"], 0.125 / 3, 1e-15);
+}
+
+TEST_F(Bench, GivesMultigridTheRigidBodyModesOfAnElasticMesh) {
+  const int status = run("solve --rounds 1 --only crs --preconditioner amg --explain elasticity-p2:box:4:0");
+  if (contains(output, {"Kokkos Kernels"})) GTEST_SKIP() << "this build has no amg";
+  ASSERT_EQ(status, 0) << output;
+  EXPECT_TRUE(contains(output, {"MODES"}));
+}
+
 TEST_F(Bench, SolvesOverEveryFormatAndExitsWith1AtTheIterationLimit) {
   ASSERT_EQ(run("solve --rounds 1 --only coo,ell,sellp,hyb,bsr,crs-portable,kokkos-kernels --solver gmres "
                 "--preconditioner chebyshev --rhs ones hex27:5"),
@@ -144,6 +157,9 @@ TEST_F(Bench, ExitsWith2OnBadInputAndKeepsOldOutput) {
                                                                   {"--plot absent/a.svg hex27:4", "absent/a.svg"},
                                                                   {"--plot bad.mtx bad.mtx", "both"},
                                                                   {"mesh:bad.mtx", "REFINEMENTS"},
+                                                                  {"poisson-p2:bad.mtx", "poisson-p2:FILE"},
+                                                                  {"poisson-p1:box:1:0", "only fixed nodes"},
+                                                                  {"elasticity-p2:box:105:0", "32-bit"},
                                                                   {"mesh:bad.mtx:0", "not a Gmsh mesh"},
                                                                   {"--blocksize 0 hex27:4", "blocksize"},
                                                                   {"--choice v1:origami hex27:4", "origami"}};

@@ -1,0 +1,172 @@
+// The mesh problems, against integrals worked out by hand on the unit cube.
+#include <nonzero/assembly/assembler.hpp>
+#include <nonzero/assembly/dirichlet.hpp>
+#include <numeric>
+
+#include "mesh/p1.hpp"
+#include "problems/mesh_system.hpp"
+#include "problems/problem.hpp"
+#include "support/expect.hpp"
+#include "support/files.hpp"
+
+namespace test {
+namespace {
+
+using Point = std::array<double, 3>;
+using Field = Point (*)(double x, double y, double z);  // a scalar field is its first component
+
+constexpr double lambda = 15 / 26.0, mu = 5 / 13.0;
+
+/// The unit cube in tetrahedra that are all unlike, as a Gmsh file.
+std::string write_uneven_cube(const Scratch& scratch) {
+  const mesh::Mesh cube = mesh::box(4);
+  std::ostringstream text;
+  text.precision(17);
+  text << "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n" << cube.nodes.size() << '\n';
+  int id = 0, draw = 0;
+  for (const Point& node : cube.nodes) {
+    text << ++id;
+    for (const double c : node) text << ' ' << (c > 0 && c < 1 ? c + 0.03 * std::sin(++draw) : c);
+    text << '\n';
+  }
+  text << "$EndNodes\n$Elements\n" << cube.tetrahedra.size() << '\n';
+  id = 0;
+  for (const auto& [a, b, c, d] : cube.tetrahedra)
+    text << ++id << " 4 0 " << a + 1 << ' ' << b + 1 << ' ' << c + 1 << ' ' << d + 1 << '\n';
+  return scratch.write("cube.msh", text.str() + "$EndElements\n");
+}
+
+class OnCube {
+ public:
+  explicit OnCube(const std::string& family, int refinements = 0)
+      : problem_(bench::parse_problem(family + ":" + write_uneven_cube(scratch_) + ":" + std::to_string(refinements),
+                                      bench::Values::physical)),
+        system(problem_),
+        K(bench::generate(problem_, bench::Values::physical, &body)) {}
+
+  std::vector<double> sampled(Field field) const {
+    std::vector<double> u;
+    for (int node = 0; node < system.nodes(); ++node) {
+      const Point value = std::apply(field, system.position(node));
+      u.insert(u.end(), value.begin(), value.begin() + problem_.block);
+    }
+    return u;
+  }
+
+  std::vector<double> force(Field field) const {
+    const std::vector<double> u = sampled(field);
+    std::vector<double> f(u.size());
+    for (int i = 0; i < K.rows(); ++i)
+      K.view().visit_row(i, [&](std::int64_t j, double value) { f[i] += value * u[j]; });
+    return f;
+  }
+
+  double work(const std::vector<double>& f, Field field) const {
+    return std::inner_product(f.begin(), f.end(), sampled(field).begin(), 0.0);
+  }
+
+  /// Twice the strain energy.
+  double energy(Field field) const { return work(force(field), field); }
+
+  /// The rows whose node lies at least `margin` inside the faces that are fixed.
+  std::vector<int> rows_inside(double margin) const {
+    std::vector<int> rows;
+    for (int i = 0; i < K.rows(); ++i) {
+      const auto [x, y, z] = system.position(i / problem_.block);
+      if ((problem_.block == 3 ? x : std::min({x, y, z, 1 - x, 1 - y, 1 - z})) >= margin) rows.push_back(i);
+    }
+    EXPECT_FALSE(rows.empty());
+    return rows;
+  }
+
+ private:
+  Scratch scratch_;
+  bench::Problem problem_;
+
+ public:
+  bench::Body body;
+  bench::MeshSystem system;
+  bench::HostMatrix<double> K;
+};
+
+TEST(BenchMeshProblems, HaveARowForEachFreeDof) {
+  EXPECT_EQ(OnCube("poisson-p1").K.rows(), 3 * 3 * 3);
+  EXPECT_EQ(OnCube("poisson-p1", 1).K.rows(), 7 * 7 * 7);
+  EXPECT_EQ(OnCube("poisson-p2").K.rows(), 7 * 7 * 7);
+  EXPECT_EQ(OnCube("elasticity-p1").K.rows(), 3 * 4 * 5 * 5);
+  EXPECT_EQ(OnCube("elasticity-p2").K.rows(), 3 * 8 * 9 * 9);
+  // The inner 3 x 3 x 3 nodes are joined along the axes, three diagonals of faces and one of the cube.
+  EXPECT_EQ(OnCube("poisson-p1").K.nnz(), 27 + 2 * (3 * 18 + 3 * 12 + 8));
+}
+
+TEST(BenchMeshProblems, ElasticityGivesLinearFieldsTheirEnergyAndWork) {
+  for (const char* family : {"elasticity-p1", "elasticity-p2"}) {
+    const OnCube cube(family);
+    EXPECT_NEAR(cube.energy([](double x, double, double) { return Point{x, 0, 0}; }), lambda + 2 * mu, 1e-12) << family;
+    EXPECT_NEAR(cube.energy([](double x, double, double) { return Point{0, x, 2 * x}; }), 5 * mu, 1e-12) << family;
+    EXPECT_NEAR(cube.work(cube.body.load, [](double x, double, double) { return Point{7 * x, 5 * x, x}; }), 0.5, 1e-13);
+  }
+}
+
+TEST(BenchMeshProblems, QuadraticElasticityGivesQuadraticFieldsTheirEnergyAndWork) {
+  const OnCube cube("elasticity-p2");
+  EXPECT_NEAR(cube.energy([](double x, double, double) {
+    return Point{x * x, 0, 0};
+  }),
+              (lambda + 2 * mu) * 4 / 3, 1e-12);
+  // Its strains are 2 x along x, x along y, and a shear of y.
+  EXPECT_NEAR(cube.energy([](double x, double y, double) {
+    return Point{x * x, x * y, 0};
+  }),
+              3 * lambda + mu * 11 / 3, 1e-12);
+  EXPECT_NEAR(cube.work(cube.body.load, [](double x, double y, double) { return Point{0, 0, x * y}; }), 0.25, 1e-13);
+}
+
+TEST(BenchMeshProblems, RigidMotionsMeetNoForceAwayFromTheClamp) {
+  for (const char* family : {"elasticity-p1", "elasticity-p2"}) {
+    const OnCube cube(family);
+    EXPECT_EQ(cube.body.coordinates, cube.sampled([](double x, double y, double z) { return Point{x, y, z}; }));
+    const auto force = cube.force([](double x, double y, double z) {
+      return Point{1 + 2 * y - 3 * z, 4 - 2 * x + 5 * z, 6 + 3 * x - 5 * y};
+    });
+    for (const int i : cube.rows_inside(0.33)) EXPECT_NEAR(force[i], 0, 1e-12) << family << ", row " << i;
+    EXPECT_GT(*std::max_element(force.begin(), force.end()), 0.1);
+  }
+}
+
+TEST(BenchMeshProblems, PoissonIsExactForFieldsOfItsOrder) {
+  const OnCube linear("poisson-p1", 1), quadratic("poisson-p2", 1);
+  const auto flux = linear.force([](double x, double y, double z) { return Point{1 + x - 2 * y + 3 * z}; });
+  for (const int i : linear.rows_inside(0.17)) EXPECT_NEAR(flux[i], 0, 1e-13) << i;
+  // Minus this field's Laplacian is the source of 1.
+  const auto source = quadratic.force([](double x, double y, double z) { return Point{x * y + x * x - 1.5 * z * z}; });
+  for (const int i : quadratic.rows_inside(0.17)) EXPECT_NEAR(source[i], quadratic.body.load[i], 1e-13) << i;
+}
+
+TEST(BenchMeshProblems, AreNumberedIntoANarrowBandThatEndsAtTheLeastNode) {
+  const OnCube cube("poisson-p1", 2);  // 15^3 nodes, of which refining put the newest last
+  std::int64_t band = 0;
+  for (int i = 0; i < cube.K.rows(); ++i)
+    cube.K.view().visit_row(i, [&](std::int64_t j, double) { band = std::max(band, j - i); });
+  EXPECT_LT(band, 3 * 15 * 15);
+  for (int node = 0; node < cube.system.nodes(); ++node)
+    EXPECT_GE(cube.system.position(node), cube.system.position(cube.system.nodes() - 1));
+}
+
+TEST(BenchMeshProblems, TheFamilyMeshIsWhatTheLibraryAssemblesAndEliminates) {
+  const Scratch scratch;
+  const mesh::DeviceMesh cube(mesh::make_mesh(write_uneven_cube(scratch), 1));
+  const nonzero::Assembler assembler(cube.tetrahedra, cube.node_count());
+  const auto assembled = assembler.matrix<double>();
+  assembler.assemble(mesh::laplace_matrices(cube), assembled);
+  const nonzero::Dirichlet fixed(assembled, cube.boundary_nodes);
+  const auto expected = nonzero::copy_to<bench::Host>(assembled), K = OnCube("mesh", 1).K;
+  ASSERT_EQ(K.nnz(), expected.nnz());
+  for (int e = 0; e < K.nnz(); ++e) {
+    ASSERT_EQ(K.columns()(e), expected.columns()(e));
+    ASSERT_NEAR(K.values()(e), expected.values()(e), 1e-14);
+  }
+}
+
+}  // namespace
+}  // namespace test

@@ -4,45 +4,101 @@
 #include <cmath>
 #include <limits>
 
+#include "threads.hpp"
+#include "world.hpp"
+
 namespace bench {
+namespace {
+
+/// NaN is the worst.
+double worse(double error, double other) { return std::isnan(other) ? other : std::max(error, other); }
+
+}  // namespace
 
 template <class Real>
-Reference::Reference(int rows, const int* offsets, const int* columns, const Real* values, bool complex)
-    : rows_(rows), complex_(complex) {
-  for (int i = 0; i < rows; ++i) {
-    long double real = 0, imaginary = 0, scale = 0;
-    for (std::size_t e = offsets[i]; e < static_cast<std::size_t>(offsets[i + 1]); ++e) {
-      const long double x = x_value(columns[e]);
-      real += values[complex ? 2 * e : e] * x;
-      if (complex) imaginary += values[2 * e + 1] * x;
-      scale += (complex ? std::hypot(values[2 * e], values[2 * e + 1]) : std::abs(values[e])) * x;
-    }
-    rows_[i] = {{real, imaginary}, static_cast<double>(scale), offsets[i + 1] - offsets[i]};
+Reference::Reference(int rows, const int* offsets, const int* columns, const Real* values, bool complex,
+                     const Variant& variant, const Placement& place)
+    : columns_(variant.columns), complex_(complex) {
+  const auto product_with = [&](double (*x_at)(int)) {
+    std::vector<Sum> sums(variant.transposed ? place.global_cols : rows);
+    const auto add_rows = [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) {
+        for (std::size_t e = offsets[i]; e < static_cast<std::size_t>(offsets[i + 1]); ++e) {
+          const double x = x_at(variant.transposed ? place.first_row + i : columns[e]);
+          const double real = values[complex ? 2 * e : e], imaginary = complex ? values[2 * e + 1] : 0;
+          Sum& sum = sums[variant.transposed ? columns[e] : i];
+          sum.value += std::complex<long double>(real, imaginary) * static_cast<long double>(x);
+          sum.scale += (complex ? std::hypot(real, imaginary) : std::abs(real)) * x;
+          ++sum.terms;
+        }
+      }
+    };
+    variant.transposed ? add_rows(0, rows) : in_parallel(rows, add_rows);
+    if (variant.transposed && world().size > 1) return own_part_of_total(sums, place);
+    return sums;
+  };
+  first_ = product_with([](int j) { return x_value(j); });
+  if (columns_ > 1) step_ = product_with(x_step);
+}
+
+// The ranks add in double. That errs by no more than a kernel may, and the check allows for twice that.
+std::vector<Reference::Sum> Reference::own_part_of_total(const std::vector<Sum>& sums, const Placement& place) {
+  std::vector<double> real, imaginary, scale, terms;
+  for (const Sum& sum : sums) {
+    real.push_back(static_cast<double>(sum.value.real()));
+    imaginary.push_back(static_cast<double>(sum.value.imag()));
+    scale.push_back(sum.scale);
+    terms.push_back(sum.terms);
   }
+  for (std::vector<double>* part : {&real, &imaginary, &scale, &terms})
+    world().ranks->sum(part->data(), place.global_cols);
+  std::vector<Sum> own;
+  for (int j = place.first_col; j < place.first_col + place.own_cols; ++j)
+    own.push_back({{real[j], imaginary[j]}, scale[j], static_cast<int>(terms[j])});
+  return own;
 }
 
 template <class Real>
-Verdict Reference::check(const Real* y) const {
+Verdict Reference::check(const Real* y, Layout layout) const {
   using Limits = std::numeric_limits<Real>;
-  Verdict verdict;
-  long double squares = 0;
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
-    const Row& row = rows_[i];
-    const std::complex<long double> found(y[complex_ ? 2 * i : i], complex_ ? y[2 * i + 1] : 0);
-    squares += found.real() * found.real() + found.imag() * found.imag();
-    const long double distance = complex_ ? std::abs(found - row.sum) : std::abs(found.real() - row.sum.real());
-    // Rounding stops being relative below the smallest normal number.
-    const double error = static_cast<double>(distance / std::max<long double>(row.scale, Limits::min()));
-    if (!(error <= (row.length + 2.0) * Limits::epsilon())) verdict.ok = false;
-    verdict.error = std::isnan(error) ? error : std::max(verdict.error, error);
-  }
-  verdict.norm2_y = static_cast<double>(std::sqrt(squares));
-  return verdict;
+  struct Piece {
+    double error = 0;
+    long double squares = 0;
+    bool ok = true;
+  };
+  const std::size_t length = first_.size();
+  std::vector<Piece> pieces(length / piece_length + 1);
+  in_parallel(static_cast<int>(length), [&](std::size_t begin, std::size_t end) {
+    Piece piece;
+    for (std::size_t i = begin; i < end; ++i) {
+      for (int k = 0; k < columns_; ++k) {
+        Sum expected = first_[i];
+        if (k > 0) {
+          expected.value += step_[i].value * static_cast<long double>(k);
+          expected.scale += step_[i].scale * k;
+        }
+        const std::size_t at = layout == Layout::left ? k * length + i : i * columns_ + k;
+        const std::complex<long double> found(y[complex_ ? 2 * at : at], complex_ ? y[2 * at + 1] : 0);
+        const std::complex<long double> miss = found - expected.value;
+        // Rounding stops being relative below the smallest normal number.
+        const auto error = static_cast<double>((complex_ ? std::abs(miss) : std::abs(miss.real())) /
+                                               std::max<long double>(expected.scale, Limits::min()));
+        piece.ok = piece.ok && error <= (expected.terms + 2.0) * Limits::epsilon();
+        piece.error = worse(piece.error, error);
+        piece.squares += found.real() * found.real() + found.imag() * found.imag();
+      }
+    }
+    pieces[begin / piece_length] = piece;
+  });
+  Piece all;
+  for (const Piece& piece : pieces)
+    all = {worse(all.error, piece.error), all.squares + piece.squares, all.ok && piece.ok};
+  return {all.error, static_cast<double>(std::sqrt(all.squares)), all.ok};
 }
 
-template Reference::Reference(int, const int*, const int*, const float*, bool);
-template Reference::Reference(int, const int*, const int*, const double*, bool);
-template Verdict Reference::check(const float*) const;
-template Verdict Reference::check(const double*) const;
+template Reference::Reference(int, const int*, const int*, const float*, bool, const Variant&, const Placement&);
+template Reference::Reference(int, const int*, const int*, const double*, bool, const Variant&, const Placement&);
+template Verdict Reference::check(const float*, Layout) const;
+template Verdict Reference::check(const double*, Layout) const;
 
 }  // namespace bench

@@ -19,6 +19,10 @@ ProblemResults run_as(const Problem& problem, const Options& options) {
 }  // namespace
 
 ProblemResults run_command(const Problem& problem, const Options& options) {
+  if (options.variant.mixed && problem.complex)
+    throw nonzero::Error(problem.name + " is complex, but --precision mixed takes real values");
+  if (options.variant.mixed && !nonzero::detail::is_compiled<float>)
+    throw nonzero::Error("--precision mixed needs float, which this build's NONZERO_SCALARS leaves out");
   if (options.single_precision) {
     return problem.complex ? run_as<Kokkos::complex<float>>(problem, options) : run_as<float>(problem, options);
   }

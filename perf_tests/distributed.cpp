@@ -10,21 +10,35 @@ namespace bench {
 
 using namespace nonzero::detail;
 
+#ifdef BENCH_HAS_MPI
+namespace {
+
+template <class Scalar, class Value>
+Stored<Scalar> distributed(const Operands<Scalar>& o, const nonzero::CrsMatrix<Value>& A, bool tuned) {
+  using Matrix = nonzero::DistributedMatrix<Value>;
+  const Matrix D(MPI_COMM_WORLD, A, {.owned_cols = o.raw.cols});
+  const Matrix T = tuned ? nonzero::tune(D, {.choice = o.options.choice}) : D;
+  const auto& state = state_of(T, "bench");
+  const double ghost_bytes = (sizeof(Value) + 4.0) * state.ghost.nnz();
+  const double bytes =
+      state.tuned ? static_cast<double>(state_of(*state.tuned).stored.bytes) + ghost_bytes : crs_bytes(A);
+  Kernel kernel = kernel_of<true>(o, T, bytes, T.choice());
+  kernel.report = T.report();
+  kernel.update = [T, A] { T.update_values(A); };
+  return {T, kernel, [D] { return SourceOf<Matrix>::template as<Scalar>(Exec(), "bench", D); }};
+}
+
+}  // namespace
+#endif
+
 template <class Scalar>
 Stored<Scalar> distribute([[maybe_unused]] const Operands<Scalar>& o, std::string_view kernel) {
 #ifdef BENCH_HAS_MPI
-  using Matrix = nonzero::DistributedMatrix<Scalar>;
   if (kernel == "crs" || kernel == "tuned") {
-    const Matrix D(MPI_COMM_WORLD, o.A, {.owned_cols = o.raw.cols});
-    const Matrix T = kernel == "crs" ? D : nonzero::tune(D, {.choice = o.options.choice});
-    const auto& state = state_of(T, "bench");
-    const double ghost_bytes = (sizeof(Scalar) + 4.0) * state.ghost.nnz();
-    const double bytes =
-        state.tuned ? static_cast<double>(state_of(*state.tuned).stored.bytes) + ghost_bytes : o.raw.crs_bytes();
-    return {
-        T,
-        {[T, &o] { nonzero::multiply(T, o.x, o.y); }, bytes, T.choice(), T.report(), [T, &o] { T.update_values(o.A); }},
-        [D] { return SourceOf<Matrix>::template as<Scalar>(Exec(), "bench", D); }};
+    if constexpr (takes_float_values<Scalar>) {
+      if (o.options.variant.mixed) return distributed(o, o.narrow, kernel == "tuned");
+    }
+    return distributed(o, o.A, kernel == "tuned");
   }
 #endif
   throw Unsuited(join(kernel, " does not run under mpirun"));

@@ -2,6 +2,7 @@
 
 #include <nonzero/formats/convert.hpp>
 #include <nonzero/tuning/tuned_matrix.hpp>
+#include <span>
 
 #include <nonzero/core/detail/compiled.hpp>
 #include "problems/load.hpp"
@@ -65,11 +66,31 @@ double bytes_of(const Views&... views) {
   return (0.0 + ... + static_cast<double>(views.size() * sizeof(typename Views::value_type)));
 }
 
-template <class Scalar, class Matrix>
+template <bool BothLayouts = false, class Scalar, class Matrix>
 Stored<Scalar> stored(const Operands<Scalar>& o, const Matrix& A, double bytes, const std::string& note = {}) {
-  return {A, {[A, &o] { nonzero::multiply(A, o.x, o.y); }, bytes, note}, [&o] {
-            return SourceOf<nonzero::CrsMatrix<Scalar>>::template as<Scalar>(Exec(), "bench", o.A);
-          }};
+  return {A, kernel_of<BothLayouts>(o, A, bytes, note),
+          [&o] { return SourceOf<nonzero::CrsMatrix<Scalar>>::template as<Scalar>(Exec(), "bench", o.A); }};
+}
+
+/// The kernels that take every variant of the product.
+template <class Scalar, class Value>
+Stored<Scalar> crs_or_tuned(std::string_view kernel, const Operands<Scalar>& o, const nonzero::CrsMatrix<Value>& A) {
+  if (kernel == "crs") return stored<true>(o, A, crs_bytes(A));
+  if (kernel == "crs-portable") return stored<true>(o, Portable<Value>{A}, crs_bytes(A));
+  const auto T = nonzero::tune(A, {.choice = o.options.choice});
+  Stored<Scalar> tuned = stored<true>(o, T, static_cast<double>(state_of(T).stored.bytes), T.choice());
+  tuned.kernel.update = [T, A] { T.update_values(A); };
+  tuned.kernel.report = T.report();
+  return tuned;
+}
+
+/// So that the reference and the peers, which stay in double, multiply the same matrix as our kernels.
+[[maybe_unused]] void round_to_float(const std::string& problem, const HostMatrix<double>& A) {
+  for (double& value : std::span(A.values().data(), A.nnz())) {
+    if (std::abs(value) > std::numeric_limits<float>::max())
+      throw nonzero::Error(join(problem, " has the value ", value, ", which float cannot hold"));
+    value = static_cast<float>(value);
+  }
 }
 
 template <class Scalar>
@@ -103,13 +124,30 @@ Stored<Scalar> convert(std::string_view format, const Operands<Scalar>& o) {
 template <class Scalar>
 Operands<Scalar>::Operands(const Problem& problem, const Options& given) : options(given), raw() {
   show_progress(problem.name + (problem.family.empty() ? ": reading" : ": generating"));
-  together(world().ranks, [&] { host = load<Scalar>(problem, options.values, options.solve ? &body : nullptr); });
+  const Variant& variant = options.variant;
+  together(world().ranks, [&] {
+    host = load<Scalar>(problem, options.values, options.solve ? &body : nullptr);
+    if constexpr (takes_float_values<Scalar>) {
+      if (variant.mixed) round_to_float(problem.name, host);
+    }
+    const double bytes =
+        3.0 * sizeof(Scalar) * variant.columns * (1.0 * host.rows() + 1.0 * host.cols() / world().size) / 2;
+    if (variant.columns > 1 && bytes > std::min(memory_capacity(true), memory_capacity(on_host<Exec>)))
+      throw nonzero::Error(join("the memory cannot hold ", variant.columns, " columns for ", problem.name));
+  });
   const auto rows = static_cast<int>(sum_over_ranks(host.rows()));
   const Span columns = span_of(host.cols(), problem.block);
 
   A = nonzero::copy_to<Exec>(host);
-  x = filled<Scalar, Exec>(Exec(), "bench::x", columns.count);
-  y = filled<Scalar, Exec>(Exec(), "bench::y", A.rows());
+  if constexpr (takes_float_values<Scalar>) {
+    if (variant.mixed)
+      narrow = {nonzero::unchecked, A.rows(),    A.cols(),
+                A.row_offsets(),    A.columns(), converted<float, Exec>(Exec(), "bench::values", A.values())};
+  }
+  const Index x_size = Index(variant.transposed ? A.rows() : columns.count) * variant.columns;
+  x = filled<Scalar, Exec>(Exec(), "bench::x", x_size);
+  if (variant.columns > 1) x_right = filled<Scalar, Exec>(Exec(), "bench::x", x_size);
+  y = filled<Scalar, Exec>(Exec(), "bench::y", Index(variant.transposed ? columns.count : A.rows()) * variant.columns);
   const auto a = A.view();
   raw = {.rows = a.rows,
          .cols = columns.count,
@@ -125,7 +163,10 @@ Operands<Scalar>::Operands(const Problem& problem, const Options& given) : optio
          .single = sizeof(real_t<Scalar>) == 4,
          .complex = is_complex<Scalar>,
          .symmetric = on_host<Exec> && rows == a.cols && is_symmetric(host, span_of(rows, problem.block).first),
-         .stream = default_stream()};
+         .stream = default_stream(),
+         .vectors = variant.columns,
+         .transposed = variant.transposed,
+         .x_right = x_right.data()};
   const double entries = sum_over_ranks(raw.entries);
   results = {.name = problem.name,
              .scalar = join(raw.complex ? "complex " : "", raw.single ? "float" : "double"),
@@ -133,23 +174,23 @@ Operands<Scalar>::Operands(const Problem& problem, const Options& given) : optio
              .rows = rows,
              .cols = a.cols,
              .entries = static_cast<Index>(entries),
-             .flops = (raw.complex ? 8.0 : 2.0) * entries,
-             .vector_bytes = sizeof(Scalar) * (1.0 * rows + a.cols),
-             .one_core_a_rank = Exec().concurrency() == 1};
+             .flops = (raw.complex ? 8.0 : 2.0) * entries * variant.columns,
+             .vector_bytes = sizeof(Scalar) * (1.0 * rows + a.cols) * variant.columns,
+             .one_core_a_rank = Exec().concurrency() == 1,
+             .variant = variant};
 }
 
 template <class Scalar>
 Stored<Scalar> Operands<Scalar>::store(std::string_view kernel) const {
   if (world().launched) return distribute(*this, kernel);
-  if (kernel == "crs") return stored(*this, A, raw.crs_bytes());
-  if (kernel == "crs-portable") return stored(*this, Portable<Scalar>{A}, raw.crs_bytes());
-  if (kernel == "tuned") {
-    const auto T = nonzero::tune(A, {.choice = options.choice});
-    Stored<Scalar> tuned = stored(*this, T, static_cast<double>(state_of(T).stored.bytes), T.choice());
-    tuned.kernel.update = [T, this] { T.update_values(A); };
-    tuned.kernel.report = T.report();
-    return tuned;
+  if (kernel == "crs" || kernel == "crs-portable" || kernel == "tuned") {
+    if constexpr (takes_float_values<Scalar>) {
+      if (options.variant.mixed) return crs_or_tuned(kernel, *this, narrow);
+    }
+    return crs_or_tuned(kernel, *this, A);
   }
+  if (options.variant.mixed || (raw.vectors > 1 && options.variant.layout == Layout::right))
+    throw Unsuited("the benchmark has this format only in one precision and in layout left");
   try {
     return convert(kernel, *this);
   } catch (const nonzero::Error& refusal) {

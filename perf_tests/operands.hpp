@@ -11,6 +11,10 @@ namespace bench {
 
 using Exec = Kokkos::DefaultExecutionSpace;
 
+/// Whether --precision mixed runs under vectors of `Scalar`.
+template <class Scalar>
+inline constexpr bool takes_float_values = std::is_same_v<Scalar, double>&& nonzero::detail::is_compiled<float>;
+
 /// The matrix in one of our formats.
 template <class Scalar>
 struct Stored {
@@ -31,12 +35,44 @@ struct Operands {
   Body body;                // for solve
 
   nonzero::CrsMatrix<Scalar> A;
-  Kokkos::View<Scalar*> x, y;
+  nonzero::CrsMatrix<float> narrow;     // for --precision mixed: A, whose values are then all floats
+  Kokkos::View<Scalar*> x, x_right, y;  // as in RawProduct
   RawProduct raw;
   ProblemResults results;  // with none yet
 };
 
 template <class Scalar>
 Stored<Scalar> distribute(const Operands<Scalar>& operands, std::string_view kernel);
+
+template <class KokkosLayout, class Scalar, class Matrix>
+std::function<void()> product_of_columns(const RawProduct& p, const Matrix& A, nonzero::Op op, Scalar* x, Scalar* y) {
+  using Columns = Kokkos::View<Scalar**, KokkosLayout>;
+  return [A, op, from = Columns(x, p.x_length(), p.vectors), to = Columns(y, p.y_length(), p.vectors)] {
+    nonzero::multiply(A, from, to, op);
+  };
+}
+
+/// The product that the options ask for, on the operands' vectors. A second layout compiles a format's kernels once
+/// more, so only the main ones have it.
+template <bool BothLayouts, class Scalar, class Matrix>
+Kernel kernel_of(const Operands<Scalar>& o, const Matrix& A, double bytes, const std::string& note = {}) {
+  const nonzero::Op op = o.raw.transposed ? nonzero::Op::transpose : nonzero::Op::none;
+  Kernel kernel{{}, bytes, note};
+  if (o.raw.vectors == 1) {
+    kernel.run = [A, op, &o] { nonzero::multiply(A, o.x, o.y, op); };
+  } else if (o.options.variant.layout == Layout::left) {
+    kernel.run = product_of_columns<Kokkos::LayoutLeft>(o.raw, A, op, o.x.data(), o.y.data());
+  } else if constexpr (BothLayouts) {
+    kernel.run = product_of_columns<Kokkos::LayoutRight>(o.raw, A, op, o.x_right.data(), o.y.data());
+    kernel.layout = Layout::right;
+  }
+  return kernel;
+}
+
+/// Of the values and indices.
+template <class Value>
+double crs_bytes(const nonzero::CrsMatrix<Value>& A) {
+  return (sizeof(Value) + 4.0) * A.nnz() + 4.0 * A.rows();
+}
 
 }  // namespace bench

@@ -39,8 +39,10 @@ void add_common_options(CLI::App& command, Options& options, std::string& values
   command.add_option("--values", values, "The values of generated problems")
       ->check(CLI::IsMember(std::vector<std::string>(value_names.begin(), value_names.end())))
       ->capture_default_str();
-  command.add_option("--precision", precision, "A complex file runs in complex arithmetic of this precision")
-      ->check(CLI::IsMember({"double", "single", "float"}))
+  command
+      .add_option("--precision", precision,
+                  "mixed is float values under double vectors. A complex file runs in complex arithmetic")
+      ->check(CLI::IsMember({"double", "single", "float", "mixed"}))
       ->capture_default_str();
   const CLI::Range positive(1, 100000);
   command
@@ -57,6 +59,16 @@ void add_common_options(CLI::App& command, Options& options, std::string& values
       ->check(positive);
   command.add_option("--json", options.json, "Write the results to this file");
   command.add_option("--plot", options.plot, "Draw the results in this SVG file");
+}
+
+void add_spmv_options(CLI::App& command, Options& options, std::string& layout) {
+  command.add_option("--columns", options.variant.columns, "Of x and y")
+      ->check(CLI::Range(1, 100000))
+      ->capture_default_str();
+  command.add_option("--layout", layout, "Of the columns, for our kernels; peers try both")
+      ->check(CLI::IsMember({"left", "right"}))
+      ->capture_default_str();
+  command.add_flag("--transpose", options.variant.transposed, "Multiply by the transpose");
 }
 
 void add_solve_options(CLI::App& command, Options& options) {
@@ -81,11 +93,14 @@ void add_solve_options(CLI::App& command, Options& options) {
 bool Options::wants(std::string_view kernel) const {
   if (!only.empty()) return std::find(only.begin(), only.end(), kernel) != only.end();
   if (kernel == "crs" || kernel == "tuned") return true;
+  if (kernel == "cusparse-plain" && !variant.transposed) return false;
   if (kernel == "petsc" || kernel == "hypre") return world().launched && (solve || kernel == "petsc");
   return !world().launched && (!solve || kernel == "cusparse-csr" || kernel == "kokkos-kernels");
 }
 
 const char* name_of(Values values) { return value_names.at(static_cast<int>(values)); }
+
+const char* name_of(Layout layout) { return layout == Layout::left ? "left" : "right"; }
 
 std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options) {
   CLI::App app("Checks and times Nonzero beside other libraries.", "nonzero-bench");
@@ -93,9 +108,11 @@ std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options)
   app.footer(
       "Exit status: 0 all ok, 1 a check failed or a solve did not converge, 2 bad input.\nOptions that start with "
       "--kokkos- go to Kokkos.");
-  std::string values = "physical", precision = "double";
+  std::string values = "physical", precision = "double", layout = "left";
 
-  add_common_options(*app.add_subcommand("spmv", "The product y = A x"), options, values, precision);
+  CLI::App& spmv = *app.add_subcommand("spmv", "The product y = A x");
+  add_common_options(spmv, options, values, precision);
+  add_spmv_options(spmv, options, layout);
   CLI::App& solve = *app.add_subcommand("solve", "The solution of A x = b, from x = 0");
   add_common_options(solve, options, values, precision);
   add_solve_options(solve, options);
@@ -112,7 +129,9 @@ std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options)
   }
   options.problems = with_pairs_joined(options.problems);
   options.values = static_cast<Values>(std::find(value_names.begin(), value_names.end(), values) - value_names.begin());
-  options.single_precision = precision != "double";
+  options.single_precision = precision == "single" || precision == "float";
+  options.variant.mixed = precision == "mixed";
+  options.variant.layout = layout == "right" ? Layout::right : Layout::left;
   options.solve = solve.parsed();
   if (options.rounds == 0) options.rounds = options.solve ? 3 : 21;
   return std::nullopt;

@@ -11,12 +11,24 @@ enum ExitStatus { all_ok = 0, check_failed = 1, bad_input = 2 };
 
 enum class Values { physical, symmetric, general };
 
+/// Of several columns, as in Kokkos: each column is contiguous, or each row.
+enum class Layout { left, right };
+
+/// How a product differs from y = A x for one vector of the matrix's own precision.
+struct Variant {
+  int columns = 1;
+  Layout layout = Layout::left;  // for our kernels; peers try both
+  bool transposed = false;
+  bool mixed = false;  // our kernels keep the values in float, under vectors of double
+};
+
 struct Options {
   std::vector<std::string> problems, only, kokkos_arguments;
   std::string json, plot, choice;
   bool explain = false;
   Values values = Values::physical;
   bool single_precision = false;
+  Variant variant;
   int rounds = 0;
   int blocksize = 0;  // 0: the problem's own
   int slice_height = 32, alignment = 1;
@@ -35,5 +47,6 @@ struct Options {
 std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options);
 
 const char* name_of(Values values);
+const char* name_of(Layout layout);
 
 }  // namespace bench

@@ -4,11 +4,38 @@
 #include "commands.hpp"
 #include "operands.hpp"
 #include "report/report.hpp"
+#include "threads.hpp"
 #include "timing.hpp"
 
 namespace bench {
 
 using namespace nonzero::detail;
+
+namespace {
+
+template <class Scalar>
+void set_x(const RawProduct& p, Layout layout, const Kokkos::View<Scalar*>& x) {
+  const int first = p.transposed ? p.first_row : p.first_col;
+  const auto host = Kokkos::create_mirror_view(x);
+  in_parallel(p.x_length(), [&](int begin, int end) {
+    for (int j = begin; j < end; ++j) {
+      for (int k = 0; k < p.vectors; ++k) {
+        const Index at = layout == Layout::left ? Index(k) * p.x_length() + j : Index(j) * p.vectors + k;
+        host(at) = make_scalar<Scalar>(x_value(first + j, k), 0);
+      }
+    }
+  });
+  Kokkos::deep_copy(Exec(), x, host);
+  Exec().fence();
+}
+
+Verdict over_ranks(const Verdict& own) {
+  if (!world().launched) return own;
+  return {largest_over_ranks(std::isnan(own.error) ? HUGE_VAL : own.error),
+          std::sqrt(sum_over_ranks(own.norm2_y * own.norm2_y)), largest_over_ranks(own.ok ? 0 : 1) == 0};
+}
+
+}  // namespace
 
 template <class Scalar>
 ProblemResults run_spmv(const Problem& problem, const Options& options) {
@@ -17,10 +44,10 @@ ProblemResults run_spmv(const Problem& problem, const Options& options) {
   const auto h = o.host.view();
   show_progress(problem.name + ": computing the reference");
   const Reference reference(h.rows, h.row_offsets, h.columns, reinterpret_cast<const Real*>(h.values),
-                            is_complex<Scalar>);
-  const auto x = Kokkos::create_mirror_view(o.x);
-  for (int j = 0; j < length(x); ++j) x(j) = make_scalar<Scalar>(x_value(o.raw.first_col + j), 0);
-  Kokkos::deep_copy(o.x, x);
+                            is_complex<Scalar>, options.variant,
+                            {o.raw.first_row, h.cols, o.raw.first_col, o.raw.cols});
+  set_x(o.raw, Layout::left, o.x);
+  if (o.raw.vectors > 1) set_x(o.raw, Layout::right, o.x_right);
 
   std::vector<Entrant> entrants;
   for (const std::string_view name : kernel_names) {
@@ -33,17 +60,16 @@ ProblemResults run_spmv(const Problem& problem, const Options& options) {
     }
     entrants.push_back({std::string(name), setups});
   }
+  // A vendor may clear y by multiplying it with 0 before it adds to it. NaN would survive that, and fail a right way.
+  const bool is_plain = o.raw.vectors == 1 && !o.raw.transposed;
+  const Scalar poison = is_plain ? std::numeric_limits<Real>::quiet_NaN() : std::numeric_limits<Real>::max();
+  const auto check = [&](Layout layout) {
+    return over_ranks(reference.check(reinterpret_cast<const Real*>(downloaded(Exec(), o.y).data()), layout));
+  };
   const Rig rig{.fence = [] { Exec().fence(); },
-                .poison_y = [&] { fill(Exec(), o.y.data(), h.rows, Scalar(std::numeric_limits<Real>::quiet_NaN())); },
-                .check_y =
-                    [&] {
-                      const Verdict own =
-                          reference.check(reinterpret_cast<const Real*>(downloaded(Exec(), o.y).data()));
-                      if (!world().launched) return own;
-                      return Verdict{largest_over_ranks(std::isnan(own.error) ? HUGE_VAL : own.error),
-                                     std::sqrt(sum_over_ranks(own.norm2_y * own.norm2_y)),
-                                     largest_over_ranks(own.ok ? 0 : 1) == 0};
-                    }};
+                .poison_y = [&] { fill(Exec(), o.y.data(), length(o.y), poison); },
+                .check_y = [&] { return check(Layout::left); },
+                .check_right_y = [&] { return check(Layout::right); }};
   ProblemResults results = o.results;
   race(rig, entrants, options.rounds, results);
   return results;

@@ -30,7 +30,7 @@ Runner set_up(const Rig& rig, const std::string& name, const std::function<Kerne
     runner.kernel = setup();
     runner.kernel.run();
   });
-  runner.right = rig.check_y().ok;
+  runner.right = rig.check(runner.kernel).ok;
   runner.estimate = seconds_per_call(rig.fence, 1, runner.kernel.run);
   for (int i = 0; i < 3; ++i) {
     runner.estimate = std::min(runner.estimate, seconds_per_call(rig.fence, runner.batch(), runner.kernel.run));
@@ -115,7 +115,8 @@ void race(const Rig& rig, const std::vector<Entrant>& entrants, int rounds, Prob
                                .setup_seconds = runner.setup_seconds,
                                .update_seconds = update_seconds,
                                .bytes = sum_over_ranks(runner.kernel.matrix_bytes) + problem.vector_bytes,
-                               .verdict = rig.check_y()});
+                               .verdict = rig.check(runner.kernel),
+                               .layout = runner.kernel.layout});
     if (world().launched && !is_peer(runner.name))
       problem.results.back().phases = measure_phases(20, runner.kernel.run);
   }

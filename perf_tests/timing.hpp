@@ -14,7 +14,9 @@ namespace bench {
 /// What timing needs from the execution space and the problem.
 struct Rig {
   std::function<void()> fence, poison_y;
-  std::function<Verdict()> check_y;
+  std::function<Verdict()> check_y, check_right_y = {};  // in Layout::left, and in the other
+
+  Verdict check(const Kernel& kernel) const { return kernel.layout == Layout::left ? check_y() : check_right_y(); }
 };
 
 struct Entrant {

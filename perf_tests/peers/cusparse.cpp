@@ -35,25 +35,38 @@ void limit_padding(const RawProduct& p, std::int64_t slots) {
   }
 }
 
-/// A handle, descriptors and device arrays. The caller creates `matrix`.
+/// A handle, descriptors and device arrays. The caller creates `matrix`, and then calls a `prepare`.
 class Session {
  public:
-  explicit Session(const RawProduct& p)
+  explicit Session(const RawProduct& p, Layout layout = Layout::left)
       : type(p.complex ? (p.single ? CUDA_C_32F : CUDA_C_64F) : (p.single ? CUDA_R_32F : CUDA_R_64F)),
-        one_(p.single ? static_cast<const void*>(single_one.data()) : double_one.data()) {
+        one_(p.single ? static_cast<const void*>(single_one.data()) : double_one.data()),
+        op_(p.transposed ? CUSPARSE_OPERATION_TRANSPOSE : CUSPARSE_OPERATION_NON_TRANSPOSE) {
     if (p.entries == 0) throw Unsuited("the matrix has no entries");
     check(cusparseCreate(&handle_));
     check(cusparseSetStream(handle_, static_cast<cudaStream_t>(p.stream)));
-    check(cusparseCreateDnVec(&x_, p.cols, const_cast<void*>(p.x), type));
-    check(cusparseCreateDnVec(&y_, p.rows, p.y, type));
+    void* const x = const_cast<void*>(p.x_in(layout));
+    if (p.vectors == 1) {
+      check(cusparseCreateDnVec(&x_, p.x_length(), x, type));
+      check(cusparseCreateDnVec(&y_, p.y_length(), p.y, type));
+    } else {
+      const cusparseOrder_t order = layout == Layout::left ? CUSPARSE_ORDER_COL : CUSPARSE_ORDER_ROW;
+      check(cusparseCreateDnMat(&x_columns_, p.x_length(), p.vectors, p.pitch(layout, p.x_length()), x, type, order));
+      check(cusparseCreateDnMat(&y_columns_, p.y_length(), p.vectors, p.pitch(layout, p.y_length()), p.y, type, order));
+    }
   }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session() {
     for (void* array : arrays_) cudaFree(array);
     if (matrix != nullptr) cusparseDestroySpMat(matrix);
-    cusparseDestroyDnVec(x_);
-    cusparseDestroyDnVec(y_);
+    if (x_ != nullptr) {
+      cusparseDestroyDnVec(x_);
+      cusparseDestroyDnVec(y_);
+    } else {
+      cusparseDestroyDnMat(x_columns_);
+      cusparseDestroyDnMat(y_columns_);
+    }
     cusparseDestroy(handle_);
   }
 
@@ -70,28 +83,48 @@ class Session {
     return device;
   }
 
+  /// For one column.
   void prepare(cusparseSpMVAlg_t algorithm) {
-    algorithm_ = algorithm;
+    spmv_algorithm_ = algorithm;
     std::size_t bytes = 0;
-    call(cusparseSpMV_bufferSize, &bytes);
+    check(call_spmv(cusparseSpMV_bufferSize, &bytes));
     buffer_ = allocate(bytes);
 #if CUSPARSE_VERSION >= 12300
     if (algorithm == CUSPARSE_SPMV_CSR_ALG1 || algorithm == CUSPARSE_SPMV_CSR_ALG2)
-      call(cusparseSpMV_preprocess, buffer_);
+      check_preprocessing(call_spmv(cusparseSpMV_preprocess, buffer_));
 #endif
   }
 
+  /// For several.
+  void prepare(cusparseSpMMAlg_t algorithm) {
+    spmm_algorithm_ = algorithm;
+    std::size_t bytes = 0;
+    check(call_spmm(cusparseSpMM_bufferSize, &bytes));
+    buffer_ = allocate(bytes);
+    check_preprocessing(call_spmm(cusparseSpMM_preprocess, buffer_));
+  }
+
   cusparseHandle_t handle() const { return handle_; }
-  void multiply() const { call(cusparseSpMV, buffer_); }
+  void multiply() const { check(x_ != nullptr ? call_spmv(cusparseSpMV, buffer_) : call_spmm(cusparseSpMM, buffer_)); }
 
   cudaDataType type;
   cusparseSpMatDescr_t matrix = nullptr;
 
  private:
+  /// A product that has no preprocessing can still run.
+  static void check_preprocessing(cusparseStatus_t status) {
+    if (status != CUSPARSE_STATUS_NOT_SUPPORTED) check(status);
+  }
+
   template <class Function, class Last>
-  void call(Function function, Last last) const {
-    check(
-        function(handle_, CUSPARSE_OPERATION_NON_TRANSPOSE, one_, matrix, x_, zero.data(), y_, type, algorithm_, last));
+  cusparseStatus_t call_spmv(Function function, Last last) const {
+    return function(handle_, op_, one_, matrix, x_, zero.data(), y_, type, spmv_algorithm_, last);
+  }
+
+  template <class Function, class Last>
+  cusparseStatus_t call_spmm(Function function, Last last) const {
+    return function(handle_, op_, CUSPARSE_OPERATION_NON_TRANSPOSE, one_, matrix, x_columns_, zero.data(), y_columns_,
+                    type, spmm_algorithm_, last);
   }
 
   alignas(16) static constexpr std::array<float, 2> single_one = {1, 0};
@@ -99,24 +132,74 @@ class Session {
   alignas(16) static constexpr std::array<double, 2> zero = {0, 0};
 
   const void* one_;
+  cusparseOperation_t op_;
   cusparseHandle_t handle_ = nullptr;
   cusparseDnVecDescr_t x_ = nullptr, y_ = nullptr;
-  cusparseSpMVAlg_t algorithm_{};
+  cusparseDnMatDescr_t x_columns_ = nullptr, y_columns_ = nullptr;
+  cusparseSpMVAlg_t spmv_algorithm_{};
+  cusparseSpMMAlg_t spmm_algorithm_{};
   void* buffer_ = nullptr;
   std::vector<void*> arrays_;
 };
 
-Kernel set_up_csr(const RawProduct& p, cusparseSpMVAlg_t algorithm, const char* note) {
-  const auto session = std::make_shared<Session>(p);
+/// Points `flipped`, which has the transposed shape, to new arrays that hold the transpose of p's matrix.
+void copy_transposed(Session& session, const RawProduct& p, RawProduct& flipped) {
+  auto* const offsets = static_cast<int*>(session.allocate((p.cols + std::size_t{1}) * sizeof(int)));
+  auto* const columns = static_cast<int*>(session.allocate(p.entries * sizeof(int)));
+  void* const values = session.allocate(p.entries * p.scalar_size());
+  const auto call = [&](auto function, auto last) {
+    check(function(session.handle(), p.rows, p.cols, p.entries, p.values, p.offsets, p.columns, values, offsets,
+                   columns, session.type, CUSPARSE_ACTION_NUMERIC, CUSPARSE_INDEX_BASE_ZERO, CUSPARSE_CSR2CSC_ALG1,
+                   last));
+  };
+  std::size_t bytes = 0;
+  call(cusparseCsr2cscEx2_bufferSize, &bytes);
+  call(cusparseCsr2cscEx2, session.allocate(bytes));
+  flipped.offsets = offsets;
+  flipped.columns = columns;
+  flipped.values = values;
+}
+
+template <class Algorithm>
+Kernel set_up_csr(const RawProduct& given, bool from_copy, Layout layout, Algorithm algorithm, const char* note) {
+  RawProduct p = given;
+  if (from_copy) {
+    std::swap(p.rows, p.cols);
+    p.transposed = false;
+  }
+  const auto session = std::make_shared<Session>(p, layout);
+  if (from_copy) copy_transposed(*session, given, p);
   check(cusparseCreateCsr(&session->matrix, p.rows, p.cols, p.entries, const_cast<int*>(p.offsets),
                           const_cast<int*>(p.columns), const_cast<void*>(p.values), CUSPARSE_INDEX_32I,
                           CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, session->type));
   session->prepare(algorithm);
-  return {[session] { session->multiply(); }, p.crs_bytes(), note};
+  return {.run = [session] { session->multiply(); },
+          .matrix_bytes = p.crs_bytes(),
+          .note = note + p.note_on(layout),
+          .layout = layout};
+}
+
+Setups csr_ways(const RawProduct& p, bool from_copy) {
+  Setups setups;
+  for (const Layout layout : p.layouts()) {
+    const auto add = [&](auto algorithm, const char* note) {
+      setups.emplace_back([=] { return set_up_csr(p, from_copy, layout, algorithm, note); });
+    };
+    if (p.vectors == 1) {
+      add(CUSPARSE_SPMV_CSR_ALG1, "ALG1");
+      add(CUSPARSE_SPMV_CSR_ALG2, "ALG2");
+    } else {
+      add(CUSPARSE_SPMM_CSR_ALG1, "SpMM, ALG1");
+      add(CUSPARSE_SPMM_CSR_ALG2, "SpMM, ALG2");
+      if (from_copy || !p.transposed) add(CUSPARSE_SPMM_CSR_ALG3, "SpMM, ALG3");  // it has no transposed product
+    }
+  }
+  return setups;
 }
 
 #if CUSPARSE_VERSION >= 12100
 Kernel set_up_sell(const RawProduct& p) {
+  if (p.vectors > 1) throw Unsuited("cusparseSpMM does not take this format");
   constexpr int height = 32;
   const auto session = std::make_shared<Session>(p);
   const auto offsets = download<int>(p.offsets, p.rows + std::size_t{1});
@@ -192,15 +275,21 @@ Blocks upload_blocks(Session& session, const RawProduct& p, bool by_rows) {
           static_cast<double>(block_values.size() + 4 * block_columns.size())};
 }
 
-Kernel set_up_generic_bsr([[maybe_unused]] const RawProduct& p, [[maybe_unused]] bool by_rows) {
+Kernel set_up_generic_bsr([[maybe_unused]] const RawProduct& p, [[maybe_unused]] bool by_rows,
+                          [[maybe_unused]] Layout layout) {
 #if CUSPARSE_VERSION >= 12100
-  const auto session = std::make_shared<Session>(p);
+  const auto session = std::make_shared<Session>(p, layout);
   const Blocks b = upload_blocks(*session, p, by_rows);
   check(cusparseCreateBsr(&session->matrix, b.rows, b.cols, b.count, p.block, p.block, b.offsets, b.columns, b.values,
                           CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, session->type,
                           by_rows ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL));
-  session->prepare(CUSPARSE_SPMV_ALG_DEFAULT);
-  return {[session] { session->multiply(); }, b.bytes, by_rows ? "SpMV, blocks by rows" : "SpMV, blocks by columns"};
+  p.vectors == 1 ? session->prepare(CUSPARSE_SPMV_ALG_DEFAULT) : session->prepare(CUSPARSE_SPMM_ALG_DEFAULT);
+  const std::string note =
+      std::string(p.vectors == 1 ? "SpMV" : "SpMM") + (by_rows ? ", blocks by rows" : ", blocks by columns");
+  return {.run = [session] { session->multiply(); },
+          .matrix_bytes = b.bytes,
+          .note = note + p.note_on(layout),
+          .layout = layout};
 #else
   throw Unsuited("this cuSPARSE has no generic BSR");
 #endif
@@ -235,16 +324,16 @@ Kernel set_up_bsrmv(const RawProduct& p, bool by_rows) {
 Setups cusparse_bsr(const RawProduct& product) {
   Setups setups;
   for (const bool by_rows : {true, false}) {
-    setups.emplace_back([=] { return set_up_generic_bsr(product, by_rows); });
-    setups.emplace_back([=] { return set_up_bsrmv(product, by_rows); });
+    for (const Layout layout : product.layouts())
+      setups.emplace_back([=] { return set_up_generic_bsr(product, by_rows, layout); });
+    if (product.vectors == 1 && !product.transposed)
+      setups.emplace_back([=] { return set_up_bsrmv(product, by_rows); });
   }
   return setups;
 }
 
-Setups cusparse_csr(const RawProduct& product) {
-  return {[product] { return set_up_csr(product, CUSPARSE_SPMV_CSR_ALG1, "ALG1"); },
-          [product] { return set_up_csr(product, CUSPARSE_SPMV_CSR_ALG2, "ALG2"); }};
-}
+Setups cusparse_csr(const RawProduct& product) { return csr_ways(product, false); }
+Setups cusparse_plain(const RawProduct& product) { return csr_ways(product, true); }
 
 Setups cusparse_sell([[maybe_unused]] const RawProduct& product) {
 #if CUSPARSE_VERSION >= 12100
@@ -259,6 +348,7 @@ Setups cusparse_sell([[maybe_unused]] const RawProduct& product) {
 #else
 
 bench::Setups bench::cusparse_csr(const RawProduct& /*product*/) { return {}; }
+bench::Setups bench::cusparse_plain(const RawProduct& /*product*/) { return {}; }
 bench::Setups bench::cusparse_bsr(const RawProduct& /*product*/) { return {}; }
 bench::Setups bench::cusparse_sell(const RawProduct& /*product*/) { return {}; }
 

@@ -110,11 +110,13 @@ void start() {
 }  // namespace
 
 extern "C" void bench_products(const RawProduct& p, Setups& setups) {
+  if (p.vectors > 1) throw Unsuited("it is run on one column");
   start();
   for (const char* type : types) {
     setups.emplace_back([p, type] {
-      const auto run = [A = matrix_as(p, type), x = vector_over(p.x, p.cols), y = vector_over(p.y, p.rows)] {
-        check(MatMult(A.get(), x.get(), y.get()));
+      const auto run = [A = matrix_as(p, type), x = vector_over(p.x, p.x_length()), y = vector_over(p.y, p.y_length()),
+                        multiply = p.transposed ? MatMultTranspose : MatMult] {
+        check(multiply(A.get(), x.get(), y.get()));
       };
       return Kernel{run, p.crs_bytes(), type};
     });

@@ -34,7 +34,11 @@ std::string to_json(const Run& run) {
                          {"gbs", r.bytes / r.seconds / 1e9},
                          {"error", r.verdict.error},
                          {"ok", r.verdict.ok},
-                         {"norm2_y", r.verdict.norm2_y}});
+                         {"norm2_y", r.verdict.norm2_y},
+                         {"columns", problem.variant.columns},
+                         {"layout", problem.variant.columns > 1 ? Json(name_of(r.layout)) : Json()},
+                         {"transpose", problem.variant.transposed},
+                         {"mixed", problem.variant.mixed && !is_peer(r.kernel)}});
       if (r.phases) {
         results.back().update({{"local_seconds", r.phases->local},
                                {"packing_seconds", r.phases->packing},

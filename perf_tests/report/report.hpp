@@ -21,6 +21,9 @@ std::string to_json(const Run& run);
 std::string to_speed_svg(const Run& run);
 std::string to_convergence_svg(const Run& run);
 
+/// Its scalar, its values, and how its product differs from the usual one.
+std::string describe(const ProblemResults& problem);
+
 /// In us, ms or s.
 std::string duration(double seconds);
 

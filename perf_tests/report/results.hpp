@@ -23,6 +23,7 @@ struct Result {
   double setup_seconds = 0, update_seconds = 0;
   double bytes = 0;  // that its products must move
   Verdict verdict;
+  Layout layout = Layout::left;
   Outcome outcome = {};  // of a solve
   double products = 1;
   std::optional<Phases> phases = {};  // of our kernels under mpirun
@@ -37,6 +38,7 @@ struct ProblemResults {
   std::int64_t rows = 0, cols = 0, entries = 0;
   double flops = 0, vector_bytes = 0;
   bool one_core_a_rank = true;  // as petsc and hypre always use
+  Variant variant = {};
   std::vector<Result> results = {};
   std::vector<Missing> missing = {};
 

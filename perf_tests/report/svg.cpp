@@ -21,9 +21,7 @@ std::string escaped(const std::string& text) {
   return result;
 }
 
-std::string title_of(const ProblemResults& problem) {
-  return escaped(problem.name + " (" + problem.scalar + ", " + problem.values + " values)");
-}
+std::string title_of(const ProblemResults& problem) { return escaped(problem.name + " (" + describe(problem) + ")"); }
 
 std::ostream& text_at(std::ostream& svg, double x, double y, const char* attributes) {
   return svg << std::fixed << std::setprecision(1) << "<text x='" << x << "' y='" << y << "'" << attributes << ">";

@@ -19,8 +19,8 @@ const Result* find_result(const ProblemResults& problem, std::string_view kernel
 
 void print_heading(const ProblemResults& problem) {
   clear_progress();
-  std::printf("\n%s: %" PRId64 " x %" PRId64 ", %" PRId64 " entries, %s, %s values\n", problem.name.c_str(),
-              problem.rows, problem.cols, problem.entries, problem.scalar.c_str(), problem.values.c_str());
+  std::printf("\n%s: %" PRId64 " x %" PRId64 ", %" PRId64 " entries, %s\n", problem.name.c_str(), problem.rows,
+              problem.cols, problem.entries, describe(problem).c_str());
 }
 
 void print_speedup(double speedup) { speedup > 0 ? std::printf("%11.2fx", speedup) : std::printf("%12s", "-"); }
@@ -65,6 +65,13 @@ double mean_speedup(const Run& run, std::string_view kernel, std::string_view pe
 }
 
 }  // namespace
+
+std::string describe(const ProblemResults& problem) {
+  const Variant& v = problem.variant;
+  std::string text = problem.scalar + ", " + problem.values + " values" + (v.mixed ? " rounded to float" : "");
+  if (v.columns > 1) text += ", " + std::to_string(v.columns) + " columns in layout " + name_of(v.layout);
+  return v.transposed ? text + ", transposed" : text;
+}
 
 std::string duration(double seconds) {
   std::array<char, 32> text{};

@@ -31,6 +31,23 @@ TEST(BenchCheck, FailsOneWrongRowHoweverSmall) {
   EXPECT_NEAR(check({-8e12, 9.9, 0}).error, 0.1, 1e-12);
 }
 
+TEST(BenchCheck, TellsColumnsAndLayoutsApart) {
+  // The second column of x is (1.125, 1.375).
+  const bench::Reference reference(3, offsets.data(), columns.data(), values.data(), false, {.columns = 2});
+  constexpr std::array<double, 6> left = {-8e12, 9, 0, -9.875e12, 11, 0}, by_rows = {-8e12, -9.875e12, 9, 11, 0, 0};
+  EXPECT_EQ(reference.check(left.data(), bench::Layout::left).error, 0);
+  EXPECT_EQ(reference.check(by_rows.data(), bench::Layout::right).error, 0);
+  EXPECT_FALSE(reference.check(left.data(), bench::Layout::right).ok);
+  EXPECT_FALSE(reference.check(std::array<double, 6>{-8e12, 9, 0, -8e12, 9, 0}.data()).ok);
+}
+
+TEST(BenchCheck, TellsATransposedProductFromAPlainOne) {
+  const bench::Reference reference(3, offsets.data(), columns.data(), values.data(), false, {.transposed = true},
+                                   {.global_cols = 3, .own_cols = 3});
+  EXPECT_EQ(reference.check(Vector{1e12, -8e12 + 9, 0}.data()).error, 0);
+  EXPECT_FALSE(reference.check(right.data()).ok);
+}
+
 TEST(BenchCheck, FailsAKernelThatLeavesTheLastOnesAnswerInY) {
   Vector y{};
   const bench::Rig rig{[] {}, [&] { y.fill(NAN); }, [&] { return check(y); }};

@@ -64,6 +64,51 @@ TEST_F(Bench, RacesMklsBlockFormsAgainstItsCsrForms) {
   EXPECT_FALSE(contains(output, {"wrong"})) << output;
 }
 
+TEST_F(Bench, MultipliesColumnsInEitherLayoutAndTransposed) {
+  scratch.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n2 3 3\n1 1 8\n1 3 16\n2 2 -8\n");
+  // 8 x has the columns (8, 9, 10) and (9, 11, 13).
+  const std::vector<std::pair<std::string, double>> squared_norms = {
+      {"--columns 2 --layout left", 28 * 28 + 9 * 9 + 35 * 35 + 11 * 11},
+      {"--columns 2 --layout right", 28 * 28 + 9 * 9 + 35 * 35 + 11 * 11},
+      {"--transpose", 8 * 8 + 9 * 9 + 16 * 16},
+      {"--transpose --columns 2 --layout right", 8 * 8 + 9 * 9 + 16 * 16 + 9 * 9 + 11 * 11 + 18 * 18}};
+  for (const auto& [arguments, squared_norm] : squared_norms) {
+    ASSERT_EQ(run("spmv --rounds 1 --json out.json a.mtx " + arguments), 0) << output;
+    const auto results = json()["results"];
+    EXPECT_GE(results.size(), 3U);
+    for (const auto& result : results) {
+      EXPECT_NEAR(result["norm2_y"], std::sqrt(squared_norm), 1e-13) << result;
+      EXPECT_EQ(result["transpose"], arguments.starts_with("--transpose")) << result;
+    }
+  }
+}
+
+TEST_F(Bench, CountsTheMatrixOnceAndTheVectorsForEachColumn) {
+  ASSERT_EQ(run("spmv --rounds 1 --only crs --columns 5 --layout right --json out.json laplace2d:2"), 0) << output;
+  const auto crs = json()["results"][0];
+  EXPECT_EQ(crs["columns"], 5);
+  EXPECT_EQ(crs["layout"], "right");
+  EXPECT_NEAR(1e9 * crs["gflops"].get<double>() * crs["seconds"].get<double>(), 5 * 2 * 12, 1e-9);
+  EXPECT_NEAR(1e9 * crs["gbs"].get<double>() * crs["seconds"].get<double>(), 12 * 12 + 4 * 4 + 5 * 8 * 8, 1e-9);
+}
+
+TEST_F(Bench, MultipliesFloatValuesInDoubleBesidePeersInDouble) {
+  if (!contains(std::string(" ") + NONZERO_SCALARS, {" float"})) GTEST_SKIP() << "float is not compiled";
+  scratch.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n1 2 2\n1 1 0.1\n1 2 1e-9\n");
+  ASSERT_EQ(run("spmv --rounds 1 --precision mixed --json out.json a.mtx"), 0) << output;
+  const auto results = json()["results"];
+  for (const auto& result : results) {
+    EXPECT_DOUBLE_EQ(result["norm2_y"], double{0.1F} + 1.125 * double{1e-9F}) << result;
+    EXPECT_EQ(result["mixed"],
+              static_cast<bool>(contains("crs crs-portable tuned", {result["kernel"].get<std::string>()})))
+        << result;
+  }
+  EXPECT_NEAR(1e9 * results[0]["gbs"].get<double>() * results[0]["seconds"].get<double>(), 2 * 8 + 4 + 3 * 8, 1e-9);
+  scratch.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 1e39\n");
+  EXPECT_EQ(run("spmv --precision mixed a.mtx"), 2);
+  EXPECT_TRUE(contains(output, {"float cannot hold"}));
+}
+
 TEST_F(Bench, RunsAComplexFileInComplexArithmetic) {
   if (!contains(NONZERO_SCALARS, {"complex_float"})) GTEST_SKIP() << "complex_float is not compiled";
   scratch.write("z.mtx", "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 3 4\n");
@@ -161,6 +206,8 @@ TEST_F(Bench, ExitsWith2OnBadInputAndKeepsOldOutput) {
                                                                   {"poisson-p1:box:1:0", "only fixed nodes"},
                                                                   {"elasticity-p2:box:105:0", "32-bit"},
                                                                   {"mesh:bad.mtx:0", "not a Gmsh mesh"},
+                                                                  {"--columns 0 hex27:4", "columns"},
+                                                                  {"--layout up hex27:4", "up"},
                                                                   {"--blocksize 0 hex27:4", "blocksize"},
                                                                   {"--choice v1:origami hex27:4", "origami"}};
   for (const auto& [arguments, cause] : cases) {

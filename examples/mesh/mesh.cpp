@@ -48,6 +48,27 @@ class Edges {
   std::vector<int> starts_;
 };
 
+void cut_in_eight(const std::array<int, 10>& tetrahedron, const std::vector<std::array<double, 3>>& nodes,
+                  std::array<int, 4>* children) {
+  const auto [a, b, c, d, ab, ac, ad, bc, bd, cd] = tetrahedron;
+  *children++ = {a, ab, ac, ad};
+  *children++ = {ab, b, bc, bd};
+  *children++ = {ac, bc, c, cd};
+  *children++ = {ad, bd, cd, d};
+  // Cutting the octahedron that is left along its shortest diagonal keeps the elements from flattening.
+  const auto distance = [&](const std::array<int, 2>& pair) {
+    const auto &p = nodes[pair[0]], &q = nodes[pair[1]];
+    return std::hypot(p[0] - q[0], p[1] - q[1], p[2] - q[2]);
+  };
+  std::array<std::array<int, 2>, 3> diagonals = {{{ac, bd}, {ab, cd}, {ad, bc}}};
+  for (int k = 1; k < 3; ++k) {
+    if (distance(diagonals[k]) < distance(diagonals[0])) std::swap(diagonals[0], diagonals[k]);
+  }
+  for (const int p : diagonals[1]) {
+    for (const int q : diagonals[2]) *children++ = {diagonals[0][0], diagonals[0][1], p, q};
+  }
+}
+
 }  // namespace
 
 std::vector<std::array<int, 3>> find_boundary(const Mesh& mesh) {
@@ -91,7 +112,7 @@ Mesh box(int cells) {
   return mesh;
 }
 
-QuadraticMesh with_midpoints(const Mesh& mesh) {
+QuadraticMesh with_midpoints(const Mesh& mesh, Loop loop) {
   const Edges edges(mesh);
   QuadraticMesh result{mesh.nodes, {}, {}};
   for (const auto& [a, b] : edges.list) {
@@ -99,35 +120,25 @@ QuadraticMesh with_midpoints(const Mesh& mesh) {
     result.nodes.push_back({(p[0] + q[0]) / 2, (p[1] + q[1]) / 2, (p[2] + q[2]) / 2});
   }
   const auto middle = [&](int a, int b) { return static_cast<int>(mesh.nodes.size()) + edges.number(a, b); };
-  result.tetrahedra.reserve(mesh.tetrahedra.size());
-  for (const auto& [a, b, c, d] : mesh.tetrahedra) {
-    result.tetrahedra.push_back(
-        {a, b, c, d, middle(a, b), middle(a, c), middle(a, d), middle(b, c), middle(b, d), middle(c, d)});
-  }
+  result.tetrahedra.resize(mesh.tetrahedra.size());
+  loop(static_cast<int>(mesh.tetrahedra.size()), [&](int begin, int end) {
+    for (int t = begin; t < end; ++t) {
+      const auto [a, b, c, d] = mesh.tetrahedra[t];
+      result.tetrahedra[t] = {
+          a, b, c, d, middle(a, b), middle(a, c), middle(a, d), middle(b, c), middle(b, d), middle(c, d)};
+    }
+  });
   for (const auto& [a, b, c] : mesh.boundary)
     result.boundary.push_back({a, b, c, middle(a, b), middle(a, c), middle(b, c)});
   return result;
 }
 
-Mesh refine(const Mesh& mesh) {
-  QuadraticMesh coarse = with_midpoints(mesh);
-  Mesh fine{std::move(coarse.nodes), {}, {}};
-  const auto distance = [&](const std::array<int, 2>& pair) {
-    const auto &p = fine.nodes[pair[0]], &q = fine.nodes[pair[1]];
-    return std::hypot(p[0] - q[0], p[1] - q[1], p[2] - q[2]);
-  };
-  fine.tetrahedra.reserve(8 * mesh.tetrahedra.size());
-  for (const auto& [a, b, c, d, ab, ac, ad, bc, bd, cd] : coarse.tetrahedra) {
-    fine.tetrahedra.insert(fine.tetrahedra.end(), {{a, ab, ac, ad}, {ab, b, bc, bd}, {ac, bc, c, cd}, {ad, bd, cd, d}});
-    // Cutting the octahedron that is left along its shortest diagonal keeps the elements from flattening.
-    std::array<std::array<int, 2>, 3> diagonals = {{{ac, bd}, {ab, cd}, {ad, bc}}};
-    for (int k = 1; k < 3; ++k) {
-      if (distance(diagonals[k]) < distance(diagonals[0])) std::swap(diagonals[0], diagonals[k]);
-    }
-    for (const int p : diagonals[1]) {
-      for (const int q : diagonals[2]) fine.tetrahedra.push_back({diagonals[0][0], diagonals[0][1], p, q});
-    }
-  }
+Mesh refine(const Mesh& mesh, Loop loop) {
+  QuadraticMesh coarse = with_midpoints(mesh, loop);
+  Mesh fine{std::move(coarse.nodes), std::vector<std::array<int, 4>>(8 * coarse.tetrahedra.size()), {}};
+  loop(static_cast<int>(coarse.tetrahedra.size()), [&](int begin, int end) {
+    for (int t = begin; t < end; ++t) cut_in_eight(coarse.tetrahedra[t], fine.nodes, &fine.tetrahedra[8 * t]);
+  });
   for (const auto& [a, b, c, ab, ac, bc] : coarse.boundary) {
     fine.boundary.insert(fine.boundary.end(), {{a, ab, ac}, {ab, b, bc}, {ac, bc, c}, {ab, bc, ac}});
   }
@@ -153,10 +164,10 @@ int parse_count(const std::string& text, const char* name) {
   return count;
 }
 
-Mesh make_mesh(const std::string& source, int refinements) {
+Mesh make_mesh(const std::string& source, int refinements, Loop loop) {
   Mesh mesh = source.starts_with("box:") ? box(parse_count(source.substr(4), "the N of box:N")) : read_gmsh(source);
   require_count(static_cast<double>(mesh.tetrahedra.size()) * std::pow(8.0, refinements));
-  for (int level = 0; level < refinements; ++level) mesh = refine(mesh);
+  for (int level = 0; level < refinements; ++level) mesh = refine(mesh, loop);
   return mesh;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +25,10 @@ struct QuadraticMesh {
   std::vector<std::array<int, 6>> boundary;     // a, b, c, ab, ac, bc
 };
 
+/// Calls `work(begin, end)` for pieces that make up [0, count), on any threads.
+using Loop = void (*)(int count, const std::function<void(int begin, int end)>& work);
+inline void on_this_thread(int count, const std::function<void(int, int)>& work) { work(0, count); }
+
 // All of these throw nonzero::Error on bad input.
 
 /// Gmsh's ASCII format 2.2 or 4.1, plain or gzip.
@@ -32,13 +37,13 @@ Mesh read_gmsh(const std::string& path);
 /// The unit cube as `cells` cubes an edge, each of six tetrahedra.
 Mesh box(int cells);
 
-QuadraticMesh with_midpoints(const Mesh& mesh);
+QuadraticMesh with_midpoints(const Mesh& mesh, Loop loop = on_this_thread);
 
 /// Cuts each tetrahedron into eight. The new nodes come after the old ones.
-Mesh refine(const Mesh& mesh);
+Mesh refine(const Mesh& mesh, Loop loop = on_this_thread);
 
 /// `source` is a file, or box:N.
-Mesh make_mesh(const std::string& source, int refinements);
+Mesh make_mesh(const std::string& source, int refinements, Loop loop = on_this_thread);
 
 std::vector<std::array<int, 3>> find_boundary(const Mesh& mesh);
 

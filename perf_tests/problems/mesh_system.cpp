@@ -50,7 +50,7 @@ MeshSystem::MeshSystem(const Problem& problem)
 }
 
 void MeshSystem::read(const Problem& problem) {
-  mesh::Mesh linear = mesh::make_mesh(problem.mesh, problem.size);
+  mesh::Mesh linear = mesh::make_mesh(problem.mesh, problem.size, in_parallel);
   // Inside a mesh of tetrahedra, about this many nodes and pairs of nodes fall to each.
   const auto count = static_cast<double>(linear.tetrahedra.size());
   require_room(problem.name, count * (order_ == 1 ? 0.16 : 1.3) * block_,
@@ -64,7 +64,7 @@ void MeshSystem::read(const Problem& problem) {
     for (const int node : end_to_end(source.boundary)) fixed_[node] = true;
   };
   if (order_ == 1) return take(linear);
-  mesh::QuadraticMesh quadratic = mesh::with_midpoints(linear);
+  mesh::QuadraticMesh quadratic = mesh::with_midpoints(linear, in_parallel);
   take(quadratic);
 }
 

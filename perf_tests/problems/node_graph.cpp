@@ -1,7 +1,7 @@
 #include "problems/node_graph.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <atomic>
 #include <utility>
 
 namespace bench {
@@ -32,13 +32,23 @@ NodeGraph::NodeGraph(std::span<const int> elements, int width, const std::vector
 }
 
 void NodeGraph::find_elements(std::span<const int> elements, int width) {
-  for (const int node : elements) ++first_element_[node];
-  std::partial_sum(first_element_.begin(), first_element_.end(), first_element_.begin());
+  const auto nodes = static_cast<int>(first_element_.size()) - 1;
+  const auto for_each_incidence = [&](const auto& visit) {
+    in_parallel(static_cast<int>(elements.size() / width), [&](int begin, int end) {
+      for (int e = begin; e < end; ++e) {
+        for (const int node : elements.subspan(std::size_t{1} * e * width, width)) visit(e, node);
+      }
+    });
+  };
+  std::vector<std::atomic<int>> unplaced(nodes);
+  for_each_incidence([&](int /*element*/, int node) { ++unplaced[node]; });
+  for (int node = 0; node < nodes; ++node) first_element_[node + 1] = first_element_[node] + unplaced[node];
   elements_.resize(elements.size());
-  // Each list is filled from its end, which leaves first_element_ at its start.
-  for (auto e = static_cast<int>(elements.size() / width) - 1; e >= 0; --e) {
-    for (const int node : elements.subspan(std::size_t{1} * e * width, width)) elements_[--first_element_[node]] = e;
-  }
+  for_each_incidence([&](int element, int node) { elements_[first_element_[node + 1] - unplaced[node]--] = element; });
+  in_parallel(nodes, [&](int begin, int end) {
+    for (int node = begin; node < end; ++node)
+      std::sort(elements_.begin() + first_element_[node], elements_.begin() + first_element_[node + 1]);
+  });
 }
 
 std::vector<int> NodeGraph::banded_order(const std::vector<std::array<double, 3>>& positions) const {

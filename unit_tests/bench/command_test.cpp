@@ -156,10 +156,10 @@ TEST_F(Bench, SolvesAMeshProblemForItsOwnLoad) {
 }
 
 TEST_F(Bench, GivesMultigridTheRigidBodyModesOfAnElasticMesh) {
-  const int status = run("solve --rounds 1 --only crs --preconditioner amg --explain elasticity-p2:box:4:0");
+  const int status = run("solve --rounds 1 --only crs --preconditioner amg --json out.json elasticity-p2:box:6:0");
   if (contains(output, {"Kokkos Kernels"})) GTEST_SKIP() << "this build has no amg";
   ASSERT_EQ(status, 0) << output;
-  EXPECT_TRUE(contains(output, {"MODES"}));
+  EXPECT_LT(json()["results"][0]["iterations"], 36);
 }
 
 TEST_F(Bench, SolvesOverEveryFormatAndExitsWith1AtTheIterationLimit) {

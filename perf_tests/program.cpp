@@ -20,10 +20,11 @@ ExitStatus complain(const std::exception& error) {
 }
 
 /// Refuses an output that cannot be written or that would replace other work, before any is done.
-void check_outputs(const Options& options) {
+void check_outputs(const Options& options, const std::vector<Problem>& problems) {
   if (!options.solution.empty() && options.problems.size() > 1) throw nonzero::Error("--solution takes one problem");
   std::vector<std::string> inputs = options.problems;
   inputs.push_back(options.rhs);
+  for (const Problem& problem : problems) inputs.push_back(problem.mesh);
   std::set<std::filesystem::path> outputs;
   for (const std::string& path : {options.json, options.plot, options.solution}) {
     if (path.empty()) continue;
@@ -49,7 +50,7 @@ ExitStatus run_all(const Options& options, char* program) {
   std::vector<Problem> problems;
   nonzero::detail::together(world().ranks, [&] {
     for (const std::string& name : options.problems) problems.push_back(parse_problem(name, options.values));
-    if (world().rank == 0) check_outputs(options);
+    if (world().rank == 0) check_outputs(options, problems);
   });
 
   const KokkosScope kokkos(program, options.kokkos_arguments);

@@ -201,6 +201,7 @@ TEST_F(Bench, ExitsWith2OnBadInputAndKeepsOldOutput) {
                                                                   {"--values odd hex27:4", "odd"},
                                                                   {"--plot absent/a.svg hex27:4", "absent/a.svg"},
                                                                   {"--plot bad.mtx bad.mtx", "both"},
+                                                                  {"--plot bad.mtx poisson-p1:bad.mtx:0", "both"},
                                                                   {"mesh:bad.mtx", "REFINEMENTS"},
                                                                   {"poisson-p2:bad.mtx", "poisson-p2:FILE"},
                                                                   {"poisson-p1:box:1:0", "only fixed nodes"},

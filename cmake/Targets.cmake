@@ -40,7 +40,8 @@ function(nonzero_add_host_sources target part)
   add_library(${part} OBJECT ${ARGN})
   nonzero_own_target(${part})
   set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include
+    ${CMAKE_CURRENT_SOURCE_DIR})
   if(NONZERO_NVCC_WRAPPER)
     # CMake leaves out the folders that nvcc searches by itself, such as CUDA's. The host compiler does not know them.
     list(TRANSFORM CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES PREPEND -I OUTPUT_VARIABLE folders)

@@ -44,3 +44,5 @@ if(TARGET Nonzero::mpi)
     set_tests_properties(Example.distributed_heat.${ranks} PROPERTIES PASS_REGULAR_EXPRESSION "norm is 16\\.6742\n")
   endforeach()
 endif()
+
+add_subdirectory(tutorial)

@@ -18,14 +18,14 @@ Stored<Scalar> distributed(const Operands<Scalar>& o, const nonzero::CrsMatrix<V
   using Matrix = nonzero::DistributedMatrix<Value>;
   const Matrix D(MPI_COMM_WORLD, A, {.owned_cols = o.raw.cols});
   const Matrix T = tuned ? nonzero::tune(D, {.choice = o.options.choice}) : D;
-  const auto& state = state_of(T, "bench");
+  const auto& state = *state_of(T, "bench");
   const double ghost_bytes = (sizeof(Value) + 4.0) * state.ghost.nnz();
   const double bytes =
-      state.tuned ? static_cast<double>(state_of(*state.tuned).stored.bytes) + ghost_bytes : crs_bytes(A);
+      state.tuned ? static_cast<double>(state_of(*state.tuned)->bytes_moved()) + ghost_bytes : crs_bytes(A);
   Kernel kernel = kernel_of<true>(o, T, bytes, T.choice());
   kernel.report = T.report();
   kernel.update = [T, A] { T.update_values(A); };
-  return {T, kernel, [D] { return SourceOf<Matrix>::template as<Scalar>(Exec(), "bench", D); }};
+  return {T, kernel, [D] { return as_map<Scalar, Exec>(D); }};
 }
 
 }  // namespace

@@ -43,14 +43,13 @@ bool is_symmetric(const HostMatrix<Scalar>& A, int first_row) {
         const Index i = first_row + own;
         std::uint64_t sum = 0;
         for (int e = a.row_offsets[own]; e < a.row_offsets[own + 1]; ++e) {
-          const Index j = a.columns[e];
-          std::uint64_t hash = mix_bits(smaller(i, j) << 32 | larger(i, j)), bits = 0;
+          std::uint64_t hash = 0, bits = 0;
           for (int part = 0; part < 2; ++part) {
             const double value = (part == 0 ? real_part(a.values[e]) : imaginary_part(a.values[e])) + 0.0;  // no -0
             memcpy(&bits, &value, sizeof bits);
             hash = mix_bits(hash + bits);
           }
-          sum += i < j ? hash : i > j ? -hash : 0;
+          sum += mirrored_hash(i, a.columns[e], hash);
         }
         return sum;
       });
@@ -69,7 +68,7 @@ double bytes_of(const Views&... views) {
 template <bool BothLayouts = false, class Scalar, class Matrix>
 Stored<Scalar> stored(const Operands<Scalar>& o, const Matrix& A, double bytes, const std::string& note = {}) {
   return {A, kernel_of<BothLayouts>(o, A, bytes, note),
-          [&o] { return SourceOf<nonzero::CrsMatrix<Scalar>>::template as<Scalar>(Exec(), "bench", o.A); }};
+          [&o] { return AsMap<nonzero::CrsMatrix<Scalar>>::template make_with_entries<Scalar, Exec>(o.A); }};
 }
 
 /// The kernels that take every variant of the product.
@@ -78,7 +77,7 @@ Stored<Scalar> crs_or_tuned(std::string_view kernel, const Operands<Scalar>& o, 
   if (kernel == "crs") return stored<true>(o, A, crs_bytes(A));
   if (kernel == "crs-portable") return stored<true>(o, Portable<Value>{A}, crs_bytes(A));
   const auto T = nonzero::tune(A, {.choice = o.options.choice});
-  Stored<Scalar> tuned = stored<true>(o, T, static_cast<double>(state_of(T).stored.bytes), T.choice());
+  Stored<Scalar> tuned = stored<true>(o, T, static_cast<double>(state_of(T)->bytes_moved()), T.choice());
   tuned.kernel.update = [T, A] { T.update_values(A); };
   tuned.kernel.report = T.report();
   return tuned;

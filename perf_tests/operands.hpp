@@ -1,7 +1,7 @@
 // A problem in the device's memory, with two vectors, as our kernels and the peers take it.
 #pragma once
 
-#include <nonzero/multiply/detail/entries_map.hpp>
+#include <nonzero/tuning/tuned_matrix.hpp>
 
 #include "kernel.hpp"
 #include "problems/problem.hpp"
@@ -19,8 +19,8 @@ inline constexpr bool takes_float_values = std::is_same_v<Scalar, double>&& nonz
 template <class Scalar>
 struct Stored {
   nonzero::Operator<Scalar> A;
-  Kernel kernel;                                                  // its product on the Operands' vectors
-  std::function<nonzero::detail::Source<Scalar, Exec>()> source;  // for a preconditioner
+  Kernel kernel;                                                            // its product on the Operands' vectors
+  std::function<nonzero::detail::MapPointer<Scalar, Exec>()> with_entries;  // for a preconditioner
 };
 
 template <class Scalar>

@@ -1,7 +1,7 @@
 #include "program.hpp"
 
 #include <iostream>
-#include <nonzero/io/text_file.hpp>
+#include <nonzero/io/detail/text_file.hpp>
 #include <set>
 
 #include "commands.hpp"

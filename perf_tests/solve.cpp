@@ -1,5 +1,6 @@
 #include <nonzero/io/matrix_market.hpp>
-#include <nonzero/preconditioners/preconditioner.hpp>
+#include <nonzero/preconditioners/detail/inverse.hpp>
+
 #include <nonzero/solvers/solver.hpp>
 
 #include <nonzero/core/detail/compiled.hpp>
@@ -13,12 +14,31 @@ namespace {
 
 using namespace nonzero::detail;
 
+/// A kernel's product, which Chebyshev multiplies with, and the entries of the plain matrix.
 template <class Scalar>
-class System {
+class WithEntries final : public LinearMap<Scalar, Exec> {
+ public:
+  WithEntries(const MapPointer<Scalar, Exec>& product, const MapPointer<Scalar, Exec>& plain)
+      : LinearMap<Scalar, Exec>(product->rows(), product->cols(), product->ranks()), product_(product), plain_(plain) {}
+
+  Index apply(const Exec& exec, nonzero::Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
+              Columns<Scalar> y) const override {
+    return product_->apply(exec, op, x, finish, y);
+  }
+  std::shared_ptr<const SplitMatrix<Scalar, Exec>> entries(const Exec& exec) const override {
+    return plain_->entries(exec);
+  }
+
+ private:
+  MapPointer<Scalar, Exec> product_, plain_;
+};
+
+template <class Scalar>
+class SolveRace {
   using Vector = Kokkos::View<Scalar*>;
 
  public:
-  System(const Problem& problem, const Options& options) : o_(problem, options) {
+  SolveRace(const Problem& problem, const Options& options) : o_(problem, options) {
     const Index n = o_.results.rows;
     together(world().ranks, [&] {
       if (n != o_.results.cols)
@@ -34,7 +54,8 @@ class System {
     const Stored<Scalar> plain = o_.store("crs");
     A_ = plain.A;
     if (options.rhs.empty()) set_default_rhs();
-    if (options.preconditioner == "jacobi") jacobi_ = nonzero::make_preconditioner("jacobi", plain.source());
+    if (options.preconditioner == "jacobi")
+      jacobi_ = Inverse<Scalar, Exec>::build(Exec(), plain.with_entries(), nonzero::JacobiOptions());
     amg_.block_size = o_.raw.block > 1 ? o_.raw.block : 0;
     amg_.single_precision = options.amg_single;
     amg_.expected_cycles = options.amg_cycles;
@@ -92,7 +113,7 @@ class System {
 
   SolveSetups setup_of(std::string_view name) const {
     if (!is_peer(name)) return {[this, name] { return ours(name); }};
-    const Scalar* const inverse_diagonal = jacobi_.rows() > 0 ? erased_of(jacobi_).map->diagonal() : nullptr;
+    const Scalar* const inverse_diagonal = jacobi_ ? jacobi_->diagonal() : nullptr;
     const RawSystem raw{o_.raw, b_.data(), inverse_diagonal, x_.data(), r_.data(), z_.data(), o_.options};
     if (name == "petsc" || name == "hypre") return module_solves(name, raw);
     if (name == "mkl") throw Unsuited("it is a peer for the product only");
@@ -102,12 +123,11 @@ class System {
   Solve ours(std::string_view name) const {
     const Options& given = o_.options;
     const Stored<Scalar> stored = o_.store(name);
-    Source<Scalar, Exec> entries = stored.source();
-    entries.whole = erased_of(stored.A);  // which Chebyshev multiplies with
-    const auto M = given.preconditioner == "amg" ? nonzero::Preconditioner<Scalar>(Exec(), entries, amg_)
-                                                 : nonzero::make_preconditioner(given.preconditioner, entries);
+    const auto A = std::make_shared<const WithEntries<Scalar>>(map_of(stored.A), stored.with_entries());
+    const auto M = Inverse<Scalar, Exec>::build(
+        Exec(), A, given.preconditioner == "amg" ? InverseKind(amg_) : given.preconditioner);
     const auto solver = nonzero::make_solver(
-        given.solver, stored.A, M,
+        given.solver, stored.A, nonzero::Operator<Scalar>(M),
         {given.rtol, given.atol, given.max_iterations, given.restart, given.preconditioned_residual});
     // One step allocates the workspace, which the textbook peers are given. hypre is not, and races set-up plus solve.
     if (given.preconditioner != "amg") {
@@ -131,8 +151,8 @@ class System {
       outcome.status = to_string(result.status);
       return outcome;
     };
-    return {run, stored.kernel.matrix_bytes, stored.kernel.note, stored.kernel.report + M.report(),
-            [M, entries] { M.update_values(entries); }};
+    return {run, stored.kernel.matrix_bytes, stored.kernel.note, stored.kernel.report + M->report(),
+            [M, A] { M->update_values(Exec(), A); }};
   }
 
   /// With the plain product, whose rounding may differ from the solver's by as much as the tolerance.
@@ -157,14 +177,14 @@ class System {
   nonzero::AmgOptions amg_;
   Vector b_, x_, r_, z_, best_;
   double best_error_ = HUGE_VAL;
-  nonzero::Preconditioner<Scalar> jacobi_;  // for the peers
+  MapPointer<Scalar, Exec> jacobi_;  // for the peers
 };
 
 }  // namespace
 
 template <class Scalar>
 ProblemResults run_solve(const Problem& problem, const Options& options) {
-  return System<Scalar>(problem, options).run();
+  return SolveRace<Scalar>(problem, options).run();
 }
 
 #define NONZERO_INSTANTIATE(Scalar, unused) template ProblemResults run_solve<Scalar>(const Problem&, const Options&);

@@ -11,34 +11,36 @@ endforeach()
 configure_file(../include/nonzero/core/config.hpp.in ${PROJECT_BINARY_DIR}/include/nonzero/core/config.hpp)
 
 nonzero_add_library(nonzero
+  core/column_map.cpp
   core/memory.cpp
   core/plan_cache.cpp
+  graph/graph.cpp
+  graph/reorder.cpp
+  graph/structure.cpp
+  graph/survey.cpp
+  layouts/diagonals/diagonals.cpp
+  layouts/entry_map.cpp
+  layouts/half_blocks/half_blocks.cpp
+  layouts/half_tiles/half_tiles.cpp
+  layouts/rows/rows.cpp
+  layouts/slices/slices.cpp
   preconditioners/amg/aggregates.cpp
   preconditioners/amg/amg.cpp
   preconditioners/amg/transfer.cpp
   preconditioners/block_jacobi.cpp
-  preconditioners/by_name.cpp
   preconditioners/gauss_seidel.cpp
   preconditioners/ilu.cpp
+  preconditioners/inverse.cpp
   preconditioners/polynomial.cpp
-  preconditioners/smoother.cpp
-  graph/structure.cpp
+  preconditioners/spectrum.cpp
   solvers/bicgstab.cpp
   solvers/cg.cpp
   solvers/driver.cpp
   solvers/gmres.cpp
+  sparse/crs_product.cpp
   tuning/candidates.cpp
-  layouts/diagonals/diagonals.cpp
-  layouts/entry_map.cpp
-  graph/graph.cpp
-  layouts/half_blocks/half_blocks.cpp
-  layouts/half_tiles/half_tiles.cpp
-  graph/reorder.cpp
-  layouts/rows/rows.cpp
-  layouts/slices/slices.cpp
-  tuning/stored.cpp
-  graph/survey.cpp
-  tuning/tuned_state.cpp)
+  tuning/storage.cpp
+  tuning/tuned.cpp)
 target_compile_features(nonzero PUBLIC cxx_std_20)
 target_include_directories(nonzero
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
@@ -47,17 +49,19 @@ target_link_libraries(nonzero PUBLIC Kokkos::kokkos PRIVATE ZLIB::ZLIB)
 
 nonzero_add_host_sources(nonzero nonzero_host
   core/error.cpp
+  core/footprint.cpp
+  core/ranks.cpp
   io/matrix_market_header.cpp
   io/matrix_market_reader.cpp
   io/matrix_market_writer.cpp
   io/text_file.cpp
+  layouts/cpu/dispatch.cpp
   solvers/control.cpp
-  tuning/choice.cpp
-  layouts/cpu/dispatch.cpp)
+  tuning/choice.cpp)
 target_link_libraries(nonzero_host PRIVATE ZLIB::ZLIB)
 
 if(NONZERO_KOKKOS_KERNELS)
-  target_sources(nonzero PRIVATE graph/kokkos_kernels/graphs.cpp graph/kokkos_kernels/product.cpp graph/kokkos_kernels/triangular.cpp)
+  target_sources(nonzero PRIVATE graph/kokkos_kernels/graphs.cpp graph/kokkos_kernels/product.cpp)
   target_link_libraries(nonzero PRIVATE Kokkos::kokkoskernels)
 else()
   target_sources(nonzero PRIVATE graph/kokkos_kernels/absent.cpp)

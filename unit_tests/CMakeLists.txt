@@ -7,6 +7,7 @@ include(GoogleTest)
 
 # Unoptimized, they compile in a third of the time. The library and the benchmark stay optimized.
 set(CMAKE_CXX_FLAGS_RELEASE -DNDEBUG)
+set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG)
 
 add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE .)
@@ -20,6 +21,9 @@ add_executable(nonzero-tests
   main.cpp
   assembly/assembler_test.cpp
   assembly/dirichlet_test.cpp
+  assembly/dirichlet_sequences_test.cpp
+  core/device_test.cpp
+  core/linear_map_test.cpp
   core/operator_test.cpp
   formats/crs_matrix_test.cpp
   formats/formats_test.cpp
@@ -31,7 +35,9 @@ add_executable(nonzero-tests
   multiply/huge_test.cpp
   multiply/multiply_test.cpp
   preconditioners/amg_test.cpp
+  preconditioners/ilu_test.cpp
   preconditioners/preconditioner_test.cpp
+  solvers/as_on_gpu_test.cpp
   solvers/cases_test.cpp
   solvers/solver_test.cpp
   tuning/candidates_test.cpp
@@ -41,7 +47,7 @@ nonzero_own_target(nonzero-tests)
 target_include_directories(nonzero-tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(nonzero-tests PRIVATE Nonzero::nonzero mesh test_support)
 
-nonzero_add_host_sources(nonzero-tests tests_host core/memory_test.cpp examples/mesh_test.cpp multiply/contract_test.cpp)
+nonzero_add_host_sources(nonzero-tests tests_host core/footprint_test.cpp core/memory_test.cpp examples/mesh_test.cpp multiply/contract_test.cpp)
 target_include_directories(tests_host PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(tests_host PRIVATE GTest::gtest)
 
@@ -107,10 +113,6 @@ endif()
 
 gtest_discover_tests(nonzero-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
-foreach(how find_package add_subdirectory FetchContent)
-  add_test(NAME Consumer.${how}
-    COMMAND ${CMAKE_COMMAND} -DHOW=${how} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DBINARY_DIR=${PROJECT_BINARY_DIR}
-            -DCOMPILER=${CMAKE_CXX_COMPILER} -DKOKKOS_DIR=${Kokkos_DIR} -DCMAKE_CPACK_COMMAND=${CMAKE_CPACK_COMMAND}
-            -P ${CMAKE_CURRENT_SOURCE_DIR}/install/consume.cmake)
-  set_tests_properties(Consumer.${how} PROPERTIES LABELS packaging)
-endforeach()
+add_subdirectory(compile)
+add_subdirectory(install)
+add_subdirectory(released)

@@ -1,4 +1,4 @@
-nonzero_add_library(mpi distribution.cpp)
+nonzero_add_library(mpi distributed_state.cpp distribution.cpp)
 target_link_libraries(nonzero_mpi PUBLIC Nonzero::nonzero MPI::MPI_CXX)
 target_compile_definitions(nonzero_mpi PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 

@@ -48,6 +48,7 @@ struct Storage {
   Products<Value, Exec> own = {};
   Products<double, Exec> wide = {};  // if `has_wide_product`
   bool half = false;                 // whether any entries share values
+  Index bytes_moved = 0;
   std::string choice = {}, report = {};
 };
 

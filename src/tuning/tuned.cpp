@@ -71,6 +71,7 @@ class TunedStorage final : public Tuned<Value, Exec> {
   const std::string& choice() const override { return storage_.choice; }
   const std::string& report() const override { return storage_.report; }
   CrsArrays<Index, int, MappedValues<Value>> arrays() const override { return storage_.arrays(pattern_); }
+  Index bytes_moved() const override { return storage_.bytes_moved; }
   PlanCache& plans() const override { return plans_; }
 
  private:

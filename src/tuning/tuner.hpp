@@ -163,6 +163,7 @@ class Tuner {
     storage_ =
         c.layout ? Store::in_layout(exec_, *source_, values_.data(), c) : Store::plain(exec_, pattern_, values_, c);
     storage_.choice = c.choice.text();
+    storage_.bytes_moved = c.moved;
   }
 
   Store keep(const Candidate<Exec>& winner, const char* reason) {

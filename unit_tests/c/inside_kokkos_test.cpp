@@ -1,5 +1,6 @@
 // The C interface inside an application that has started Kokkos, where Kokkos Tools can watch it.
 #include <nonzero.h>
+#include <thread>
 
 #include "support/events.hpp"
 #include "support/solving.hpp"
@@ -32,6 +33,50 @@ class CInterface : public testing::Test {
     return to_numbers(y);
   }
 };
+
+TEST_F(CInterface, MultipliesAndSolvesFirstInsideARegionOrOnAPlainThread) {
+  constexpr int n = 20000;
+  std::vector<int> indices(n + 1);
+  std::iota(indices.begin(), indices.end(), 0);
+  const std::vector<double> ones(n, 1), b(indices.begin(), indices.end() - 1);
+  for (const bool plain_thread : {false, true}) {
+    nz_matrix* A = nullptr;
+    ASSERT_EQ(nz_matrix_from_csr_d(&A, n, n, indices.data(), indices.data(), ones.data(), 0, NZ_HOST), NZ_SUCCESS);
+    const auto check = [&] {
+      std::vector<double> y(n), x(n);
+      nz_solver* cg = nullptr;
+      nz_result result{};
+      EXPECT_EQ(nz_multiply_d(A, NZ_OP_NONE, 1, b.data(), 0, y.data(), NZ_HOST), NZ_SUCCESS) << nz_last_error();
+      EXPECT_EQ(nz_solver_create(&cg, A, "cg", "jacobi"), NZ_SUCCESS);
+      EXPECT_EQ(nz_solve_d(cg, b.data(), x.data(), NZ_HOST, &result), NZ_SUCCESS) << nz_last_error();
+      EXPECT_TRUE(y == b && x == b);
+    };
+    if (plain_thread) {
+      std::thread(check).join();
+    } else {
+#ifdef _OPENMP
+#pragma omp parallel num_threads(2)
+#pragma omp master
+#endif
+      check();
+    }
+    check();
+  }
+}
+
+TEST_F(CInterface, TakesIlusShift) {
+  const auto A = to_matrix(dense({{1, -1}, {-1, 1}}));
+  const std::vector<double> b = {1, -1};
+  std::vector<double> x(2);
+  nz_solver* cg = nullptr;
+  nz_result result{};
+  EXPECT_EQ(nz_solver_create(&cg, wrapped(A), "cg", "ilu"), NZ_SUCCESS);
+  EXPECT_EQ(nz_solver_set(cg, "shift", -1), NZ_INVALID_ARGUMENT);
+  EXPECT_EQ(nz_solve_d(cg, b.data(), x.data(), NZ_HOST, &result), NZ_SUCCESS) << nz_last_error();
+  EXPECT_NEAR(x[0] - x[1], 1, 1e-8);
+  EXPECT_EQ(nz_solver_set(cg, "shift", 0), NZ_SUCCESS);
+  EXPECT_EQ(nz_solve_d(cg, b.data(), x.data(), NZ_HOST, &result), NZ_INVALID_ARGUMENT);
+}
 
 TEST_F(CInterface, AllocatesNothingAndCopiesNoMatrixInAThousandProducts) {
   const auto host = nonzero::gallery::laplace2d<double, Host>(20);

@@ -1,45 +1,47 @@
 #include <gtest/gtest.h>
 
-#include <array>
-#include <nonzero/core/detail/footprint.hpp>
-#include <random>
-#include <set>
+#include <cmath>
+#include <nonzero/core/detail/memory.hpp>
 
+#include "support/files.hpp"
+
+namespace test {
 namespace {
 
-using nonzero::detail::Footprint;
-
-std::set<const char*> bytes_of(const Footprint& f) {
-  std::set<const char*> bytes;
-  for (std::size_t k = 0; k < f.rows * f.columns * f.element_size; ++k) {
-    const std::size_t element = k / f.element_size;
-    bytes.insert(static_cast<const char*>(f.data) + element % f.rows * f.row_step + element / f.rows * f.column_step +
-                 k % f.element_size);
+/// Under a root that holds just these files.
+double limit_with(const std::map<std::string, std::string>& files) {
+  const Scratch root;
+  for (const auto& [name, text] : files) {
+    std::filesystem::create_directories(std::filesystem::path(root.path(name)).parent_path());
+    root.write(name, text);
   }
-  return bytes;
+  return nonzero::detail::control_group_limit(root.path(""));
 }
 
-TEST(Overlap, AgreesWithListingEveryByte) {
-  const std::array<char, 2048> memory{};
-  std::mt19937 random(1);
-  const auto draw = [&] {
-    const std::size_t size = 4U << random() % 3;
-    return Footprint{memory.data() + 4 * (random() % 40),
-                     size,
-                     random() % 6,
-                     size * (random() % 5),
-                     1 + random() % 3,
-                     size * (random() % 9)};
-  };
-  int overlapping = 0;
-  for (int trial = 0; trial < 5000; ++trial) {
-    const Footprint a = draw(), b = draw();
-    std::set<const char*> all = bytes_of(a), second = bytes_of(b);
-    all.merge(second);  // leaves the shared bytes behind
-    ASSERT_EQ(overlap(a, b), !second.empty()) << "trial " << trial;
-    overlapping += second.empty() ? 0 : 1;
-  }
-  EXPECT_GT(overlapping, 500);
+TEST(ControlGroups, LimitASlurmJobInVersion1) {
+  const std::string groups = "5:cpu,cpuacct:/other\n4:hugetlb,memory:/slurm/uid_7/job_9/step_0\n0::/\n";
+  const std::string job = "sys/fs/cgroup/memory/slurm/uid_7/job_9/", none = "9223372036854771712\n";
+  EXPECT_EQ(limit_with({{"proc/self/cgroup", groups},
+                        {"sys/fs/cgroup/memory/memory.limit_in_bytes", none},
+                        {"sys/fs/cgroup/memory/other/memory.limit_in_bytes", "5\n"},
+                        {job + "memory.limit_in_bytes", "4000\n"},
+                        {job + "step_0/memory.limit_in_bytes", none}}),
+            4000);
+}
+
+TEST(ControlGroups, LimitAContainerThatSeesOnlyItsOwnGroup) {
+  EXPECT_EQ(limit_with({{"proc/self/cgroup", "4:memory:/docker/abc\n"},
+                        {"sys/fs/cgroup/memory/memory.limit_in_bytes", "300\n"}}),
+            300);
+}
+
+TEST(ControlGroups, LimitInVersion2OrNotAtAll) {
+  EXPECT_EQ(limit_with({{"proc/self/cgroup", "0::/a/b:c\n"},
+                        {"sys/fs/cgroup/a/memory.max", "max\n"},
+                        {"sys/fs/cgroup/a/b:c/memory.max", "20\n"}}),
+            20);
+  EXPECT_TRUE(std::isinf(limit_with({})));
 }
 
 }  // namespace
+}  // namespace test

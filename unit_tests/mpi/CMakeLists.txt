@@ -1,4 +1,4 @@
-add_executable(nonzero-mpi-tests main.cpp matrix_test.cpp solver_test.cpp)
+add_executable(nonzero-mpi-tests main.cpp dirichlet_test.cpp matrix_test.cpp solver_test.cpp)
 nonzero_own_target(nonzero-mpi-tests)
 target_link_libraries(nonzero-mpi-tests PRIVATE Nonzero::mpi Nonzero::c test_support)
 foreach(ranks 1 2 3 4)

@@ -5,7 +5,8 @@
 #include <Kokkos_Core.hpp>
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   GTEST_FLAG_SET(brief, true);
   testing::InitGoogleTest(&argc, argv);
   Kokkos::initialize(argc, argv);

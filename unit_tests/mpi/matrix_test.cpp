@@ -3,9 +3,12 @@
 
 #include "mpi/ranks.hpp"
 #include "support/events.hpp"
+#include "support/finishing.hpp"
 
 namespace test {
 namespace {
+
+int sends = 0;
 
 using nonzero::Op;
 
@@ -29,6 +32,56 @@ TEST(Distributed, LetsTheEnvironmentAndThenTheOptionOverrideTheGuessAboutBuffers
     EXPECT_TRUE(is_direct(DeviceBuffers::direct));
   }
   unsetenv("NONZERO_GPU_AWARE_MPI");
+  EXPECT_FALSE(nonzero::detail::mpi_is_gpu_aware(true));
+#ifdef OPEN_MPI
+  EXPECT_FALSE(is_direct(DeviceBuffers::guess));
+#endif
+}
+
+TEST(Distributed, IsAWholeLinearMap) {
+  Model model = grid_model({.edge = 9});
+  model.entries.push_back({0, 80, 1});
+  const auto D = distributed(model);
+  for (const auto& A : {D, nonzero::tune(D, {.choice = "v1:slices"})}) {
+    const auto map = nonzero::detail::as_map<double, Device>(A);
+    expect_right_finishes(*map, model, mine);
+
+    // Its entries and their ghosts give the product too.
+    const auto split = map->entries(Device());
+    const Numbers x = random_numbers(81, 1, false);
+    const Vector owned = to_scalars<double>(mine(x)), ghosts("ghosts", split->exchange->ghosts());
+    split->exchange->begin_update(Device(), nonzero::detail::as_columns(owned).as_const());
+    split->exchange->end_update(Device(), nonzero::detail::as_columns(ghosts));
+    Numbers y = reference_product(to_model(split->local), mine(x));
+    const Numbers of_ghosts = reference_product(to_model(split->ghost), to_numbers(ghosts));
+    for (std::size_t r = 0; r < of_ghosts.size(); ++r) y[to_list(split->ghost_rows)[r]] += of_ghosts[r];
+    EXPECT_EQ(y, mine(reference_product(model, x)));
+    EXPECT_EQ(split->first_row, start_of(81));
+  }
+}
+
+TEST(Distributed, SendsAllColumnsInOneMessage) {
+  const auto D = distributed(grid_model({.edge = 9}));
+  const auto sends_for = [&](int columns, nonzero::Op op) {
+    const Kokkos::View<double**> x("x", D.rows(), columns), y("y", D.rows(), columns);
+    sends = 0;
+    nonzero::multiply(D, x, y, op);
+    return sends;
+  };
+  EXPECT_EQ(sends_for(1, nonzero::Op::none) > 0, rank_count() > 1);
+  for (const auto op : {nonzero::Op::none, nonzero::Op::transpose}) EXPECT_EQ(sends_for(8, op), sends_for(1, op));
+}
+
+TEST(Halo, ExchangesColumns) {
+  const int next = (my_rank() + 1) % rank_count();
+  const nonzero::Halo halo(MPI_COMM_WORLD, 1, std::vector{next}, std::vector{0});
+  const auto all = to_view<int>({my_rank(), -1, 10 * my_rank(), -1});
+  const Kokkos::View<int**, Kokkos::LayoutLeft> v(all.data(), 2, 2);
+  sends = 0;
+  halo.update_ghosts(v);
+  EXPECT_EQ(sends, 1);
+  halo.add_to_owners(v);
+  EXPECT_EQ(to_list(all), std::vector({2 * my_rank(), next, 20 * my_rank(), 10 * next}));
 }
 
 TEST(Distributed, MultipliesBlocksThatShareNothing) {
@@ -206,3 +259,10 @@ TEST(Distributed, RaisesOneRanksErrorOnAll) {
 
 }  // namespace
 }  // namespace test
+
+// MPI's profiling interface.
+extern "C" int MPI_Isend(const void* from, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
+                         MPI_Request* request) {
+  ++test::sends;
+  return PMPI_Isend(from, count, type, rank, tag, comm, request);
+}

@@ -87,6 +87,21 @@ TEST(Distributed, SolvesWithTheApplicationsOperator) {
   EXPECT_TRUE(near(solve(nonzero::Cg(own), mine({0, 0, 4})).x, mine({1, 2, 3})));
 }
 
+TEST(Distributed, FindsTheRanksOfAnOperatorThatNamesNone) {
+  for (const Model& model : {tridiagonal(), definite_model({12})}) {
+    const auto D = distributed(model);
+    const auto own = nonzero::make_operator<double>(
+        D.rows(), [&](const auto& exec, auto x, auto y) { nonzero::multiply(exec, D, x, y); });
+    Numbers b(model.rows);  // zero on all ranks but the last
+    b.back() = 4;
+    for (const std::string& method : methods()) {
+      const nonzero::SolveOptions options{.rtol = is_last_rank() ? 1e-12 : 1e-3};
+      EXPECT_TRUE(near(solve(nonzero::make_solver(method, own, options), mine(b)).x,
+                       mine(solve(nonzero::Cg(to_matrix(model), {.rtol = 1e-12}), b).x), 1e-9));
+    }
+  }
+}
+
 TEST(Distributed, GivesEveryRankTheSameFailure) {
   const auto singular = distributed(dense({{1, 0, 0}, {0, 1, 0}, {0, 1, 0}})), D = distributed(tridiagonal());
   for (const std::string& name : preconditioners())

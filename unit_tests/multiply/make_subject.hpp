@@ -77,7 +77,7 @@ Numbers run_call(const Matrix& A, const Call& call) {
   if (call.repeat_costs != nullptr) {
     const Events events;
     multiply();
-    *call.repeat_costs = events.allocations + (nonzero::detail::on_host<Exec> ? 0 : events.fences);
+    *call.repeat_costs = events.allocations + events.waits + (nonzero::detail::on_host<Exec> ? 0 : events.fences);
   }
   exec.fence();
   return out.collect(to_numbers(y));

@@ -122,6 +122,20 @@ TEST(Multiply, IsServedByThePortableKernelWhereCusparseCannot) {
   EXPECT_EQ(events.count("Nonzero::multiply::crs"), 3);
 }
 
+TEST(Multiply, KeepsRepeatedColumnsFromCusparse) {
+  if (!on_cuda) GTEST_SKIP() << "needs CUDA";
+  for (const bool repeats : {true, false}) {
+    const auto checked = to_matrix({2, 3, {{0, 2, 1}, {0, 0, 1}, {0, repeats ? 2 : 1, 1}, {1, 1, 5}}});
+    const nonzero::CrsMatrix<double> A(nonzero::unchecked, 2, 3, checked.row_offsets(), checked.columns(),
+                                       checked.values());
+    const Vector x = to_view<double>({1, 10, 100}), y("y", 2);
+    const Events events;
+    multiply(A, x, y);
+    EXPECT_EQ(events.count("Nonzero::multiply::cusparse"), repeats ? 0 : 1);
+    EXPECT_EQ(to_list(y), List({repeats ? 201.0 : 111.0, 50}));
+  }
+}
+
 TEST(Multiply, IsServedByAUsersSpecialization) {
   const Vector y("y", 2);
   multiply(Identity{2}, to_view<double>({3, 4}), y);

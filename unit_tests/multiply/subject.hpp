@@ -21,7 +21,7 @@ struct Call {
   bool transpose = false, conjugate = false;
   Vectors vectors = Vectors::packed;
   bool other_instance = false;
-  /// If given, the product is repeated, and this gets the allocations and fences of the repeat.
+  /// If given, the product is repeated, and this gets the allocations and waits of the repeat.
   int* repeat_costs = nullptr;
 };
 

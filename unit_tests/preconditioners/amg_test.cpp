@@ -33,14 +33,6 @@ class Amg : public testing::Test {
     assembler.assemble(mesh::laplace_matrices(mesh), K);
     return K;
   }
-
-  static Model band(int n, double diagonal, double beside) {
-    Model model{n, n};
-    for (int i = 0; i < n; ++i) model.entries.push_back({i, i, diagonal});
-    for (int i = 1; i < n && beside != 0; ++i)
-      model.entries.insert(model.entries.end(), {{i, i - 1, beside}, {i - 1, i, beside}});
-    return model;
-  }
 };
 
 TEST_F(Amg, OnlySmoothsAMatrixWithNoStrongCouplings) {
@@ -78,7 +70,7 @@ TEST_F(Amg, CyclesSymmetricallyWithoutReadingItsOutputAllocatingOrWaiting) {
     {
       const Events events;
       nonzero::multiply(amg, x, z);
-      EXPECT_EQ(events.allocations + events.fences + events.copied_bytes, 0);
+      EXPECT_EQ(events.allocations + events.waits + events.fences + events.copied_bytes, 0);
     }
     EXPECT_TRUE(near(applied(amg, u), applied(amg, u), 0));
     EXPECT_NEAR(nonzero::dot(y, z), nonzero::dot(x, to_scalars<double>(applied(amg, v))), 1e-9);
@@ -198,6 +190,35 @@ TEST_F(Amg, KeepsAHierarchyInFloatUnderADoubleSolve) {
   EXPECT_LE(iterations(A, narrow), iterations(A, nonzero::Amg(A)) + 1);
   EXPECT_TRUE(
       refuses([&] { narrow.update_values(to_matrix(scaled(to_model(A), 1e60))); }, {"entry 0", "single precision"}));
+}
+
+TEST_F(Amg, KeepsAHierarchyInFloatInAnyUnits) {
+  if (!nonzero::detail::is_compiled<float>) GTEST_SKIP() << "float is not compiled";
+  Model model = to_model(nonzero::gallery::laplace2d<double>(40));
+  for (const double unit : {1e-50, 1e-42, 1e60, 1e-280}) {
+    const auto A = to_matrix(scaled(model, unit));
+    EXPECT_LE(iterations(A, nonzero::Amg(A, {.single_precision = true})), 15) << unit;
+  }
+  model.entries.push_back({1600, 1600, 1e-100});
+  model.rows = model.cols = 1601;
+  EXPECT_TRUE(refuses([&] { nonzero::Amg(to_matrix(model), {.single_precision = true}).report(); },
+                      {"outside the range of single precision"}));
+}
+
+TEST_F(Amg, StaysSparseWithAHub) {
+  for (const int block : {1, 3}) {
+    for (const double spring : {1e-3, 1.0}) {
+      const auto A = to_matrix(with_hub(80, block, spring == 1, spring));
+      const Kokkos::View<double**> ones("ones", A.rows(), 1);
+      Kokkos::deep_copy(ones, 1);
+      for (const nonzero::AmgOptions& options :
+           {nonzero::AmgOptions(), {.near_null_space = ones}, {.strength_threshold = 0}}) {
+        const nonzero::Amg amg(A, options);
+        EXPECT_LT(complexity(amg), 2) << amg.report();
+        EXPECT_LE(iterations(A, amg), block == 3 && vectors_of(options.near_null_space).columns > 0 ? 200 : 25);
+      }
+    }
+  }
 }
 
 TEST_F(Amg, RefusesOptionsThatDoNotFit) {

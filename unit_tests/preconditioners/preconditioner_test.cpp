@@ -72,28 +72,6 @@ TEST(Chebyshev, EstimatesABoundJustAboveTheLargestEigenvalue) {
   }
 }
 
-TEST(Ilu, IsExactWithoutFillWhateverTheOrderOfTheEntries) {
-  if (!has_kokkos_kernels) GTEST_SKIP() << no_kokkos_kernels;
-  Model reversed = tridiagonal();
-  std::reverse(reversed.entries.begin(), reversed.entries.end());
-  const auto A = to_matrix(reversed);
-  const nonzero::Ilu ilu(A);
-  for (const std::string& method : methods()) {
-    const auto [result, x] = solve(nonzero::make_solver(method, A, ilu), {0, 0, 4});
-    EXPECT_EQ(result.iterations, 1);
-    EXPECT_TRUE(near(x, {1, 2, 3}));
-  }
-  EXPECT_TRUE(refuses([&] { ilu.update_values(to_matrix(tridiagonal())); }, {"another pattern"}));
-  EXPECT_TRUE(refuses([&] { nonzero::Ilu(to_matrix(dense({{1, 1}, {1, 1}}))).report(); }, {"row 1", "zero pivot"}));
-}
-
-TEST(Ilu, DropsTheFill) {
-  if (!has_kokkos_kernels) GTEST_SKIP() << no_kokkos_kernels;
-  const Model product_of_factors = dense({{2, 1, 1}, {2, 3, 1}, {4, 2, 5}});
-  const nonzero::Ilu ilu(to_matrix(dense({{2, 1, 1}, {2, 3, 0}, {4, 0, 5}})));
-  EXPECT_TRUE(near(applied(ilu, reference_product(product_of_factors, {1, 2, 3})), {1, 2, 3}));
-}
-
 TEST(GaussSeidel, SolvesATriangleAndConvergesWithItsSweeps) {
   if (!has_kokkos_kernels) GTEST_SKIP() << no_kokkos_kernels;
   EXPECT_TRUE(near(applied(nonzero::GaussSeidel(to_matrix(dense({{2, 0}, {1, 4}}))), {2, 9}), {1, 2}));
@@ -107,7 +85,7 @@ TEST(Preconditioner, SaysWhatIsMissing) {
   EXPECT_TRUE(refuses([&] { nonzero::make_preconditioner("magic", A); }, {"'magic'", "block-jacobi"}));
   EXPECT_TRUE(refuses([&] { nonzero::Jacobi<double>().update_values(A); }, {"default-constructed"}));
   EXPECT_TRUE(refuses([&] { nonzero::make_preconditioner("jacobi", to_matrix(dense({{1, 2}}))); }, {"1 x 2"}));
-  for (const char* name : {"ilu", "gauss-seidel", "amg"})
+  for (const char* name : {"gauss-seidel", "amg"})
     EXPECT_NE(has_kokkos_kernels, bool(refuses([&] { nonzero::make_preconditioner(name, A); }, {"Kokkos Kernels"})));
 }
 

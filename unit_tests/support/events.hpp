@@ -28,6 +28,12 @@ class Events {
     tools::set_begin_deep_copy_callback(
         [](Kokkos::Tools::SpaceHandle, const char*, const void*, Kokkos::Tools::SpaceHandle, const char*, const void*,
            std::uint64_t size) { current->copied_bytes += static_cast<std::int64_t>(size); });
+    // Kokkos 3.4 reports no fence, so the library marks its own. Its reductions and scans all end on the host.
+    tools::set_profile_event_callback(
+        [](const char* name) { current->waits += std::string(name) == "Nonzero::wait" ? 1 : 0; });
+    const auto count_wait = [](const char*, std::uint32_t, std::uint64_t*) { ++current->waits; };
+    tools::set_begin_parallel_reduce_callback(count_wait);
+    tools::set_begin_parallel_scan_callback(count_wait);
     // Kokkos fences around each kernel for a tool's sake, under names that mention Tools.
     tools::set_begin_fence_callback([](const char* name, std::uint32_t, std::uint64_t*) {
       if (std::string(name).find("Tool") == std::string::npos) ++current->fences;
@@ -41,7 +47,8 @@ class Events {
   auto count(const std::string& name) const { return std::count(names.begin(), names.end(), name); }
 
   std::vector<std::string> names;
-  int allocations = 0, fences = 0;
+  int allocations = 0, waits = 0;
+  int fences = 0;  // as Kokkos reports them, its own too
   std::int64_t bytes = 0, peak_bytes = 0, copied_bytes = 0;
 
  private:

@@ -23,8 +23,8 @@ inline constexpr const char* no_kokkos_kernels = "this build has no Kokkos Kerne
 inline std::vector<std::string> methods() { return {"cg", "bicgstab", "gmres"}; }
 
 inline std::vector<std::string> preconditioners() {
-  std::vector<std::string> names = {"none", "jacobi", "block-jacobi", "chebyshev"};
-  if (has_kokkos_kernels) names.insert(names.end(), {"ilu", "gauss-seidel", "amg"});
+  std::vector<std::string> names = {"none", "jacobi", "block-jacobi", "chebyshev", "ilu"};
+  if (has_kokkos_kernels) names.insert(names.end(), {"gauss-seidel", "amg"});
   return names;
 }
 
@@ -60,6 +60,32 @@ inline Model definite_model(const GridKind& kind, bool complex = false, double s
   }
   for (int i = 0; i < model.rows; ++i) model.entries.push_back({i, i, sums[i]});
   return merged(model);
+}
+
+inline Model band(int n, double diagonal, double beside) {
+  Model model{n, n};
+  for (int i = 0; i < n; ++i) model.entries.push_back({i, i, diagonal});
+  for (int i = 1; i < n && beside != 0; ++i)
+    model.entries.insert(model.entries.end(), {{i, i - 1, beside}, {i - 1, i, beside}});
+  return model;
+}
+
+/// The Laplacian of a square with `block` dofs a node, and one more node, first or last, that springs tie to all.
+inline Model with_hub(int edge, int block, bool hub_first, double spring = 1e-3) {
+  const Model grid = to_model(nonzero::gallery::laplace2d<double>(edge));
+  const int nodes = grid.rows, shift = hub_first ? 1 : 0, hub = hub_first ? 0 : nodes;
+  Model model{(nodes + 1) * block, (nodes + 1) * block};
+  const auto add = [&](int i, int j, Number value) {
+    for (int k = 0; k < block * block; ++k)
+      model.entries.push_back({i * block + k / block, j * block + k % block, k / block == k % block ? value : 0});
+  };
+  for (const Entry& e : grid.entries) add(e.row + shift, e.column + shift, e.value + (e.row == e.column ? spring : 0));
+  for (int i = shift; i < nodes + shift; ++i) {
+    add(i, hub, -spring);
+    add(hub, i, -spring);
+  }
+  add(hub, hub, nodes * spring);
+  return model;
 }
 
 inline Model scaled(Model model, double factor) {

@@ -40,7 +40,7 @@ void write_matrix_market(const Exec& exec, const std::filesystem::path& path,
   if constexpr (!detail::can_reach<detail::Host, typename Space::memory_space>) {
     write_matrix_market(exec, path, copy_to<detail::Host>(exec, A), options);
   } else {
-    exec.fence();
+    detail::wait_for(exec);
     const auto a = A.view();
     detail::MatrixMarketWriter writer(path, Index(a.rows), Index(a.cols), Index(A.nnz()), detail::kind_of<Scalar>,
                                       options);
@@ -66,7 +66,7 @@ void write_matrix_market(const Exec& exec, const std::filesystem::path& path, co
   for (detail::Index j = 0; j < cols; ++j) {
     const auto packed = detail::converted<Scalar, Exec>(exec, "Nonzero::write::column", detail::column_of(vector, j));
     const auto host = detail::copied<detail::Host>(exec, "Nonzero::write::column", packed);
-    exec.fence();
+    detail::wait_for(exec);
     for (detail::Index i = 0; i < rows; ++i) writer.add(detail::file_entry(i, j, host(i)));
   }
   writer.commit();

@@ -3,5 +3,5 @@
 
 #include "views.hpp"
 
-// error: v is a rank-1 View that can be written
+// error: v is a View of rank 1 or 2 that can be written
 void ghosts_of_rank_2(const nonzero::Halo& halo) { halo.update_ghosts(view<double**>()); }

@@ -176,7 +176,7 @@ Kokkos::View<Scalar*, Space> read_vector([[maybe_unused]] const typename Space::
     return host;
   } else {
     const auto vector = copied<Space>(exec, "Nonzero::read::vector", host);
-    exec.fence();
+    wait_for(exec);
     return vector;
   }
 }

@@ -59,6 +59,8 @@ class Tuned {
   virtual const Pattern<Exec>& pattern() const = 0;
   virtual const std::string& choice() const = 0;
   virtual const std::string& report() const = 0;
+  /// By one product, beside reading x and writing y.
+  virtual Index bytes_moved() const = 0;
 
   /// The matrix as the portable kernels read it, for the products that no map has.
   virtual CrsArrays<Index, int, MappedValues<Value>> arrays() const = 0;

@@ -1,0 +1,150 @@
+// Several Dirichlet objects on one matrix, and their calls in any order.
+#include "support/bar.hpp"
+#include "support/solving.hpp"
+
+namespace test {
+namespace {
+
+using nonzero::Dirichlet;
+using Matrix = nonzero::CrsMatrix<double>;
+
+class Bar : public testing::Test {
+ protected:
+  Dirichlet<double> fix(const std::vector<int>& dofs) const { return {K, to_view(dofs)}; }
+  void apply(const Dirichlet<double>& bc, const Numbers& values) const { bc.apply(f, to_scalars<double>(values)); }
+  void assemble(double stiffness) const { Kokkos::deep_copy(K.values(), to_matrix(bar(5, stiffness)).values()); }
+
+  /// Clears f for the next.
+  template <class Operator>
+  testing::AssertionResult gives(const Operator& A, const Numbers& expected = straight_line) const {
+    const Numbers x = solve(nonzero::Cg(A, {.rtol = 1e-14}), to_numbers(f)).x;
+    Kokkos::deep_copy(f, 0);
+    return near(x, expected);
+  }
+
+  Matrix K = to_matrix(bar(5));
+  Vector f{"f", 5};
+};
+
+TEST_F(Bar, TakesTheSameConditionsAgainAndAgain) {
+  const Dirichlet first = fix({0, 4});
+  for (int step = 0; step < 10; ++step) {
+    apply(fix({4, 0}), {2, 1});
+    EXPECT_TRUE(gives(K));
+  }
+  apply(first, {1, 2});
+  apply(fix({0, 4}), {1, 2});
+  EXPECT_TRUE(gives(K));
+}
+
+TEST_F(Bar, KeepsItsColumnsAfterTheirConditionsHaveGoneAndUnderAnotherWrapper) {
+  fix({0, 4});
+  apply(Dirichlet(Matrix(5, 5, K.row_offsets(), K.columns(), K.values()), to_view<int>({0, 4})), {1, 2});
+  EXPECT_TRUE(gives(K));
+}
+
+TEST_F(Bar, RefusesNonzeroValuesForColumnsThatACopyHasLost) {
+  const Dirichlet first = fix({0, 4});
+  const Matrix copy = nonzero::copy_to<Device>(K);
+  const Dirichlet second(copy, to_view<int>({0, 4}));
+  EXPECT_TRUE(refuses([&] { apply(second, {0, 2}); }, {"dof_values(1) is not 0", "column 4", "eliminated before"}));
+  apply(second, {0, 0});
+  EXPECT_TRUE(gives(copy, Numbers(5)));
+  first.update_values(copy);
+  apply(first, {1, 2});
+  apply(second, {1, 2});
+  EXPECT_TRUE(gives(copy));
+}
+
+TEST_F(Bar, TakesAStrayMinusZeroForAZero) {
+  K = to_matrix({2, 2, {{0, 0, 1}, {0, 1, 1}, {1, 0, -0.0}, {1, 1, 1}}});
+  f = Vector("f", 2);
+  apply(fix({0}), {3});
+  EXPECT_TRUE(gives(K, {3, 0}));
+}
+
+TEST_F(Bar, TakesConditionsThatTouchOrShareDofsInEveryOrder) {
+  const std::vector<std::vector<int>> sets = {{0}, {1, 4}, {0, 1}, {4}};
+  for (std::vector<int> order = {0, 1, 2, 3};;) {
+    assemble(1);
+    std::vector<Dirichlet<double>> all;
+    for (const auto& dofs : sets) all.push_back(fix(dofs));
+    for (const double stiffness : {1, 3}) {
+      if (stiffness != 1) assemble(stiffness);
+      for (const int k : order) all[k].update_values(K);
+      for (const int k : order) {
+        Numbers values;
+        for (const int dof : sets[k]) values.push_back(straight_line[dof]);
+        apply(all[k], values);
+      }
+      EXPECT_TRUE(gives(K)) << testing::PrintToString(order);
+    }
+    if (!std::next_permutation(order.begin(), order.end())) break;
+  }
+}
+
+TEST_F(Bar, KeepsADofThatIsFixedAtZeroBesideAnother) {
+  const Dirichlet first = fix({0}), second = fix({1, 4});
+  apply(second, {0, 3});
+  apply(first, {7});
+  EXPECT_TRUE(gives(K, {7, 0, 1, 2, 3}));
+}
+
+TEST_F(Bar, GivesASharedDofTheLaterValue) {
+  const Dirichlet both = fix({0, 4}), end = fix({4});
+  apply(both, {1, 9});
+  apply(end, {2});
+  EXPECT_TRUE(gives(K));
+}
+
+TEST_F(Bar, TakesManyVectorsFromOneConditionAndThenFromTheOther) {
+  const Dirichlet left = fix({0}), both = fix({0, 4});
+  std::vector<Vector> vectors;
+  for (int k = 1; k <= 12; ++k) left.apply(vectors.emplace_back("f", 5), to_scalars<double>({k}));
+  for (int k = 1; k <= 12; ++k) {
+    f = vectors[k - 1];
+    apply(both, {k, k + 4});
+    EXPECT_TRUE(gives(K, {k, k + 1, k + 2, k + 3, k + 4})) << k;
+  }
+}
+
+TEST_F(Bar, StillServesACopyFromBeforeLaterConditionsOrValues) {
+  const Dirichlet ends = fix({0, 4});
+  const auto T = nonzero::tune(K);
+  apply(fix({1}), {0});
+  Kokkos::deep_copy(f, 0);
+  apply(ends, {1, 2});
+  EXPECT_TRUE(gives(T));
+  assemble(5);
+  apply(ends, {1, 2});
+  EXPECT_TRUE(gives(T));
+  assemble(3);
+  ends.update_values(K);
+}
+
+TEST_F(Bar, RefusesAnUpdateThatComesAfterItsApply) {
+  const Dirichlet ends = fix({0, 4});
+  assemble(3);
+  apply(ends, {1, 2});
+  EXPECT_TRUE(refuses([&] { ends.update_values(K); }, {"apply was called after K got these values"}));
+  ends.update_values(K);
+  Kokkos::deep_copy(f, 0);
+  apply(ends, {1, 2});
+  EXPECT_TRUE(gives(K));
+}
+
+TEST_F(Bar, TakesThatOrderIfItMakesNoDifference) {
+  const Dirichlet ends = fix({0, 4});
+  assemble(1 + 1e-15);
+  apply(ends, {1, 2});
+  ends.update_values(K);
+  EXPECT_TRUE(gives(K));
+  assemble(3);
+  f = to_scalars<double>({0, 0, 3, 0, 0});
+  apply(ends, {0, 0});
+  ends.update_values(K);
+  EXPECT_TRUE(gives(K, {0, 0.5, 1, 0.5, 0}));
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,148 @@
+// What differs between devices and threads: launch bounds, lanes, waits, and calls from inside OpenMP.
+#include <thread>
+
+#include "graph/kokkos_kernels/kokkos_kernels.hpp"
+#include "layouts/diagonals/gpu_kernel.hpp"
+#include "support/events.hpp"
+#include "support/solving.hpp"
+
+namespace test {
+namespace {
+
+using namespace nonzero::detail;
+
+TEST(LaunchBounds, FollowEachCardsLimits) {
+  struct Card {
+    const char* name;
+    int capability, tiles, blocks, bsr;
+  };
+  // Teams of half-tiles have 256 threads and 20,768 bytes with Kokkos' own; of half-blocks 256 and 4,128; of BSR 128
+  // and 2,080.
+  for (const Card& card : {Card{"V100", 70, 4, 8, 16}, Card{"T4", 75, 3, 4, 8}, Card{"A100", 80, 8, 8, 16},
+                           Card{"A10", 86, 4, 6, 12}, Card{"L4", 89, 4, 6, 12}, Card{"H100", 90, 8, 8, 16},
+                           Card{"RTX 5090", 120, 4, 6, 12}, Card{"unknown", 0, 3, 4, 8}}) {
+    const Multiprocessor limits = multiprocessor_of(card.capability);
+    EXPECT_EQ(limits.teams_that_fit(256, 18704), card.tiles) << card.name;
+    EXPECT_EQ(limits.teams_that_fit(256, 2064), card.blocks) << card.name;
+    EXPECT_EQ(limits.teams_that_fit(128, 1040), card.bsr) << card.name;
+  }
+  using Greedy = Teams<Device, 256, 100, 18688>;
+  EXPECT_EQ(Greedy::resident, DeviceTraits<Device>::built_for.teams_that_fit(256, 18704));
+  EXPECT_TRUE(Greedy::can_launch());
+}
+
+/// A card that holds fewer teams than any that Kokkos is built for.
+class SmallCard : public testing::Test {
+  void SetUp() override { real_ = std::exchange(DeviceTraits<Device>::in_use(), {512, 2, 32768}); }
+  void TearDown() override { DeviceTraits<Device>::in_use() = real_; }
+  Multiprocessor real_{};
+};
+
+TEST_F(SmallCard, GetsOnlyKernelsThatItCanLaunch) {
+  for (const int block : {1, 3}) {
+    const Model model = grid_model({.edge = 40, .block = block, .thinned = true, .shuffled = true});
+    const auto A = to_matrix(model);
+    const Numbers x = random_numbers(model.cols, 1, false), expected = reference_product(model, x);
+    const char* const choice = block == 1 ? "v1:half-tiles" : "v1:half-blocks,block=3";
+    EXPECT_TRUE(refuses([&] { nonzero::tune(A, {.choice = choice}); }, {"built for a larger GPU"}));
+    const auto T = nonzero::tune(A, {.reproducible = true});
+    EXPECT_TRUE(on_host<Device> || contains(T.report(), {"not tried: its kernel was built for a larger GPU"}));
+    EXPECT_EQ(applied(T, x), expected);
+    EXPECT_EQ(applied(nonzero::to_bsr(A, block), x), expected);
+  }
+}
+
+// A host gives a team one lane, whatever it asks for.
+TEST(Lanes, AddUpAPartialDotProductHoweverFewTheyAre) {
+  constexpr int rows = 70;
+  const auto steps = to_view<DiagonalStep>({{0, 0}});
+  const Vector values = to_scalars<double>(Numbers(rows, 2)), x = to_scalars<double>(Numbers(rows, 3)), y("y", rows),
+               sums("sums", 3);
+  const DiagonalsView layout{
+      .rows = rows, .cols = rows, .pitch = rows, .count = 1, .mirrored = 0, .steps = steps.data()};
+  const Index count =
+      multiply_diagonals_and_sum(Device(), layout, values.data(), Column<double>{{x.data(), y.data()}}, sums.data());
+  const std::vector<double> found = to_list(sums);
+  EXPECT_EQ(std::accumulate(found.begin(), found.begin() + count, 0.0), 18 * rows);
+}
+
+TEST(Waits, AreSeenOnAnyKokkos) {
+  const Vector x("x", 3);
+  const Events events;
+  EXPECT_EQ(nonzero::norm2(x), 0);
+  EXPECT_EQ(events.waits, 1);
+  wait_for(Device());
+  EXPECT_EQ(events.waits, 2);
+}
+
+// Multigrid asks for them on a GPU only.
+TEST(DistantNodes, AreThreeToFiveEdgesApartOnAPath) {
+  if (!has_kokkos_kernels) GTEST_SKIP() << no_kokkos_kernels;
+  Model path{200, 200};
+  for (int i = 1; i < 200; ++i) path.entries.insert(path.entries.end(), {{i, i - 1, 1}, {i - 1, i, 1}});
+  const auto A = to_matrix(path);
+  std::vector<int> nodes = to_list(distant_nodes<Device>(Device(), {200, 200, A.row_offsets(), A.columns()}));
+  std::sort(nodes.begin(), nodes.end());
+  ASSERT_GE(nodes.size(), 40);
+  for (std::size_t k = 1; k < nodes.size(); ++k) EXPECT_NEAR(nodes[k] - nodes[k - 1], 4, 1);
+}
+
+class OtherThreads : public testing::TestWithParam<std::string> {
+ protected:
+  static void run_there(const std::function<void()>& work) {
+    if (GetParam() == "PlainThread") return std::thread(work).join();
+#ifdef _OPENMP
+#pragma omp parallel num_threads(GetParam() == "RegionOfOne" ? 1 : 2)
+#pragma omp master
+    work();
+#else
+    GTEST_SKIP() << "this build has no OpenMP";
+#endif
+  }
+};
+
+TEST_P(OtherThreads, GetTheAnswerAndSpoilNothing) {
+  const Model model = definite_model({100});
+  const Numbers x = random_numbers(model.rows, 1, false), b = reference_product(model, x);
+  const auto A = to_matrix<double, Host>(model);
+  const auto check = [&] {
+    const auto product = [&](const auto& M) {
+      const auto y = to_scalars<double, Host>(Numbers(model.rows, not_a_number));
+      nonzero::multiply(M, to_scalars<double, Host>(x), y);
+      return to_numbers(y);
+    };
+    EXPECT_TRUE(near(product(A), b));
+    EXPECT_TRUE(near(product(nonzero::to_coo(A)), b));
+    for (const char* choice : {"v1:half-rows,reordered", "v1:diagonals"})
+      EXPECT_TRUE(near(product(nonzero::tune(A, {.choice = choice})), b)) << choice;
+    for (const char* name : {"jacobi", "chebyshev", "ilu"})
+      EXPECT_TRUE(near(solve(nonzero::Cg(A, nonzero::make_preconditioner(name, A), {.rtol = 1e-12}), b).x, x, 1e-8))
+          << name;
+  };
+  run_there(check);
+  check();
+}
+
+TEST_P(OtherThreads, GetMultigridOrARefusal) {
+  if (!has_kokkos_kernels) GTEST_SKIP() << no_kokkos_kernels;
+  const auto A = nonzero::gallery::laplace2d<double, Host>(60);
+  const auto converges = [&](const nonzero::Amg<double, Host>& amg) {
+    return solve(nonzero::Cg(A, amg), Numbers(A.rows(), 1)).result.converged();
+  };
+  const nonzero::Amg before(A);
+  run_there([&] {
+    before.update_values(A);
+    EXPECT_TRUE(converges(before));
+    if (DeviceTraits<Host>::runs_only_ranges()) {
+      EXPECT_TRUE(refuses([&] { converges(nonzero::Amg(A)); }, {"set-up of Amg", "OpenMP region"}));
+    } else {
+      EXPECT_TRUE(converges(nonzero::Amg(A)));
+    }
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Calls, OtherThreads, testing::Values("RegionOfOne", "RegionOfTwo", "PlainThread"),
+                         [](const auto& where) { return where.param; });
+
+}  // namespace
+}  // namespace test

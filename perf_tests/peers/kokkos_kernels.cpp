@@ -28,7 +28,7 @@ Kernel on_columns(const RawProduct& p, const Given& given, Layout layout) {
   const X x(static_cast<const double*>(p.x_in(layout)), p.x_length(), p.vectors);
   const Y y(static_cast<double*>(p.y), p.y_length(), p.vectors);
   const auto run = [A, x, y] {
-#if KOKKOS_VERSION >= 40200
+#if defined(KOKKOSKERNELS_VERSION) && KOKKOSKERNELS_VERSION >= 40200
     KokkosSparse::Impl::spmv_alpha_beta_mv_no_transpose<Exec, Matrix, X, Y, 1, 0, false>(Exec(), 1, A, x, 0, y);
 #else
     KokkosSparse::Impl::spmv_alpha_beta_mv_no_transpose<Matrix, X, Y, 1, 0, false>(1, A, x, 0, y);

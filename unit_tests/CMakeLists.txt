@@ -65,7 +65,7 @@ endif()
 
 if(TARGET nonzero-bench)
   find_package(nlohmann_json REQUIRED)
-  target_sources(nonzero-tests PRIVATE bench/problem_test.cpp)
+  target_sources(nonzero-tests PRIVATE bench/mesh_problem_test.cpp bench/problem_test.cpp)
   target_link_libraries(nonzero-tests PRIVATE bench)
   add_dependencies(nonzero-tests nonzero-bench)
   target_sources(tests_host PRIVATE bench/check_test.cpp bench/command_test.cpp)

@@ -6,6 +6,7 @@
 #include <climits>
 #include <cmath>
 #include <nonzero/core/detail/memory.hpp>
+#include <nonzero/io/detail/text_file.hpp>
 #include <nonzero/io/matrix_market_stream.hpp>
 
 #include "mesh/mesh.hpp"

@@ -137,6 +137,7 @@ template class Argument<std::int64_t>;
 
 }  // namespace nonzero::c
 
+using namespace nonzero;
 using namespace nonzero::c;
 
 nz_array nz_array_s(const float* data, int64_t length, nz_memory memory) { return {data, length, 1, NZ_FLOAT, memory}; }

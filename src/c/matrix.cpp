@@ -1,6 +1,7 @@
 // The calls on a matrix that exists.
 #include "c/matrix.hpp"
 
+using namespace nonzero;
 using namespace nonzero::c;
 
 nz_status nz_matrix_shape(const nz_matrix* A, int64_t* rows, int64_t* cols, int64_t* entries) {

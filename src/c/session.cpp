@@ -111,6 +111,7 @@ nz_status guarded(const char* function, const std::function<void(Session&)>& wor
 
 }  // namespace nonzero::c
 
+using namespace nonzero;
 using namespace nonzero::c;
 
 const char* nz_last_error() { return last_error.data(); }

@@ -4,7 +4,7 @@ namespace nonzero::detail {
 namespace {
 
 /// From the caller's rows and columns to the layout's.
-struct Numbering {
+struct NodeNumbers {
   unsigned block;
   const int* new_of_old;
 
@@ -17,7 +17,7 @@ struct Numbering {
 
 template <class Exec>
 Array<int, Exec> find_slots(const Exec& exec, const Pattern<Exec>& pattern, const Graph<Exec>& graph,
-                            const Numbering& number, const Layout<Exec>& layout) {
+                            const NodeNumbers& number, const Layout<Exec>& layout) {
   const auto places = layout.places(exec, graph);
   if (graph.columns.data() == pattern.columns.data()) return places;
   const auto slots = allocate<int, Exec>("Nonzero::tuned::slots", pattern.entries());
@@ -63,7 +63,7 @@ void leave_repeats_over(const Exec& exec, const Array<int, Exec>& slots, Index l
 }
 
 template <class Exec>
-Remainder<Exec> gather_remainder(const Exec& exec, const Pattern<Exec>& pattern, const Numbering& number,
+Remainder<Exec> gather_remainder(const Exec& exec, const Pattern<Exec>& pattern, const NodeNumbers& number,
                                  const Array<int, Exec>& slots, Index first_slot) {
   const Index* const offsets = pattern.offsets.data();
   const int* const columns = pattern.columns.data();
@@ -104,7 +104,7 @@ Remainder<Exec> gather_remainder(const Exec& exec, const Pattern<Exec>& pattern,
 template <class Exec>
 EntryMap<Exec> map_entries(const Exec& exec, const SortedPattern<Exec>& source, const Graph<Exec>& graph,
                            const Layout<Exec>& layout, bool half) {
-  const Numbering number{static_cast<unsigned>(graph.block), graph.new_of_old.data()};
+  const NodeNumbers number{static_cast<unsigned>(graph.block), graph.new_of_old.data()};
   EntryMap<Exec> map{find_slots(exec, source.pattern, graph, number, layout), {}};
   if (source.has_repeats()) leave_repeats_over(exec, map.slots, layout.size.slots);
   if (layout.size.edges * graph.block * graph.block < source.pattern.entries()) {

@@ -100,9 +100,11 @@ TEST_F(Bar, GivesASharedDofTheLaterValue) {
 TEST_F(Bar, TakesManyVectorsFromOneConditionAndThenFromTheOther) {
   const Dirichlet left = fix({0}), both = fix({0, 4});
   std::vector<Vector> vectors;
-  for (int k = 1; k <= 12; ++k) left.apply(vectors.emplace_back("f", 5), to_scalars<double>({k}));
-  for (int k = 1; k <= 12; ++k) {
-    f = vectors[k - 1];
+  for (int k = 1; k <= 12; ++k) left.apply(vectors.emplace_back("f", 5), to_scalars<double>({1.0 * k}));
+  double k = 0;
+  for (const Vector& vector : vectors) {
+    f = vector;
+    ++k;
     apply(both, {k, k + 4});
     EXPECT_TRUE(gives(K, {k, k + 1, k + 2, k + 3, k + 4})) << k;
   }

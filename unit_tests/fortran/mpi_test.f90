@@ -8,11 +8,11 @@ program across_ranks
   type(nz_matrix) :: A
   type(nz_solver) :: cg
   type(nz_result) :: result
-  integer :: rank, ranks, error, j
+  integer :: provided, rank, ranks, error, j
   integer(int64), allocatable :: columns(:)
   double precision :: b(1), x(1)
 
-  call MPI_Init(error)
+  call MPI_Init_thread(MPI_THREAD_FUNNELED, provided, error)
   call MPI_Comm_rank(MPI_COMM_WORLD, rank, error)
   call MPI_Comm_size(MPI_COMM_WORLD, ranks, error)
   call nz_initialize()

@@ -100,9 +100,10 @@ TEST(Ilu, LaunchesAsFewKernelsForALongChainAsForAShortOne) {
     const Numbers x = random_numbers(n, 1, false);
     const Events events;
     EXPECT_TRUE(near(applied(nonzero::Ilu(A), reference_product(model, x)), x));
-    return events.names.size();
+    return events.count("Nonzero::Ilu::factor") + events.count("Nonzero::Ilu::L") + events.count("Nonzero::Ilu::U");
   };
-  EXPECT_EQ(launches(80000), launches(800));
+  EXPECT_EQ(launches(800), 3);
+  EXPECT_EQ(launches(80000), 3);
 }
 
 TEST(Ilu, IsExactOnAStarWhoseHubIsLast) {

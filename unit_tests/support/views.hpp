@@ -13,7 +13,7 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 
 template <class T, class Space = Device>
 Kokkos::View<T*, Space> to_view(const std::vector<T>& list) {
-  Kokkos::View<T*, Space> view("test::view", list.size());
+  Kokkos::View<T*, Space> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, "test::view"), list.size());
   Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
   return view;
 }

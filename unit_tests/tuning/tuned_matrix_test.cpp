@@ -78,7 +78,7 @@ std::string by_rule(const Matrix& A) {
 }
 
 double bytes_an_entry(const Model& model, const std::string& choice) {
-  return static_cast<double>(state_of(tune(to_matrix(model), {.choice = choice})).stored.bytes) /
+  return static_cast<double>(state_of(tune(to_matrix(model), {.choice = choice}))->bytes_moved()) /
          static_cast<double>(model.entries.size());
 }
 

@@ -78,7 +78,11 @@ class Dirichlet {
     detail::require_pattern(exec, function, "K", detail::pattern_of(K), detail::pattern_of(s.matrix));
     detail::refuse_early_apply(exec, Entries{K.view()}, *s.last);
     const auto history = detail::history_of(K);
-    if (history != s.history && history->empty()) history->push_back(s.last);  // K may be a copy of the last one
+    if (history != s.history && std::count(history->begin(), history->end(), s.last) == 0) {
+      // K may be a copy of the last matrix, eliminated already.
+      if (history->empty() || s.last->fate_in(exec, Entries{K.view()}) == Elimination::Fate::holds)
+        history->push_back(s.last);
+    }
     eliminate(exec, K, s.last->fixed, history);
   }
   void update_values(const CrsMatrix<Scalar, Space, Ordinal, Offset>& K) const { update_values(Exec(), K); }

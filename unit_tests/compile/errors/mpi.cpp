@@ -4,4 +4,4 @@
 #include "views.hpp"
 
 // error: v is a View of rank 1 or 2 that can be written
-void ghosts_of_rank_2(const nonzero::Halo& halo) { halo.update_ghosts(view<double**>()); }
+void ghosts_of_rank_3(const nonzero::Halo& halo) { halo.update_ghosts(view<double***>()); }

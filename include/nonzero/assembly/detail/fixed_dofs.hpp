@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nonzero/assembly/detail/imprints.hpp>
-#include <nonzero/formats/matrix_base.hpp>
+#include <nonzero/formats/crs_matrix.hpp>
 
 namespace nonzero::detail {
 

@@ -86,7 +86,7 @@ TEST_F(DistributedBar, SolvesWithOtherConditionsOrNoneWhileTheOldOnesLive) {
   const Condition old = fix({0, 4});
   apply(old);
   EXPECT_TRUE(gives(D));
-  D.update_values(my_rows(band(5, 2, -1)));
+  D.update_values(my_rows(merged(band(5, 2, -1))));
   f = to_scalars<double>(mine({0, -1, 2, -1, 0}));
   EXPECT_TRUE(gives(D, {0, 0, 1, 0, 0}));
   D.update_values(my_rows(bar(5)));

@@ -17,7 +17,7 @@ template <class Scalar, class Value>
 Stored<Scalar> distributed(const Operands<Scalar>& o, const nonzero::CrsMatrix<Value>& A, bool tuned) {
   using Matrix = nonzero::DistributedMatrix<Value>;
   const Matrix D(MPI_COMM_WORLD, A, {.owned_cols = o.raw.cols});
-  const Matrix T = tuned ? nonzero::tune(D, {.choice = o.options.choice}) : D;
+  const Matrix T = tuned ? nonzero::tune(D, {.choice = o.options.choice, .reproducible = o.options.reproducible}) : D;
   const auto& state = *state_of(T, "bench");
   const double ghost_bytes = (sizeof(Value) + 4.0) * state.ghost.nnz();
   const double bytes =

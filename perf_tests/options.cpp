@@ -53,6 +53,7 @@ void add_common_options(CLI::App& command, Options& options, std::string& values
       ->check(positive)
       ->capture_default_str();
   command.add_option("--choice", options.choice, "Make tuned replay this choice");
+  command.add_flag("--reproducible", options.reproducible, "Make tuned choose by rule, without measuring");
   command.add_flag("--explain", options.explain,
                    "Print the tuner's and the preconditioner's reports, and each way that a peer was run");
   command.add_option("--rounds", options.rounds, "Timings of each kernel: by default 21 for spmv, 3 for solve")

@@ -25,7 +25,7 @@ struct Variant {
 struct Options {
   std::vector<std::string> problems, only, kokkos_arguments;
   std::string json, plot, choice;
-  bool explain = false;
+  bool explain = false, reproducible = false;
   Values values = Values::physical;
   bool single_precision = false;
   Variant variant;

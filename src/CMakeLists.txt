@@ -14,6 +14,7 @@ nonzero_add_library(nonzero
   core/column_map.cpp
   core/memory.cpp
   core/plan_cache.cpp
+  graph/blocks.cpp
   graph/graph.cpp
   graph/reorder.cpp
   graph/structure.cpp
@@ -21,6 +22,7 @@ nonzero_add_library(nonzero
   layouts/diagonals/diagonals.cpp
   layouts/entry_map.cpp
   layouts/half_blocks/half_blocks.cpp
+  layouts/half_runs/half_runs.cpp
   layouts/half_tiles/half_tiles.cpp
   layouts/rows/rows.cpp
   layouts/slices/slices.cpp

@@ -41,6 +41,7 @@ add_executable(nonzero-tests
   solvers/cases_test.cpp
   solvers/solver_test.cpp
   tuning/candidates_test.cpp
+  tuning/columns_test.cpp
   tuning/tuned_matrix_test.cpp
   tuning/tuned_subjects.cpp)
 nonzero_own_target(nonzero-tests)

@@ -2,6 +2,7 @@
 // stands for a full block of the matrix.
 #pragma once
 
+#include <nonzero/core/detail/linear_map.hpp>
 #include <nonzero/formats/detail/segments.hpp>
 #include <nonzero/formats/detail/split_matrix.hpp>
 
@@ -33,11 +34,14 @@ template <class Exec>
 struct Graph {
   int rows = 0, cols = 0;
   Array<const int, Exec> offsets, columns;
-  int block = 1;  // rows of the matrix a node
+  int block = 1;      // rows of the matrix a node
+  int first_row = 0;  // of node 0, and its first column
   /// For a reordered graph: the number here of each of the caller's nodes, and the reverse.
   Array<int, Exec> new_of_old = {}, old_of_new = {};
 
   Index edges() const { return length(columns); }
+  Nodes row_nodes() const { return {block, first_row, rows}; }
+  Nodes column_nodes() const { return {block, first_row, cols}; }
   GraphView view() const { return {rows, cols, offsets.data(), columns.data()}; }
 };
 
@@ -67,15 +71,33 @@ struct SortedPattern {
   Array<int, Exec> entry_of_edge;
 };
 
-/// The largest block size for which nearly all entries lie in full, aligned blocks; 1 if there is none.
+/// The largest block size for which nearly all entries lie in full, aligned blocks; 1 if there is none. With
+/// `extra_rows`, a few rows at either end may lie in no block.
 template <class Exec>
-int find_block_size(const Exec& exec, const Graph<Exec>& graph);
+int find_block_size(const Exec& exec, const Graph<Exec>& graph, bool extra_rows);
 
-/// The graph of the full blocks. `block` divides the shape.
+/// Whether nearly all entries lie in full blocks of that size, but for a few rows at either end.
+template <class Exec>
+bool has_blocks(const Exec& exec, const Graph<Exec>& graph, int block);
+
+/// The graph of the full blocks, which start at the row that gives the most.
 template <class Exec>
 Graph<Exec> block_graph(const Exec& exec, const Graph<Exec>& graph, int block);
 
-/// A square graph, renumbered so that neighbours lie close together.
+/// A row with more edges than this is a hub, such as a constraint on many nodes, or a point that springs tie to all.
+inline Index longest_ordinary_row(Index rows, Index edges) {
+  return 128 + 16 * divide_up(edges, larger<Index>(rows, 1));
+}
+
+template <class Exec>
+Index count_hubs(const Exec& exec, const Graph<Exec>& graph) {
+  const GraphView g = graph.view();
+  const Index longest = longest_ordinary_row(graph.rows, graph.edges());
+  return sum_of(
+      "Nonzero::count_hubs", exec, g.rows, NONZERO_LAMBDA(Index i) { return g.degree(i) > longest ? 1 : 0; });
+}
+
+/// A square graph, renumbered so that neighbours lie close together. Hubs come after the others.
 template <class Exec>
 Graph<Exec> reordered(const Exec& exec, const Graph<Exec>& graph);
 

@@ -6,6 +6,9 @@ namespace {
 
 constexpr int unreached = static_cast<int>(largest_index<int>);
 
+/// As a parent. A search through a hub would put the whole graph into one level.
+constexpr int hub = -2;
+
 /// Each level and each component costs a wait for the device, so a graph gets only as many as its size is
 /// worth. What lies beyond them keeps its order.
 constexpr Index edges_a_level = 1024, least_levels = 256, most_levels = 8192, most_components = 256;
@@ -15,6 +18,7 @@ struct Search {
   Search(const Exec& space, const Graph<Exec>& graph)
       : exec(space),
         g(graph.view()),
+        longest(longest_ordinary_row(graph.rows, graph.edges())),
         level_limit(smaller(larger(graph.edges() / edges_a_level, least_levels), most_levels)),
         order(allocate<int, Exec>("Nonzero::tuned::order", g.rows)),
         parent(allocate<int, Exec>("Nonzero::tune::parents", g.rows)) {
@@ -22,7 +26,12 @@ struct Search {
   }
 
   void restart() {
-    fill(exec, parent.data(), g.rows, unreached);
+    const GraphView graph = g;
+    const Index most = longest;
+    int* const parents = parent.data();
+    for_each(
+        "Nonzero::reorder::start", exec, g.rows,
+        NONZERO_LAMBDA(Index node) { parents[node] = graph.degree(node) > most ? hub : unreached; });
     count = 0;
     levels = 0;
   }
@@ -68,7 +77,7 @@ struct Search {
     const int* const parents = parent.data();
     scan(
         "Nonzero::reorder::rest", exec, 0, g.rows, NONZERO_LAMBDA(Index node, Index & before, bool final) {
-          if (parents[node] != unreached) return;
+          if (parents[node] != unreached && parents[node] != hub) return;
           if (final) rest[before] = static_cast<int>(node);
           ++before;
         });
@@ -76,7 +85,7 @@ struct Search {
 
   Exec exec;
   GraphView g;
-  Index level_limit;
+  Index longest, level_limit;
   Array<int, Exec> order, parent;  // the node at each position; the position of each node's parent
   Index count = 0;
   int levels = 0;
@@ -119,7 +128,7 @@ Graph<Exec> reordered(const Exec& exec, const Graph<Exec>& graph) {
         columns(e) = new_of_old(g.columns[g.offsets[old_of_new(node)] + (e - offsets(node))]);
       });
   sort_segments(exec, offsets, columns, Ascending());
-  return {g.rows, g.cols, offsets, columns, graph.block, new_of_old, old_of_new};
+  return {g.rows, g.cols, offsets, columns, graph.block, graph.first_row, new_of_old, old_of_new};
 }
 
 #define NONZERO_INSTANTIATE(Exec) template Graph<Exec> reordered(const Exec&, const Graph<Exec>&);

@@ -15,6 +15,8 @@ struct Diagonal {
 /// Below this fill, a diagonal's entries cost fewer bytes with their own indices than as a whole diagonal.
 inline constexpr double least_diagonal_fill = 0.55;
 
+inline constexpr int most_surveyed_diagonals = 512;
+
 struct Survey {
   std::vector<Diagonal> diagonals;  // the fullest first
   /// Neighbouring rows' distinct 32-byte pieces of x, over the pieces that they ask for. 1: no reuse at all.

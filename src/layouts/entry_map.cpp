@@ -3,35 +3,27 @@
 namespace nonzero::detail {
 namespace {
 
-/// From the caller's rows and columns to the layout's.
-struct NodeNumbers {
-  unsigned block;
-  const int* new_of_old;
-
-  KOKKOS_FUNCTION int node(Index i) const {
-    return new_of_old == nullptr ? int(unsigned(i) / block) : new_of_old[unsigned(i) / block];
-  }
-  KOKKOS_FUNCTION int within(Index i) const { return static_cast<int>(unsigned(i) % block); }
-  KOKKOS_FUNCTION int operator()(Index i) const { return node(i) * int(block) + within(i); }
-};
-
 template <class Exec>
 Array<int, Exec> find_slots(const Exec& exec, const Pattern<Exec>& pattern, const Graph<Exec>& graph,
-                            const NodeNumbers& number, const Layout<Exec>& layout) {
+                            const Layout<Exec>& layout) {
   const auto places = layout.places(exec, graph);
   if (graph.columns.data() == pattern.columns.data()) return places;
   const auto slots = allocate<int, Exec>("Nonzero::tuned::slots", pattern.entries());
   const GraphView g = graph.view();
   const int* const columns = pattern.columns.data();
+  const Nodes of_rows = graph.row_nodes(), of_columns = graph.column_nodes();
+  const int* const renumbered = graph.new_of_old.data();
   const Index row_step = layout.size.row_step, column_step = layout.size.column_step;
   for_each_entry(
       "Nonzero::tune::find_slots", exec, pattern.offsets, pattern.entries(), NONZERO_LAMBDA(Index row, Index e) {
-        const int edge = g.find(number.node(row), number.node(columns[e]));
+        const int node = of_rows.of(row), other = of_columns.of(columns[e]);
+        const int edge = node < 0 || other < 0   ? -1
+                         : renumbered != nullptr ? g.find(renumbered[node], renumbered[other])
+                                                 : g.find(node, other);
         const int place = edge < 0 ? left_over : places(edge);
-        slots(e) =
-            place < 0
-                ? place
-                : static_cast<int>(place + number.within(row) * row_step + number.within(columns[e]) * column_step);
+        slots(e) = place < 0 ? place
+                             : static_cast<int>(place + of_rows.within(row) * row_step +
+                                                of_columns.within(columns[e]) * column_step);
       });
   wait_for(exec);
   return slots;
@@ -63,7 +55,7 @@ void leave_repeats_over(const Exec& exec, const Array<int, Exec>& slots, Index l
 }
 
 template <class Exec>
-Remainder<Exec> gather_remainder(const Exec& exec, const Pattern<Exec>& pattern, const NodeNumbers& number,
+Remainder<Exec> gather_remainder(const Exec& exec, const Pattern<Exec>& pattern, const Numbering& number,
                                  const Array<int, Exec>& slots, Index first_slot) {
   const Index* const offsets = pattern.offsets.data();
   const int* const columns = pattern.columns.data();
@@ -87,12 +79,12 @@ Remainder<Exec> gather_remainder(const Exec& exec, const Pattern<Exec>& pattern,
       "Nonzero::remainder::rows", exec, rows + 1, NONZERO_LAMBDA(Index i) {
         if (i < rows && rows_before(i + 1) == rows_before(i)) return;
         result.offsets(rows_before(i)) = entries_before(offsets[i]);
-        if (i < rows) result.rows(rows_before(i)) = number(i);
+        if (i < rows) result.rows(rows_before(i)) = static_cast<int>(number(i));
       });
   for_each(
       "Nonzero::remainder::entries", exec, length(slots), NONZERO_LAMBDA(Index e) {
         if (slots(e) != left_over) return;
-        result.columns(entries_before(e)) = number(columns[e]);
+        result.columns(entries_before(e)) = static_cast<int>(number(columns[e]));
         slots(e) = static_cast<int>(first_slot + entries_before(e));
       });
   wait_for(exec);
@@ -104,8 +96,8 @@ Remainder<Exec> gather_remainder(const Exec& exec, const Pattern<Exec>& pattern,
 template <class Exec>
 EntryMap<Exec> map_entries(const Exec& exec, const SortedPattern<Exec>& source, const Graph<Exec>& graph,
                            const Layout<Exec>& layout, bool half) {
-  const NodeNumbers number{static_cast<unsigned>(graph.block), graph.new_of_old.data()};
-  EntryMap<Exec> map{find_slots(exec, source.pattern, graph, number, layout), {}};
+  const Numbering number{graph.new_of_old.data(), graph.row_nodes()};
+  EntryMap<Exec> map{find_slots(exec, source.pattern, graph, layout), {}};
   if (source.has_repeats()) leave_repeats_over(exec, map.slots, layout.size.slots);
   if (layout.size.edges * graph.block * graph.block < source.pattern.entries()) {
     map.remainder = gather_remainder(exec, source.pattern, number, map.slots, layout.size.slots);

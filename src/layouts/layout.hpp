@@ -5,7 +5,9 @@
 
 #include <memory>
 #include <nonzero/core/config.hpp>
+#include <nonzero/core/detail/column_groups.hpp>
 #include <nonzero/core/detail/column_map.hpp>
+#include <variant>
 
 #include "graph/survey.hpp"
 #include "layouts/cpu/kernels.hpp"
@@ -19,6 +21,7 @@ struct LayoutSize {
   Index slots = 0;  // values, padding included; above 2^31 - 1 the layout is not built
   Index edges = 0;  // of the graph, that it holds or mirrors
   Index index_bytes_read = 0, index_bytes_held = 0;
+  Index vector_elements = 0;            // that it moves beyond reading x and writing y once
   Index row_step = 1, column_step = 1;  // from an edge's place to the other values of its block
   Index planes = 1;                     // equal parts of the values, each of which all threads share
 };
@@ -30,6 +33,15 @@ struct LayoutProduct {
   Column<Scalar> column;
   double* dots;  // or null
 };
+
+template <class Value, class Scalar>
+struct LayoutColumns {
+  const Value* values;
+  FinishedColumns<Scalar> to;
+  PlanCache& scratch;
+};
+using AnyLayoutColumns =
+    std::variant<LayoutColumns<float, float>, LayoutColumns<float, double>, LayoutColumns<double, double>>;
 
 template <class Exec>
 class Layout {
@@ -47,19 +59,25 @@ class Layout {
   virtual Index multiply(const Exec& exec, const LayoutProduct<float, double>& product) const = 0;
   virtual Index multiply(const Exec& exec, const LayoutProduct<double, double>& product) const = 0;
 
+  /// Whether it has `multiply_columns`, which makes one pass over the values.
+  virtual bool takes_columns() const { return false; }
+  virtual void multiply_columns(const Exec& exec, const AnyLayoutColumns& product) const = 0;
+
   /// False on a smaller card than the kernels were built for.
   virtual bool can_launch() const { return true; }
 
   LayoutSize size;
 };
 
-/// A layout whose `run<Block>(exec, product)` is a template over the block size and the precisions.
-template <class Exec, class Derived, int LargestBlock = largest_block>
+/// A layout whose `run<Block>(exec, product)` is a template over the block size and the precisions. `WithColumns`, it
+/// takes LayoutColumns too.
+template <class Exec, class Derived, int LargestBlock = largest_block, bool WithColumns = false>
 class LayoutOf : public Layout<Exec> {
  public:
   explicit LayoutOf(int block) : block_(block) {}
 
   int block() const { return block_; }
+  bool takes_columns() const override { return WithColumns; }
 
   Index multiply(const Exec& exec, const LayoutProduct<float, float>& product) const final {
     return dispatch(exec, product);
@@ -71,9 +89,13 @@ class LayoutOf : public Layout<Exec> {
     return dispatch(exec, product);
   }
 
+  void multiply_columns(const Exec& exec, const AnyLayoutColumns& product) const final {
+    if constexpr (WithColumns) std::visit([&](const auto& columns) { dispatch(exec, columns); }, product);
+  }
+
  private:
-  template <int Block = LargestBlock, class Value, class Scalar>
-  Index dispatch(const Exec& exec, const LayoutProduct<Value, Scalar>& product) const {
+  template <int Block = LargestBlock, template <class, class> class Kind, class Value, class Scalar>
+  Index dispatch(const Exec& exec, const Kind<Value, Scalar>& product) const {
     if constexpr (!is_compiled<Value> || !is_compiled<Scalar>) {
       fail("multiply", "this build's NONZERO_SCALARS leaves that scalar out");
     } else if constexpr (Block == 1) {
@@ -120,6 +142,10 @@ LayoutPointer<Exec> make_diagonals(const Exec& exec, const Graph<Exec>& graph, c
 
 template <class Exec>
 LayoutPointer<Exec> make_half_blocks(const Exec& exec, const Graph<Exec>& graph);
+
+/// Its products add atomically.
+template <class Exec>
+LayoutPointer<Exec> make_half_runs(const Exec& exec, const Graph<Exec>& graph);
 
 /// For CPUs only.
 LayoutPointer<Kokkos::DefaultHostExecutionSpace> make_rows(const Kokkos::DefaultHostExecutionSpace& exec,

@@ -1,6 +1,7 @@
 // A map with a numbering of its own, which it hides from the caller.
 #pragma once
 
+#include <nonzero/core/detail/column_groups.hpp>
 #include <nonzero/core/detail/column_map.hpp>
 
 #include "graph/graph.hpp"
@@ -30,26 +31,40 @@ class ReorderedMap final : public ColumnMap<Scalar, Exec> {
         inner_(std::move(inner)),
         new_of_old_(graph.new_of_old),
         old_of_new_(graph.old_of_new),
-        block_(graph.block) {}
+        nodes_(graph.row_nodes()) {}
+
+  Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
+              Columns<Scalar> y) const override {
+    if (y.count == 1) return ColumnMap<Scalar, Exec>::apply(exec, op, x, finish, y);
+    constexpr int width = group_width<Scalar, Exec>;
+    const auto held = interleave<Scalar, width>(exec, scratch_, x, numbering());
+    const Index n = this->rows(), groups = held.first.groups, count = groups * width;
+    const auto product = lease_scratch<Scalar>(exec, scratch_, n * count);
+    inner_->apply(exec, op, {reinterpret_cast<const Scalar*>(held.first.data), n, count, count, 1}, {},
+                  {product.data, n, count, count, 1});
+    const Interleaved<Scalar, width> sums{reinterpret_cast<const Group<Scalar, width>*>(product.data), groups, groups};
+    finish_from(exec, sums, FinishedColumns<Scalar>{x, finish, y}, n, {new_of_old_.data(), nodes_});
+    return UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
+  }
 
   const LinearMap<Scalar, Exec>& native() const override { return *inner_; }
-  Numbering numbering() const override { return {old_of_new_.data(), block_}; }
+  Numbering numbering() const override { return {old_of_new_.data(), nodes_}; }
 
  private:
   Index apply_column(const Exec& exec, Op op, const Column<Scalar>& column, double* /*dots*/) const override {
     const Index n = this->rows();
-    const auto copies = copies_.lease(exec, 2 * aligned_length(n));
+    const auto copies = lease_scratch<Scalar>(exec, scratch_, 2 * aligned_length(n));
     Scalar *const x = copies.data, *const y = x + aligned_length(n);
     permute<Scalar>(exec, n, numbering(), column.x, {{nullptr, x}});
     inner_->apply(exec, op, {x, n}, {}, {y, n});
-    permute<Scalar>(exec, n, {new_of_old_.data(), block_}, y, column);
+    permute<Scalar>(exec, n, {new_of_old_.data(), nodes_}, y, column);
     return 0;
   }
 
   MapPointer<Scalar, Exec> inner_;
   Array<int, Exec> new_of_old_, old_of_new_;
-  int block_;
-  ScratchVector<Scalar, Exec> copies_;
+  Nodes nodes_;
+  mutable PlanCache scratch_;
 };
 
 }  // namespace nonzero::detail

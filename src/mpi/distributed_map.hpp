@@ -23,11 +23,7 @@ class DistributedMap final : public LinearMap<Scalar, Exec> {
     Index sums = 0;
     multiply_split(exec, state_.ghost_block(), *exchange, state_.scratch, op, finish.alpha, finish.d, x, y,
                    [&] { sums = local_->apply(exec, op, x, of_local, y); });
-    for (Index k = 0; k < y.count && of_local.dots != finish.dots; ++k) {
-      sums = UnfusedFinish<Scalar, Exec>::dot(exec, x.column(k), y.as_const().column(k),
-                                              finish.dots + k * most_partial_sums(exec, y.rows));
-    }
-    return sums;
+    return of_local.dots == finish.dots ? sums : UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
   }
 
   std::shared_ptr<const SplitMatrix<Scalar, Exec>> entries(const Exec& exec) const override {

@@ -50,7 +50,7 @@ struct LinearSystem {
   void prepare(Workspace<Exec>& memory) {
     for (Scalar** vector : {&x, &next, &r}) *vector = memory.template take<Scalar>(n);
     z = r;
-    const bool reorder = A->numbering().old_of_new != nullptr && (M == nullptr || M->diagonal() != nullptr);
+    const bool reorder = A->numbering().image != nullptr && (M == nullptr || M->diagonal() != nullptr);
     Scalar* const entries = memory.template take<Scalar>(reorder && M != nullptr ? n : 0);
     memory.require(ranks);
     if (!reorder) return;

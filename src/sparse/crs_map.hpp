@@ -12,26 +12,16 @@ class CrsMap final : public ColumnMap<Scalar, Exec> {
   /// The arrays must outlive it.
   explicit CrsMap(const Arrays& A) : ColumnMap<Scalar, Exec>(A.rows, A.cols, Finishes::all), A_(A) {}
 
-  void multiply_transposed(const Exec& exec, Op op, const Column<Scalar>& column) const {
-    const Arrays A = A_;
-    using Offsets = Array<std::remove_pointer_t<decltype(A.offsets)>, Exec>;
-    for_each(
-        "Nonzero::multiply::scale", exec, A.cols, NONZERO_LAMBDA(Index j) { column.store(j, Scalar(0)); });
-    for_each_entry(
-        "Nonzero::multiply::crs_transposed", exec, Offsets(A.offsets, A.rows + 1), A.entries,
-        NONZERO_LAMBDA(Index i, Index e) {
-          const Scalar term = column.term(op == Op::conjugate_transpose ? conjugate(A.values[e]) : A.values[e], i);
-          add_atomically(column.y[A.columns[e]], column.weighted(A.columns[e], term));
-        });
+  Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
+              Columns<Scalar> y) const override {
+    if (op == Op::none && (y.count == 1 || A_.rows == 0)) return ColumnMap<Scalar, Exec>::apply(exec, op, x, finish, y);
+    multiply_crs_columns(exec, A_, op, x, FinishedColumns<Scalar>{x, finish, y}, plans_);
+    return UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
   }
 
  private:
-  Index apply_column(const Exec& exec, Op op, const Column<Scalar>& column, double* /*dots*/) const override {
-    if (op != Op::none) {
-      multiply_transposed(exec, op, column);
-    } else if (A_.rows > 0) {
-      multiply_crs(exec, A_, column, plans_);
-    }
+  Index apply_column(const Exec& exec, Op /*none*/, const Column<Scalar>& column, double* /*dots*/) const override {
+    if (A_.rows > 0) multiply_crs(exec, A_, column, plans_);
     return 0;
   }
 

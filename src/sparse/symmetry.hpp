@@ -5,18 +5,19 @@
 
 namespace nonzero::detail {
 
-/// Whether every entry has a mirror of the same value.
-template <class Scalar, class Exec>
-bool is_symmetric(const Exec& exec, const SortedPattern<Exec>& source, const Scalar* values) {
-  if (source.pattern.rows != source.pattern.cols || source.has_repeats()) return false;
-  const EntryFinder entry_at = source.finder();
-  const int* const columns = source.pattern.columns.data();
-  return !any_entry(
-      "Nonzero::tune::is_symmetric", exec, source.pattern.offsets, source.pattern.entries(),
-      NONZERO_LAMBDA(Index row, Index e) {
-        const int mirror = entry_at(columns[e], row);
-        return mirror < 0 || (mirror < e && values[mirror] != values[e]);
-      });
+/// For a pattern without repeats. It compares 64-bit hashes of the two triangles, which takes one pass and no search.
+template <class Value, class Exec>
+bool is_symmetric(const Exec& exec, const Pattern<Exec>& pattern, const Value* values) {
+  const int* const columns = pattern.columns.data();
+  const auto hash = NONZERO_LAMBDA(Index row, Index e) {
+    const double value = real_part(values[e]) == 0 ? 0 : real_part(values[e]);  // not -0
+    std::uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return mirrored_hash(row, columns[e], bits);
+  };
+  return !is_complex<Value> && pattern.rows == pattern.cols &&
+         sum_of_entries<std::uint64_t>("Nonzero::tune::is_symmetric", exec, pattern.offsets, pattern.entries(), hash) ==
+             0;
 }
 
 }  // namespace nonzero::detail

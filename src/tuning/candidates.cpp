@@ -10,8 +10,8 @@ double well_numbered(int block) { return block == 1 ? 0.3 : 0.6; }
 
 /// A smaller x stays in the nearest caches in any numbering.
 constexpr Index least_bytes_to_reorder = 1 << 19;
-/// Beyond this a row is a hub, and the graph is no mesh that a new numbering could help.
-constexpr Index longest_mesh_row = 2048;
+/// With more hubs than this, the graph is no mesh that a new numbering could help.
+constexpr Index most_hubs = 256;
 
 template <class Exec>
 LayoutPointer<Exec> make_layout(const Exec& exec, const Choice& choice, const Graph<Exec>& graph,
@@ -21,6 +21,7 @@ LayoutPointer<Exec> make_layout(const Exec& exec, const Choice& choice, const Gr
   }
   if (choice.kind == Choice::slices) return make_slices(exec, graph, survey);
   if (choice.kind == Choice::half_tiles) return make_half_tiles(exec, graph);
+  if (choice.kind == Choice::half_runs) return make_half_runs(exec, graph);
   if (choice.kind == Choice::half_blocks) return make_half_blocks(exec, graph);
   return make_diagonals(exec, graph, survey, choice.is_half());
 }
@@ -45,7 +46,8 @@ Candidate<Exec> make_candidate(const Analysis<Exec>& analysis, const Choice& cho
   c.moved = values + size.index_bytes_read + rest_rows * 8 + orders + 2 * copies;
   c.held = values + size.index_bytes_held + rest_rows * 8 + orders;
   c.workspace = copies;
-  c.cost = c.moved + (pattern.rows + pattern.cols + 2 * rest_rows) * scalar + gather_cost(graph, survey);
+  c.cost = c.moved + (pattern.rows + pattern.cols + 2 * rest_rows + size.vector_elements) * scalar +
+           gather_cost(graph, survey);
   if (size.slots + rest > largest_index<int>) c.ruled_out = "it has too many values for 32-bit places";
   if (!c.layout->can_launch()) c.ruled_out = "its kernel was built for a larger GPU than this one";
   return c;
@@ -60,21 +62,34 @@ bool is_banded(const Graph<Exec>& graph, const Survey& survey) {
   return on_diagonals * graph.rows >= 0.8 * static_cast<double>(graph.edges());
 }
 
+/// The layouts that suit a graph. The first is the one to take without measuring: it repeats bit for bit, is quick to
+/// build, and is seldom far from the best.
 template <class Exec>
-void propose_for(const Analysis<Exec>& analysis, const Graph<Exec>& graph, const Survey& survey, bool symmetric,
-                 std::vector<Candidate<Exec>>& candidates) {
-  const auto add = [&](Choice::Kind kind) {
-    candidates.push_back(make_candidate(analysis, {kind, graph.block, graph.old_of_new.size() > 0}, graph, survey));
-  };
+std::vector<Choice::Kind> suited_layouts(const Graph<Exec>& graph, const Survey& survey, bool symmetric) {
   // A CPU's vector lanes suit single rows, and its registers suit blocks.
-  const bool by_lanes = !on_host<Exec> || graph.block == 1;
-  const bool banded = by_lanes && is_banded(graph, survey);
-  add(by_lanes ? Choice::slices : Choice::rows);
-  if (banded) add(Choice::diagonals);
-  if (symmetric && banded) add(Choice::half_diagonals);
-  if (symmetric && on_host<Exec>) add(Choice::half_rows);
-  if (symmetric && !on_host<Exec> && graph.block > 1) add(Choice::half_blocks);
-  if (symmetric && !on_host<Exec> && graph.block == 1 && !banded) add(Choice::half_tiles);
+  const bool by_lanes = !on_host<Exec> || graph.block == 1, banded = by_lanes && is_banded(graph, survey);
+  const bool symmetric_on_gpu = symmetric && !on_host<Exec>;
+  std::vector<Choice::Kind> kinds;
+  if (symmetric && banded) kinds.push_back(Choice::half_diagonals);
+  if (banded) kinds.push_back(Choice::diagonals);
+  if (symmetric && on_host<Exec>) kinds.push_back(Choice::half_rows);
+  if (symmetric_on_gpu && graph.block > 1) kinds.push_back(Choice::half_blocks);
+  kinds.push_back(by_lanes ? Choice::slices : Choice::rows);
+  if (symmetric_on_gpu && !banded && graph.block == 1) kinds.push_back(Choice::half_tiles);
+  if (symmetric_on_gpu && !banded) kinds.push_back(Choice::half_runs);
+  return kinds;
+}
+
+template <class Exec>
+void propose_for(const Analysis<Exec>& analysis, const Graph<Exec>& graph, const Survey& survey, const Wishes& wishes,
+                 std::vector<Candidate<Exec>>& candidates) {
+  const Index plain_bytes = candidates[0].held;
+  for (const Choice::Kind kind : suited_layouts(graph, survey, wishes.symmetric)) {
+    const Choice choice{kind, graph.block, graph.old_of_new.size() > 0};
+    if (wishes.repeating && !choice.repeats(on_host<Exec>)) continue;
+    const Candidate<Exec>& c = candidates.emplace_back(make_candidate(analysis, choice, graph, survey));
+    if (wishes.only_one && c.ruled_out.empty() && c.held <= plain_bytes) return;
+  }
 }
 
 double rounded(double share) { return std::round(100 * share) / 100; }
@@ -82,23 +97,22 @@ double rounded(double share) { return std::round(100 * share) / 100; }
 }  // namespace
 
 template <class Exec>
-void Analysis<Exec>::propose(bool symmetric, bool may_reorder, std::vector<Candidate<Exec>>& candidates,
+void Analysis<Exec>::propose(const Wishes& wishes, std::vector<Candidate<Exec>>& candidates,
                              std::string& report) const {
-  const Graph<Exec> graph = block_graph(exec, source.graph, find_block_size(exec, source.graph));
+  const Graph<Exec> graph = block_graph(exec, source.graph, find_block_size(exec, source.graph, true));
   const Survey survey = survey_of(exec, graph);
-  report += join("values: ", symmetric ? "symmetric" : "not symmetric", "; block size: ", graph.block,
+  report += join("values: ", wishes.symmetric ? "symmetric" : "not symmetric", "; block size: ", graph.block,
                  "; scatter of x (0 to 1): ", rounded(survey.scatter));
   for (Candidate<Exec>& plain : candidates) plain.cost += gather_cost(graph, survey);
-  propose_for(*this, graph, survey, symmetric, candidates);
+  propose_for(*this, graph, survey, wishes, candidates);
 
-  if (survey.scatter > well_numbered(graph.block) && graph.rows == graph.cols &&
-      source.pattern.cols * scalar_size >= least_bytes_to_reorder &&
-      longest_segment(exec, graph.offsets) <= longest_mesh_row) {
-    if (may_reorder) {
+  if (survey.scatter > well_numbered(graph.block) && source.pattern.rows == source.pattern.cols &&
+      source.pattern.cols * scalar_size >= least_bytes_to_reorder && count_hubs(exec, graph) <= most_hubs) {
+    if (wishes.may_reorder) {
       const Graph<Exec> renumbered = reordered(exec, graph);
       const Survey second = survey_of(exec, renumbered);
       report += join(", reordered ", rounded(second.scatter));
-      propose_for(*this, renumbered, second, symmetric, candidates);
+      propose_for(*this, renumbered, second, wishes, candidates);
     } else {
       report += "; reordering could not pay back";
     }
@@ -111,8 +125,8 @@ Candidate<Exec> Analysis<Exec>::build(const Choice& choice) const {
   const Index rows = source.pattern.rows, cols = source.pattern.cols;
   if (choice.is_for_cpus() && !on_host<Exec>)
     refuse(choice, join("its layout is for CPUs, and A is on ", Exec::name()));
-  if (rows % choice.block != 0 || cols % choice.block != 0)
-    refuse(choice, join("its block size does not divide ", rows, " x ", cols));
+  if ((rows % choice.block != 0 || cols % choice.block != 0) && !has_blocks(exec, source.graph, choice.block))
+    refuse(choice, join("its block size does not divide ", rows, " x ", cols, ", and A has no such blocks"));
   if (choice.kind == Choice::half_tiles && choice.block > 1) refuse(choice, "its layout has no blocks");
   if (choice.reordered && rows != cols)
     refuse(choice, join("reordering needs a square matrix, and A is ", rows, " x ", cols));

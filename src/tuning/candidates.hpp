@@ -27,6 +27,13 @@ Candidate<Exec> plain_candidate(Choice::Kind kind, const Pattern<Exec>& pattern,
   return {.choice = {kind}, .moved = bytes, .held = bytes, .cost = bytes + (pattern.rows + pattern.cols) * scalar_size};
 }
 
+struct Wishes {
+  bool symmetric;    // the values are
+  bool may_reorder;  // it could pay back
+  bool repeating;    // products must repeat bit for bit
+  bool only_one;     // nothing will be timed, and no cap could rule it out
+};
+
 template <class Exec>
 struct Analysis {
   const Exec& exec;
@@ -34,7 +41,7 @@ struct Analysis {
   Index scalar_size;
 
   /// Appends to `candidates`, whose plain ones' costs it corrects for the numbering, and to `report`.
-  void propose(bool symmetric, bool may_reorder, std::vector<Candidate<Exec>>& candidates, std::string& report) const;
+  void propose(const Wishes& wishes, std::vector<Candidate<Exec>>& candidates, std::string& report) const;
 
   /// Throws Error if the choice does not fit the pattern or the space.
   Candidate<Exec> build(const Choice& choice) const;

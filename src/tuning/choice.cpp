@@ -6,8 +6,8 @@
 namespace nonzero::detail {
 namespace {
 
-constexpr std::array kind_names = {"crs",         "crs-portable", "slices",   "diagonals", "rows", "half-diagonals",
-                                   "half-blocks", "half-tiles",   "half-rows"};
+constexpr std::array kind_names = {"crs",         "crs-portable", "slices",    "diagonals", "rows", "half-diagonals",
+                                   "half-blocks", "half-tiles",   "half-rows", "half-runs"};
 
 }  // namespace
 

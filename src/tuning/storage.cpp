@@ -33,10 +33,10 @@ Products<Scalar, Exec> plain_products(const Exec& exec, const Pattern<Exec>& p, 
 template <class Scalar, class Value, class Exec>
 Products<Scalar, Exec> layout_products(const Pattern<Exec>& p, const Storage<Value, Exec>& storage,
                                        const Candidate<Exec>& candidate, const Remainder<Exec>& remainder) {
-  MapPointer<Scalar, Exec> map =
-      std::make_shared<LayoutMap<Value, Scalar, Exec>>(p.rows, p.cols, candidate.layout, remainder, storage.values);
+  MapPointer<Scalar, Exec> map = std::make_shared<LayoutMap<Value, Scalar, Exec>>(
+      p.rows, p.cols, candidate.graph.row_nodes(), candidate.layout, remainder, storage.values);
   if (candidate.choice.reordered) map = std::make_shared<ReorderedMap<Scalar, Exec>>(map, candidate.graph);
-  return {map, storage.half ? nullptr : portable_map<Scalar, Exec>(storage.arrays(p))};
+  return {map, portable_map<Scalar, Exec>(storage.arrays(p))};
 }
 
 /// All padding. Filling each plane in equal shares places its pages with the threads that will read them.
@@ -74,7 +74,7 @@ Storage<Value, Exec> Storage<Value, Exec>::in_layout(const Exec& exec, const Sor
     const EntryMap<Exec> map = map_entries(exec, source, candidate.graph, *candidate.layout, half);
     Storage storage{.values = padded_values<Value>(exec, candidate.layout->size, length(map.remainder.columns)),
                     .slots = map.slots,
-                    .half = half};
+                    .layout = candidate.layout};
     storage.own = layout_products<Value>(source.pattern, storage, candidate, map.remainder);
     if constexpr (has_wide_product<Value>)
       storage.wide = layout_products<double>(source.pattern, storage, candidate, map.remainder);
@@ -84,21 +84,15 @@ Storage<Value, Exec> Storage<Value, Exec>::in_layout(const Exec& exec, const Sor
 }
 
 template <class Value, class Exec>
-bool Storage<Value, Exec>::can_take(const Exec& exec, const Value* given) const {
-  if (!half) return true;
-  const int* const slot = slots.data();
-  const auto differs = NONZERO_LAMBDA(Index e) { return slot[e] < 0 && given[~slot[e]] != given[e]; };
-  return first_where("Nonzero::tuned::still_symmetric", exec, length(slots), differs) == length(slots);
-}
-
-template <class Value, class Exec>
-void Storage<Value, Exec>::set_values(const Exec& exec, const Value* given, Index entries) const {
+void Storage<Value, Exec>::set_values(const Exec& exec, const Value* given, Index entries, const int* sources) const {
   Value* const to = values.data();
   const int* const slot = slots.data();
   for_each(
       "Nonzero::tuned::set_values", exec, entries, NONZERO_LAMBDA(Index e) {
         const Index place = slot == nullptr ? e : slot[e];
-        if (place >= 0) to[place] = given[e] == Value(0) ? Value(0) : given[e];  // -0 is kept for padding
+        if (place < 0) return;
+        const Value value = given[sources == nullptr ? e : sources[e]];
+        to[place] = value == Value(0) ? Value(0) : value;  // -0 is kept for padding
       });
 }
 

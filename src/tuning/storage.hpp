@@ -10,7 +10,7 @@ namespace nonzero::detail {
 template <class Scalar, class Exec>
 struct Products {
   MapPointer<Scalar, Exec> plain = {};
-  MapPointer<Scalar, Exec> transposed = {};  // null if the values are symmetric
+  MapPointer<Scalar, Exec> general = {};  // slower, but it takes a transpose, and several columns in one pass
 };
 
 template <class Value, class Exec>
@@ -23,9 +23,8 @@ struct Storage {
   static Storage in_layout(const Exec& exec, const SortedPattern<Exec>& source, const Value* values,
                            const Candidate<Exec>& candidate);
 
-  /// Whether the entries that share a value here are equal in `given`.
-  bool can_take(const Exec& exec, const Value* given) const;
-  void set_values(const Exec& exec, const Value* given, Index entries) const;
+  /// Entry e gets `given[e]`, or with `sources`, `given[sources[e]]`.
+  void set_values(const Exec& exec, const Value* given, Index entries, const int* sources = nullptr) const;
 
   CrsArrays<Index, int, MappedValues<Value>> arrays(const Pattern<Exec>& pattern) const {
     return {pattern.rows,           pattern.cols,           pattern.entries(),
@@ -47,9 +46,10 @@ struct Storage {
   Array<int, Exec> narrow_offsets = {};  // of CRS with fewer than 2^31 entries
   Products<Value, Exec> own = {};
   Products<double, Exec> wide = {};  // if `has_wide_product`
-  bool half = false;                 // whether any entries share values
-  Index bytes_moved = 0;
-  std::string choice = {}, report = {};
+  LayoutPointer<Exec> layout = {};   // none for CRS
+  Choice choice = {};
+  Index bytes_moved = 0, bytes_held = 0;
+  std::string report = {};
 };
 
 }  // namespace nonzero::detail

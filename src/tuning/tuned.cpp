@@ -1,86 +1,102 @@
-#include "tuning/tuner.hpp"
+#include "tuning/companion.hpp"
 
 namespace nonzero::detail {
 namespace {
 
+/// The copies of a matrix's values.
 template <class Value, class Exec>
-Array<Value, Exec> in_callers_order(const Exec& exec, const CrsArrays<Index, int, MappedValues<Value>>& A) {
-  const auto values = allocate<Value, Exec>("Nonzero::values", A.entries);
-  for_each(
-      "Nonzero::tuned::get_values", exec, A.entries, NONZERO_LAMBDA(Index e) { values(e) = A.values[e]; });
-  return values;
-}
+struct Copies {
+  /// The map that does a product best, and the Op to give it.
+  template <class Scalar>
+  std::pair<const LinearMap<Scalar, Exec>*, Op> route(const Exec& exec, Op op, Index columns) {
+    if (first.choice.is_half()) op = Op::none;
+    const Products<Scalar, Exec>& own = first.template products<Scalar>();
+    if (op == Op::none && (columns <= 1 || !first.layout || first.layout->takes_columns()))
+      return {own.plain.get(), op};
+    const std::lock_guard lock(mutex);
+    const auto* const second = op == Op::none ? for_columns.get(exec, pattern, first, options, transposed)
+                                              : transposed.get(exec, pattern, first, options, for_columns);
+    if (second == nullptr) return {own.general.get(), op};
+    return {second->template products<Scalar>().plain.get(), Op::none};
+  }
 
-/// Passes each call on to the storage that the matrix has at that time.
+  Pattern<Exec> pattern;
+  TuneOptions options;
+  Storage<Value, Exec> first;
+  Companion<Value, Exec> for_columns{false}, transposed{true};
+  std::mutex mutex = {};
+};
+
 template <class Value, class Scalar, class Exec>
 class TunedMap final : public LinearMap<Scalar, Exec> {
  public:
-  TunedMap(const Pattern<Exec>& pattern, const Storage<Value, Exec>& storage)
-      : LinearMap<Scalar, Exec>(pattern.rows, pattern.cols), pattern_(pattern), storage_(storage) {}
+  explicit TunedMap(Copies<Value, Exec>& copies)
+      : LinearMap<Scalar, Exec>(copies.pattern.rows, copies.pattern.cols), copies_(copies) {}
 
   Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
               Columns<Scalar> y) const override {
-    if (op != Op::none && products().transposed) return products().transposed->apply(exec, op, x, finish, y);
-    return products().plain->apply(exec, Op::none, x, finish, y);
+    if (y.count == 0) return 0;
+    const auto [map, its_op] = copies_.template route<Scalar>(exec, op, y.count);
+    return map->apply(exec, its_op, x, finish, y);
   }
 
-  const LinearMap<Scalar, Exec>& native() const override { return products().plain->native(); }
-  Numbering numbering() const override { return products().plain->numbering(); }
+  const LinearMap<Scalar, Exec>& native() const override { return plain().native(); }
+  Numbering numbering() const override { return plain().numbering(); }
 
   std::shared_ptr<const SplitMatrix<Scalar, Exec>> entries(const Exec& exec) const override {
-    const Pattern<Exec>& p = pattern_;
+    const Pattern<Exec>& p = copies_.pattern;
     const auto values =
-        shared_or_converted<Scalar, Exec>(exec, "Nonzero::values", in_callers_order(exec, storage_.arrays(p)));
+        shared_or_converted<Scalar, Exec>(exec, "Nonzero::values", gathered_values(exec, copies_.first.arrays(p)));
     return std::make_shared<SplitMatrix<Scalar, Exec>>(
         SplitMatrix<Scalar, Exec>{{unchecked, p.rows, p.cols, p.offsets, p.columns, values}});
   }
 
  private:
-  const Products<Scalar, Exec>& products() const { return storage_.template products<Scalar>(); }
+  const LinearMap<Scalar, Exec>& plain() const { return *copies_.first.template products<Scalar>().plain; }
 
-  const Pattern<Exec>& pattern_;
-  const Storage<Value, Exec>& storage_;
+  Copies<Value, Exec>& copies_;
 };
 
 template <class Value, class Exec>
-class TunedStorage final : public Tuned<Value, Exec> {
+class TunedCopies final : public Tuned<Value, Exec> {
  public:
-  TunedStorage(const Exec& exec, const Pattern<Exec>& pattern, const Value* values, const TuneOptions& options)
-      : pattern_(pattern),
-        options_(options),
-        storage_(Tuner<Value, Exec>(exec, pattern_, values, options).run()),
-        own_(pattern_, storage_) {
-    if constexpr (has_wide_product<Value>) wide_ = std::make_shared<TunedMap<Value, double, Exec>>(pattern_, storage_);
+  TunedCopies(const Exec& exec, const Pattern<Exec>& pattern, const Value* values, const TuneOptions& options)
+      : copies_{pattern, options, Tuner<Value, Exec>(exec, pattern, values, options).run()}, own_(copies_) {
+    if constexpr (has_wide_product<Value>) wide_ = std::make_shared<TunedMap<Value, double, Exec>>(copies_);
   }
 
   void update_values(const Exec& exec, const Value* values) override {
     const Region region("Nonzero::TunedMatrix::update_values");
-    if (storage_.can_take(exec, values)) return storage_.set_values(exec, values, pattern_.entries());
-    // Whoever gave a choice wanted no measuring. The old layout goes only when the new one stands.
-    TuneOptions again = options_;
-    again.reproducible = options_.reproducible || !options_.choice.empty();
-    again.choice.clear();
-    Storage<Value, Exec> next = Tuner<Value, Exec>(exec, pattern_, values, again).run();
-    next.report =
-        join("update_values left ", storage_.choice, ", because the values are no longer symmetric\n", next.report);
-    wait_for_all();  // products on other instances may still be reading it
-    storage_ = next;
+    if (copies_.first.choice.is_half() && !is_symmetric(exec, pattern(), values)) return choose_again(exec, values);
+    copies_.first.set_values(exec, values, pattern().entries());
+    copies_.for_columns.set_values(exec, values);
+    copies_.transposed.set_values(exec, values);
   }
 
-  const Pattern<Exec>& pattern() const override { return pattern_; }
-  const std::string& choice() const override { return storage_.choice; }
-  const std::string& report() const override { return storage_.report; }
-  CrsArrays<Index, int, MappedValues<Value>> arrays() const override { return storage_.arrays(pattern_); }
-  Index bytes_moved() const override { return storage_.bytes_moved; }
+  const Pattern<Exec>& pattern() const override { return copies_.pattern; }
+  std::string choice() const override { return copies_.first.choice.text(); }
+  const std::string& report() const override { return copies_.first.report; }
+  Index bytes_moved() const override { return copies_.first.bytes_moved; }
+  CrsArrays<Index, int, MappedValues<Value>> arrays() const override { return copies_.first.arrays(pattern()); }
   PlanCache& plans() const override { return plans_; }
 
  private:
   const LinearMap<Value, Exec>& own_map() const override { return own_; }
   const LinearMap<double, Exec>* wide_map() const override { return wide_.get(); }
 
-  Pattern<Exec> pattern_;
-  TuneOptions options_;
-  Storage<Value, Exec> storage_;
+  /// Whoever gave a choice wanted no measuring. The old layout goes only when the new one stands.
+  void choose_again(const Exec& exec, const Value* values) {
+    TuneOptions again = copies_.options;
+    again.reproducible = again.reproducible || !again.choice.empty();
+    again.choice.clear();
+    Storage<Value, Exec> next = Tuner<Value, Exec>(exec, pattern(), values, again).run();
+    next.report = join("update_values left ", choice(), ", because the values are no longer symmetric\n", next.report);
+    wait_for_all();  // products on other instances may still be reading it
+    copies_.first = next;
+    copies_.for_columns.forget();
+  }
+
+  Copies<Value, Exec> copies_;
   TunedMap<Value, Value, Exec> own_;
   MapPointer<double, Exec> wide_;
   mutable PlanCache plans_;
@@ -94,7 +110,7 @@ std::shared_ptr<Tuned<Value, Exec>> Tuned<Value, Exec>::make(const Exec& exec, c
   const Region region("Nonzero::tune");
   if (options.expected_products < 0) fail("tune", "expected_products is negative (", options.expected_products, ")");
   if (options.max_bytes < 0) fail("tune", "max_bytes is negative (", options.max_bytes, ")");
-  return std::make_shared<TunedStorage<Value, Exec>>(exec, pattern, values, options);
+  return std::make_shared<TunedCopies<Value, Exec>>(exec, pattern, values, options);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) template class Tuned<Scalar, Exec>;

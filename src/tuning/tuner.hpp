@@ -55,8 +55,9 @@ class Tuner {
   }
 
  private:
-  /// cuSPARSE does not promise the same bits twice.
   static constexpr bool default_repeats = on_host<Exec>;
+
+  bool is_symmetric() const { return !source_->has_repeats() && detail::is_symmetric(exec_, pattern_, values_.data()); }
 
   const char* why_only_plain() const {
     if (is_complex<Scalar>) return "the other layouts are for real values";
@@ -78,14 +79,14 @@ class Tuner {
   }
 
   Candidate<Exec>& replay(const Choice& choice) {
-    if (choice.kind == Choice::crs && options_.reproducible && !default_repeats)
+    if (options_.reproducible && !choice.repeats(on_host<Exec>))
       refuse(choice, "its products need not repeat, and reproducible is set");
     if (choice.is_plain()) {
       candidates_.push_back(plain_candidate(choice.kind, pattern_, sizeof(Scalar)));
     } else {
       if (why_only_plain() != nullptr) refuse(choice, join("it is not CRS, and ", why_only_plain()));
       source_.emplace(exec_, pattern_);
-      if (choice.is_half() && !is_symmetric(exec_, *source_, values_.data())) {
+      if (choice.is_half() && !is_symmetric()) {
         refuse(choice, "it needs exactly symmetric values and no repeated columns");
       }
       candidates_.push_back(Analysis<Exec>{exec_, *source_, sizeof(Scalar)}.build(choice));
@@ -112,8 +113,11 @@ class Tuner {
       report_ += join("CRS only: an analysis could not pay back in ", options_.expected_products, " products\n");
     } else {
       source_.emplace(exec_, pattern_);
-      Analysis<Exec>{exec_, *source_, sizeof(Scalar)}.propose(
-          is_symmetric(exec_, *source_, values_.data()), pays_back(reordering_cost, most_saved), candidates_, report_);
+      const Wishes wishes{.symmetric = is_symmetric(),
+                          .may_reorder = pays_back(reordering_cost, most_saved),
+                          .repeating = options_.reproducible,
+                          .only_one = options_.reproducible && options_.max_bytes == 0};
+      Analysis<Exec>{exec_, *source_, sizeof(Scalar)}.propose(wishes, candidates_, report_);
     }
   }
 
@@ -162,7 +166,8 @@ class Tuner {
     storage_ = {};
     storage_ =
         c.layout ? Store::in_layout(exec_, *source_, values_.data(), c) : Store::plain(exec_, pattern_, values_, c);
-    storage_.choice = c.choice.text();
+    storage_.choice = c.choice;
+    storage_.bytes_held = all_bytes(c);
     storage_.bytes_moved = c.moved;
   }
 
@@ -171,7 +176,7 @@ class Tuner {
       storage_ = {};
       values_ = converted<Scalar, Exec>(exec_, "Nonzero::tuned::values", values_);
     }
-    if (storage_.choice != winner.choice.text()) store(winner);
+    if (!storage_.own.plain || storage_.choice != winner.choice) store(winner);
     for (const Candidate<Exec>& c : candidates_) {
       const double bytes = static_cast<double>(c.moved) / static_cast<double>(larger(pattern_.entries(), 1));
       std::string line = join("  ", c.choice.text());
@@ -180,8 +185,8 @@ class Tuner {
                       c.seconds > 0 ? join(", ", std::round(c.seconds * 1e7) / 10, " us") : "",
                       c.ruled_out.empty() ? "" : "; not tried: ", c.ruled_out, "\n");
     }
-    storage_.report =
-        join(report_, "kept ", storage_.choice, ", because ", reason, "; it holds ", all_bytes(winner), " bytes\n");
+    storage_.report = join(report_, "kept ", winner.choice.text(), ", because ", reason, "; it holds ",
+                           all_bytes(winner), " bytes\n");
     wait_for(exec_);
     return storage_;
   }

@@ -35,9 +35,9 @@ void expect_right_tuned_map(const std::string& choice) {
 
 template <class Value>
 void expect_right_tuned_maps() {
-  for (const char* choice :
-       {"v1:crs", "v1:crs-portable", "v1:slices", "v1:slices,block=3,reordered", "v1:diagonals", "v1:half-diagonals",
-        "v1:half-diagonals,block=3", "v1:half-tiles,reordered", "v1:half-blocks,block=3"})
+  for (const char* choice : {"v1:crs", "v1:crs-portable", "v1:slices", "v1:slices,block=3,reordered", "v1:diagonals",
+                             "v1:half-diagonals", "v1:half-diagonals,block=3", "v1:half-tiles,reordered",
+                             "v1:half-blocks,block=3", "v1:half-runs", "v1:half-runs,block=3,reordered"})
     expect_right_tuned_map<Value, Device>(choice);
   for (const char* choice : {"v1:rows,block=3", "v1:half-rows", "v1:half-rows,block=3,reordered"})
     expect_right_tuned_map<Value, Host>(choice);

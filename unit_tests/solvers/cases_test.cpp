@@ -166,7 +166,6 @@ TEST(PublicData, JacobiCgTakesTheReferencesIterations) {
 
 TEST(PublicData, IluSolvesTheUnsymmetricSystems) {
   if (public_data().empty()) GTEST_SKIP() << no_public_data;
-  if (!has_kokkos_kernels) GTEST_SKIP() << no_kokkos_kernels;
   for (const std::string name : {"BentPipe2D100", "pores_2", "watt_2"}) {
     for (const char* method : {"gmres", "bicgstab"})
       EXPECT_GT(solve_file<double>("matrices/" + name + ".mtx.gz", method, "ilu").iterations, 1);

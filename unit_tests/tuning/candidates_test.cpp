@@ -7,6 +7,7 @@
 #include <random>
 
 #include "layouts/cpu/kernels.hpp"
+#include "support/expect.hpp"
 #include "tuning/product.hpp"
 
 namespace test {
@@ -60,6 +61,14 @@ void expect_right_products(Model model, const std::string& choice) {
   const Numbers y = random_numbers(model.rows, 2, false);
   ASSERT_EQ(product(T, x, 0.5, -2, y), reference_product(0.5, model, x, -2, y));
 
+  if constexpr (std::is_same_v<Scalar, float>) {  // sums of these are exact only in double
+    Numbers fine = x;
+    for (Number& element : fine) element += 0x1p-30;
+    const auto wide = to_scalars<double, Space>(Numbers(model.rows, not_a_number));
+    nonzero::multiply(T, to_scalars<double, Space>(fine), wide);
+    ASSERT_EQ(to_numbers(wide), reference_product(model, fine));
+  }
+
   for (Entry& e : model.entries) e.value = -e.value;  // which makes a stored 0 a -0
   T.update_values(to_matrix<Scalar, Space>(model));
   ASSERT_EQ(T.choice(), choice);
@@ -103,6 +112,11 @@ TEST_P(Layouts, AreRightForEveryBlockSizeAndNumbering) {
 }
 
 TEST_P(Layouts, RepeatBitForBit) {
+  if (GetParam() == "half-runs") {
+    const auto tune = [] { nonzero::tune(to_matrix(tridiagonal()), {.choice = "v1:half-runs", .reproducible = true}); };
+    EXPECT_TRUE(refuses(tune, {"need not repeat"}));
+    return;
+  }
   const auto repeat = [&]<class Space>(Space /*space*/) {
     const auto A = to_matrix<double, Space>(models_for(3, true, true).at(4));
     Numbers x(A.cols());
@@ -118,7 +132,7 @@ TEST_P(Layouts, RepeatBitForBit) {
 
 INSTANTIATE_TEST_SUITE_P(Tune, Layouts,
                          testing::Values("slices", "diagonals", "rows", "half-diagonals", "half-blocks", "half-tiles",
-                                         "half-rows"),
+                                         "half-rows", "half-runs"),
                          [](const auto& layout) {
                            std::string name = layout.param;
                            std::replace(name.begin(), name.end(), '-', '_');

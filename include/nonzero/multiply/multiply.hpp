@@ -15,11 +15,11 @@ namespace nonzero {
 /// and gets checked arguments, the caller's own Views, and an alpha that is not zero. A matrix type of the
 /// user's needs `scalar_type`, `execution_space`, `rows()` and `cols()`.
 template <class Matrix, class ExecutionSpace>
-struct Multiply : detail::ByColumn<detail::CrsKernel> {};
+struct Multiply : detail::InOnePass<detail::CrsKernel> {};
 
 #ifdef KOKKOS_ENABLE_CUDA
 template <class Scalar, class Space, class Ordinal, class Offset>
-struct Multiply<CrsMatrix<Scalar, Space, Ordinal, Offset>, Kokkos::Cuda> : detail::ByColumn<detail::CusparseKernel> {};
+struct Multiply<CrsMatrix<Scalar, Space, Ordinal, Offset>, Kokkos::Cuda> : detail::InOnePass<detail::CusparseKernel> {};
 #endif
 
 template <class Scalar, class Space, class Ordinal, class Offset, class Exec>

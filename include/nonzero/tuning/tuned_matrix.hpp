@@ -96,6 +96,10 @@ struct MappedKernel {
   static void run(const Exec& exec, const Matrix& A, const Column& product, Op op) {
     multiply_crs(exec, state_of(A)->arrays(), product, op, state_of(A)->plans());
   }
+  template <class Exec, class Matrix, class X, class To>
+  static void run_columns(const Exec& exec, const Matrix& A, Op op, const X& x, const To& to) {
+    multiply_crs_columns(exec, state_of(A)->arrays(), op, x, to, state_of(A)->plans());
+  }
 };
 
 template <class Value, class Space>
@@ -141,7 +145,7 @@ struct Multiply<TunedMatrix<Value, Space>, Exec> {
       if (state_of(A))
         state_of(A)->template map<Sum>().apply(exec, op, as_columns(x).as_const(), {alpha, beta}, as_columns(y));
     } else {
-      ByColumn<MappedKernel>::apply(exec, alpha, A, x, beta, y, op);
+      InOnePass<MappedKernel>::apply(exec, alpha, A, x, beta, y, op);
     }
   }
 };

@@ -22,6 +22,8 @@ InstructionSet best_instruction_set() {
   return InstructionSet::portable;
 }
 
+InstructionSet instruction_set_in_use() { return set_in_use(); }
+
 void use_instruction_set(InstructionSet set) { set_in_use() = set; }
 
 template <class Value, class Scalar>

@@ -1,5 +1,6 @@
 // Compiled once for each value of NONZERO_INSTRUCTION_SET, with that set's flags.
 #include "layouts/diagonals/cpu_kernel.hpp"
+#include "layouts/rows/cpu_columns.hpp"
 #include "layouts/rows/cpu_kernel.hpp"
 #include "layouts/slices/cpu_kernel.hpp"
 
@@ -8,7 +9,8 @@ namespace nonzero::detail {
 template <class Value, class Scalar, InstructionSet Set>
 const CpuKernels<Value, Scalar>* cpu_kernels_for() {
   static constexpr CpuKernels<Value, Scalar> kernels{multiply_slices<Value, Scalar>, multiply_diagonals<Value, Scalar>,
-                                                     multiply_rows<Value, Scalar>};
+                                                     multiply_rows<Value, Scalar>,
+                                                     multiply_rows_columns<Value, Scalar>};
   return &kernels;
 }
 

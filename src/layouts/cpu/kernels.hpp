@@ -17,6 +17,16 @@ struct CpuProduct : ColumnOperands<Scalar> {
   const Value* values;
 };
 
+/// y = alpha A x + beta y, for an even number of interleaved columns.
+template <class Value, class Scalar>
+struct CpuColumns {
+  const Value* values;
+  const Scalar* x;
+  Scalar* y;
+  std::int64_t count, x_pitch, y_pitch;
+  Scalar alpha, beta;
+};
+
 /// Each does the part of a product from `begin` to `end`, in its layout's own unit.
 template <class Value, class Scalar>
 struct CpuKernels {
@@ -27,6 +37,8 @@ struct CpuKernels {
   Kernel<SlicesView> slices;
   Kernel<DiagonalsView> diagonals;
   Kernel<RowsView> rows;
+  void (*rows_columns)(const RowsView& layout, const CpuColumns<Value, Scalar>& product, std::int64_t begin,
+                       std::int64_t end);
 };
 
 /// `none` runs the kernels written for GPUs, which lets a machine without one test them.
@@ -36,6 +48,8 @@ template <class Value, class Scalar, InstructionSet Set>
 const CpuKernels<Value, Scalar>* cpu_kernels_for();
 
 InstructionSet best_instruction_set();
+
+InstructionSet instruction_set_in_use();
 
 /// For tests. `set` must be no better than the best.
 void use_instruction_set(InstructionSet set);

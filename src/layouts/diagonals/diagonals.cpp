@@ -7,8 +7,6 @@
 namespace nonzero::detail {
 namespace {
 
-constexpr std::size_t most_diagonals = 512;
-
 /// The step of the diagonal with that offset, or -1.
 KOKKOS_INLINE_FUNCTION int step_of(const DiagonalsView& d, Index offset) {
   const Index k = bisect(0, d.count, [&](Index s) { return d.steps[s].offset >= offset; });
@@ -47,7 +45,7 @@ class Diagonals : public LayoutOf<Exec, Diagonals<Exec>> {
 
   Diagonals(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool half)
       : LayoutOf<Exec, Diagonals>(graph.block) {
-    std::vector<int> stored = survey.fullest_offsets(most_diagonals, least_diagonal_fill);
+    std::vector<int> stored = survey.fullest_offsets(most_surveyed_diagonals, least_diagonal_fill);
     if (half) std::erase_if(stored, [](int offset) { return offset < 0; });
     // An odd number of 32-value lines keeps the planes from competing for the same cache sets.
     const Index pitch = (divide_up(Index(graph.rows) * graph.block, 32) | 1) * 32;

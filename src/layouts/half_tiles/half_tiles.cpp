@@ -62,8 +62,8 @@ struct SharingRow {
   Scalar own = 0;
 
   KOKKOS_FORCEINLINE_FUNCTION void start(unsigned row) { own = load_cached(x + row); }
-  KOKKOS_FORCEINLINE_FUNCTION const Scalar* x_of(int column) const {
-    return x + (column < first_shared ? column : first_row + column % window_height);
+  KOKKOS_FORCEINLINE_FUNCTION Scalar x_at(int column, int /*c*/) const {
+    return load_cached(x + (column < first_shared ? column : first_row + column % window_height));
   }
   KOKKOS_FORCEINLINE_FUNCTION void used(int column, Scalar value) const {
     if (column >= first_shared) terms[column - first_shared] = value * own;

@@ -8,7 +8,7 @@ namespace {
 
 using Host = Kokkos::DefaultHostExecutionSpace;
 
-class Rows : public LayoutOf<Host, Rows, 1> {
+class Rows : public LayoutOf<Host, Rows, 1, true> {
  public:
   Rows(const Host& exec, const Graph<Host>& graph, bool half) : LayoutOf(1), block_(graph.block), half_(half) {
     const GraphView g = graph.view();
@@ -53,15 +53,46 @@ class Rows : public LayoutOf<Host, Rows, 1> {
   /// The kernels choose the block size themselves.
   template <int, class Value, class Scalar>
   Index run(const Host& exec, const LayoutProduct<Value, Scalar>& product) const {
-    const auto* const best = cpu_kernels<Value, Scalar>();
-    const auto kernel = (best != nullptr ? best : cpu_kernels_for<Value, Scalar, InstructionSet::portable>())->rows;
-    const RowsView view{block_, offsets_.data(), columns_.data(), half_ ? splits_.data() : nullptr};
+    const auto kernel = kernels<Value, Scalar>().rows;
     for_each("Nonzero::tuned::rows", exec, std::ssize(starts_) - 1,
-             [&](Index part) { kernel(view, for_cpu(product), starts_[part], starts_[part + 1]); });
+             [&](Index part) { kernel(view(), for_cpu(product), starts_[part], starts_[part + 1]); });
+    return 0;
+  }
+
+  /// Mirrored blocks add to rows of y that are written already, so a y that is not interleaved gets a copy that is.
+  template <int, class Value, class Scalar>
+  Index run(const Host& exec, const LayoutColumns<Value, Scalar>& product) const {
+    const FinishedColumns<Scalar>& to = product.to;
+    const auto held = interleave<Scalar, 2>(exec, product.scratch, to.x);
+    const Index rows = starts_.back() * block_, groups = held.first.groups;
+    const bool direct = to.f.only_scales() && is_interleaved<2>(to.y);
+    const auto copy = lease_scratch<Scalar>(exec, product.scratch, direct ? 0 : rows * 2 * groups);
+    const CpuColumns<Value, Scalar> columns{.values = product.values,
+                                            .x = reinterpret_cast<const Scalar*>(held.first.data),
+                                            .y = direct ? to.y.data : copy.data,
+                                            .count = 2 * groups,
+                                            .x_pitch = 2 * held.first.pitch,
+                                            .y_pitch = direct ? to.y.row_step : 2 * groups,
+                                            .alpha = direct ? to.f.alpha : 1,
+                                            .beta = direct ? to.f.beta : 0};
+    const auto kernel = kernels<Value, Scalar>().rows_columns;
+    for_each("Nonzero::tuned::rows_columns", exec, std::ssize(starts_) - 1,
+             [&](Index part) { kernel(view(), columns, starts_[part], starts_[part + 1]); });
+    if (!direct)
+      finish_from(exec, Interleaved<Scalar, 2>{reinterpret_cast<const Group<Scalar, 2>*>(copy.data), groups, groups},
+                  to, rows);
     return 0;
   }
 
  private:
+  template <class Value, class Scalar>
+  static const CpuKernels<Value, Scalar>& kernels() {
+    const auto* const best = cpu_kernels<Value, Scalar>();
+    return best != nullptr ? *best : *cpu_kernels_for<Value, Scalar, InstructionSet::portable>();
+  }
+
+  RowsView view() const { return {block_, offsets_.data(), columns_.data(), half_ ? splits_.data() : nullptr}; }
+
   enum class Role { mirrored, plain, implied, left_over };
 
   template <class Body>

@@ -36,7 +36,7 @@ inline constexpr int steps_in_flight = Block == 1 ? 8 : 12 / Block;
 template <int Block>
 inline constexpr int resident_blocks = Block == 1 ? 4 : 3;
 
-/// How a row of plain slices reads x. half_tiles.cpp has the other way.
+/// How a row of plain slices reads x. half_tiles.cpp has another way.
 template <int Block, class Scalar>
 struct PlainRow {
   using sum_type = Scalar;
@@ -45,7 +45,21 @@ struct PlainRow {
   const Scalar* x;
 
   KOKKOS_FORCEINLINE_FUNCTION void start(unsigned /*node*/) {}
-  KOKKOS_FORCEINLINE_FUNCTION const Scalar* x_of(int node) const { return x + node * Block; }
+  KOKKOS_FORCEINLINE_FUNCTION Scalar x_at(int node, int c) const { return load_cached(x + node * Block + c); }
+  KOKKOS_FORCEINLINE_FUNCTION void used(int /*node*/, Scalar /*value*/) const {}
+};
+
+/// The same for one group of several columns. On an H100, 4 steps were 8% slower without blocks, and 1 step 10% with.
+template <int Block, class Scalar, int Width>
+struct GroupRow {
+  using sum_type = Group<Scalar, Width>;
+  static constexpr int in_flight = Block == 1 ? 8 : larger(6 / Block, 1);
+
+  Interleaved<Scalar, Width> x;
+  Index group;
+
+  KOKKOS_FORCEINLINE_FUNCTION void start(unsigned /*node*/) {}
+  KOKKOS_FORCEINLINE_FUNCTION sum_type x_at(int node, int c) const { return x(node * Block + c, group); }
   KOKKOS_FORCEINLINE_FUNCTION void used(int /*node*/, Scalar /*value*/) const {}
 };
 
@@ -55,7 +69,7 @@ KOKKOS_FORCEINLINE_FUNCTION typename Row::sum_type sum_steps(int length, const V
                                                              const Columns& columns) {
   constexpr int count = Row::in_flight, stride = slice_height * Block;
   using Scalar = typename Row::sum_type;
-  Scalar sum = 0;
+  Scalar sum{};
   for (int k = 0; k < length; k += count, values += count * Block * stride) {
     Value a[count * Block];
     Scalar b[count * Block];
@@ -63,7 +77,7 @@ KOKKOS_FORCEINLINE_FUNCTION typename Row::sum_type sum_steps(int length, const V
     for (int v = 0; v < count * Block; ++v) a[v] = k + v / Block < length ? load_once(values + v * stride) : 0;
     columns(k, found);
     for (int v = 0; v < count * Block; ++v)
-      b[v] = found[v / Block] >= 0 ? load_cached(row.x_of(found[v / Block]) + v % Block) : 0;
+      b[v] = found[v / Block] >= 0 ? row.x_at(found[v / Block], v % Block) : Scalar();
     for (int v = 0; v < count * Block; ++v) row.used(found[v / Block], a[v]);
     for (int v = 0; v < count * Block; ++v) sum += a[v] * b[v];
   }
@@ -145,6 +159,25 @@ void multiply_slices(const Exec& exec, const SlicesView& s, const Value* values,
         const auto row = sum_slice_row<Block>(s, values, thread, PlainRow<Block, Scalar>{column.x});
         column.store(row.index, row.sum);
       });
+}
+
+template <int Block, class Exec, class Value, class Scalar>
+void multiply_slices(const Exec& exec, const SlicesView& s, const LayoutColumns<Value, Scalar>& product) {
+  constexpr int width = 16 / sizeof(Scalar);
+  const auto held = interleave<Scalar, width>(exec, product.scratch, product.to.x);
+  const Interleaved<Scalar, width> x = held.first;
+  const Value* const values = product.values;
+  const FinishedColumns<Scalar> to = product.to;
+  const Index rows = Index(s.rows) * Block, at_once = largest_index<int> / larger<Index>(rows, 1);
+  for (Index first = 0; first < x.groups; first += at_once) {
+    const auto groups = static_cast<unsigned>(smaller(at_once, x.groups - first));
+    Teams<Exec, 256, 3>::launch_threads(
+        "Nonzero::tuned::slices_columns", exec, rows * groups, NONZERO_LAMBDA(unsigned thread) {
+          const Index group = first + thread % groups;
+          const auto row = sum_slice_row<Block>(s, values, thread / groups, GroupRow<Block, Scalar, width>{x, group});
+          to.store(row.index, group, row.sum);
+        });
+  }
 }
 
 }  // namespace nonzero::detail

@@ -69,12 +69,12 @@ KOKKOS_INLINE_FUNCTION Index first_slice(const SlicesView& s, Index part, Index 
 }
 
 template <class Exec>
-class Slices : public LayoutOf<Exec, Slices<Exec>> {
+class Slices : public LayoutOf<Exec, Slices<Exec>, largest_block, true> {
  public:
   using Layout<Exec>::size;
 
   Slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool keep_uneven)
-      : LayoutOf<Exec, Slices>(graph.block),
+      : LayoutOf<Exec, Slices, largest_block, true>(graph.block),
         rows_(graph.rows),
         cols_(graph.cols),
         count_(divide_up(rows_, window_height) * window_slices),
@@ -117,6 +117,15 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
       }
     }
     multiply_slices<Block>(exec, s, product.values, product.column);
+    return 0;
+  }
+
+  /// A CPU does better with rows.
+  bool takes_columns() const override { return !on_host<Exec> || instruction_set_in_use() == InstructionSet::none; }
+
+  template <int Block, class Value, class Scalar>
+  Index run(const Exec& exec, const LayoutColumns<Value, Scalar>& product) const {
+    multiply_slices<Block>(exec, view(), product);
     return 0;
   }
 

@@ -12,10 +12,6 @@ namespace {
 /// A level that keeps more of the rows than this costs more than it gains.
 constexpr double most_kept = 0.8;
 
-/// A row this much longer than the mean is a hub, such as a reference point that springs tie to all nodes. Smoothing
-/// its row of P would make the next level dense.
-Index longest_ordinary_row(Index rows, Index entries) { return 128 + 16 * divide_up(entries, rows); }
-
 template <class Scalar, class Exec>
 Graph<Exec> graph_of(const CrsMatrix<Scalar, Exec>& A) {
   return {A.rows(), A.cols(), A.row_offsets(), A.columns()};
@@ -79,7 +75,8 @@ bool Transfer<Scalar, Exec>::analyse(const Exec& exec, const Graph<Exec>& A, con
   block = modes.block;
   modes_count = modes.count;
 
-  // A row with nothing beside its diagonal is a Dirichlet condition, and takes no part. Nor does a hub.
+  // A row with nothing beside its diagonal is a Dirichlet condition, and takes no part. Nor does a hub,
+  // because smoothing its row of P would make the next level dense.
   const Index longest = longest_ordinary_row(A.rows, A.edges());
   const auto is_free = allocate<bool, Exec>("Nonzero::Amg::is_free", a.rows);
   for_each(
@@ -164,7 +161,7 @@ void Transfer<Scalar, Exec>::find_patterns(const Exec& exec, const Graph<Exec>& 
   const GraphView a = A.view();
   const Index longest = longest_ordinary_row(A.rows, A.edges());
   const auto is_ordinary = NONZERO_LAMBDA(Index i, int) { return a.degree(i) <= longest; };
-  const bool has_hubs = longest_segment(exec, A.offsets) > longest;
+  const bool has_hubs = count_hubs(exec, A) > 0;
   AP = product_pattern(exec, has_hubs ? select_edges(exec, A, is_ordinary) : A, graph_of(P), !on_host<Exec>);
   R = matrix_on<Scalar>(exec, Structure<Exec>::transposed(exec, graph_of(P)));
   coarse = product_pattern(exec, graph_of(R), AP, true);

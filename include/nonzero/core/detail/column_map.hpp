@@ -57,6 +57,15 @@ struct UnfusedFinish {
 
   /// Writes partial sums of x . y, and returns their number.
   static Index dot(const Exec& exec, const Strided<const Scalar>& x, const Strided<const Scalar>& y, double* sums);
+
+  /// The same for each column, if the finish asks for them.
+  static Index dots(const Exec& exec, const Columns<const Scalar>& x, const Finish<Scalar>& f,
+                    const Columns<Scalar>& y) {
+    Index sums = 0;
+    for (Index k = 0; k < y.count && f.dots != nullptr; ++k)
+      sums = dot(exec, x.column(k), y.as_const().column(k), f.dots + k * most_partial_sums(exec, y.rows));
+    return sums;
+  }
 };
 
 template <class Scalar, class Exec>
@@ -127,7 +136,7 @@ class ColumnMap : public LinearMap<Scalar, Exec> {
  private:
   bool can_finish(const Finish<Scalar>& f) const {
     if (finishes_ == Finishes::all) return f.b.row_step == 1;
-    if (f.b.data != nullptr || f.d != nullptr || f.gamma != 0) return false;
+    if (!f.only_scales()) return false;
     return finishes_ == Finishes::scaling || (f.alpha == Scalar(1) && f.beta == Scalar(0));
   }
 

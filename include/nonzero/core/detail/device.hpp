@@ -87,6 +87,21 @@ struct DeviceTraits {
 template <class Exec>
 inline constexpr bool on_host = DeviceTraits<Exec>::is_host;
 
+/// Before a loop of constant length over arrays that a GPU's thread has to keep in its registers.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define NONZERO_UNROLL _Pragma("unroll")
+#else
+#define NONZERO_UNROLL
+#endif
+
+KOKKOS_FORCEINLINE_FUNCTION int count_bits(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return __popc(word);
+#else
+  return __builtin_popcount(word);
+#endif
+}
+
 // The hints to the caches are free functions, because the compiler's pass chooses them, and not a space.
 
 /// For data that is read once, so that it does not push x out of a GPU's cache.

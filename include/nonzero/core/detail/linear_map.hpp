@@ -21,6 +21,8 @@ struct Finish {
   real_t<Scalar> gamma = 0;
   /// If given, it gets partial sums of the real part of x . y. Those of each column are `most_partial_sums` apart.
   double* dots = nullptr;
+
+  bool only_scales() const { return b.data == nullptr && d == nullptr && gamma == 0; }
 };
 
 /// On a GPU, a group of lanes may give a partial sum of its own.
@@ -29,14 +31,29 @@ Index most_partial_sums(const Exec& exec, Index rows) {
   return on_host<Exec> ? DeviceTraits<Exec>::threads(exec) : divide_up(rows, gpu_lanes);
 }
 
-/// From a map's own rows to the caller's. Its node i is the caller's `old_of_new[i]`, and has `block` rows.
-struct Numbering {
-  const int* old_of_new = nullptr;  // null if they are the same
-  int block = 1;
+/// How rows form nodes: `count` of them, of `block` rows each, from the row `first`. A few rows may lie before and
+/// after.
+struct Nodes {
+  int block = 1, first = 0, count = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index i) const {
-    if (old_of_new == nullptr) return i;
-    return block == 1 ? old_of_new[i] : Index(old_of_new[unsigned(i) / block]) * block + unsigned(i) % block;
+  /// -1 for a row in no node.
+  KOKKOS_FORCEINLINE_FUNCTION int of(Index row) const {
+    const unsigned node = unsigned(row - first) / block;
+    return row >= first && node < unsigned(count) ? static_cast<int>(node) : -1;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION int within(Index row) const { return static_cast<int>(unsigned(row - first) % block); }
+};
+
+/// Takes the rows of node i to those of node `image[i]`, and leaves the others where they are.
+struct Numbering {
+  const int* image = nullptr;  // null if no row moves
+  Nodes nodes = {};
+
+  KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index row) const {
+    if (image == nullptr) return row;
+    if (nodes.block == 1) return image[row];
+    const int node = nodes.of(row);
+    return node < 0 ? row : row + Index(image[node] - node) * nodes.block;
   }
 };
 
@@ -68,7 +85,9 @@ class LinearMap {
     return apply(exec, Op::none, {x, cols_}, finish, {y, rows_});
   }
 
-  /// The same map in the numbering in which it is fastest. Both are valid until it gets new values.
+  /// The same map in the numbering in which it is fastest, and the way from that numbering to the caller's. Both are
+  /// valid
+  /// until it gets new values.
   virtual const LinearMap& native() const { return *this; }
   virtual Numbering numbering() const { return {}; }
 

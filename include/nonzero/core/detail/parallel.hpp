@@ -38,7 +38,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr std::uint64_t mix_bits(std::uint64_t seed)
 
 /// The hashes of (i, j) and (j, i) with equal `bits` add up to 0, so those of a symmetric matrix's entries all do.
 KOKKOS_FORCEINLINE_FUNCTION constexpr std::uint64_t mirrored_hash(Index i, Index j, std::uint64_t bits = 0) {
-  const std::uint64_t hash = mix_bits(mix_bits(mix_bits(smaller(i, j)) + larger(i, j)) + bits);
+  const std::uint64_t hash = mix_bits(std::uint64_t(smaller(i, j) << 32 | larger(i, j)) * 0xd6e8feb86659fd93 + bits);
   return i == j ? 0 : i < j ? hash : -hash;
 }
 

@@ -21,39 +21,57 @@ KOKKOS_FUNCTION Index start_of_share(const Offset* offsets, Index segments, Inde
   return bisect(0, segments, [&](Index s) { return Index(offsets[s]) + s >= work; });
 }
 
+/// Shares the entries among threads. Each searches once and then walks. On a GPU, neighbours take neighbouring entries.
+template <class Exec, class Offset>
+struct EntryWalk {
+  static constexpr Index lanes = DeviceTraits<Exec>::lanes, steps = on_host<Exec> ? 2048 : 8;
+
+  const Offset* offsets;
+  Index segments, entries;
+
+  Index threads() const { return divide_up(entries, lanes * steps) * lanes; }
+
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(Index thread, const Body& body) const {
+    const Index first = thread / lanes * lanes * steps + thread % lanes;
+    const Index end = smaller(entries, first + lanes * steps);
+    Index segment = segment_of(offsets, segments, first);
+    for (Index entry = first; entry < end;) {
+      for (int walked = 0; static_cast<Index>(offsets[segment + 1]) <= entry; ++walked) {
+        segment = walked < 32 ? segment + 1 : segment_of(offsets, segments, entry);
+      }
+      const Index last = lanes == 1 ? smaller(end, offsets[segment + 1]) : entry + 1;
+      for (; entry < last; entry += lanes) body(segment, entry);
+    }
+  }
+};
+
 /// Calls `body(segment, entry)` for each of the `entries`.
 template <class Exec, class Offsets, class Body>
-void for_each_entry(const char* label, const Exec& exec, const Offsets& segment_offsets, Index entries,
-                    const Body& body) {
-  // A thread searches once and then walks. On a device, neighbouring threads take neighbouring entries.
-  constexpr Index lanes = DeviceTraits<Exec>::lanes, steps = on_host<Exec> ? 2048 : 8;
-  const auto* const offsets = segment_offsets.data();
-  const Index segments = length(segment_offsets) - 1;
+void for_each_entry(const char* label, const Exec& exec, const Offsets& offsets, Index entries, const Body& body) {
+  const EntryWalk<Exec, value_t<Offsets>> walk{offsets.data(), length(offsets) - 1, entries};
   for_each(
-      label, exec, divide_up(entries, lanes * steps) * lanes, NONZERO_LAMBDA(Index thread) {
-        const Index first = thread / lanes * lanes * steps + thread % lanes;
-        const Index end = smaller(entries, first + lanes * steps);
-        Index segment = segment_of(offsets, segments, first);
-        for (Index entry = first; entry < end;) {
-          for (int walked = 0; static_cast<Index>(offsets[segment + 1]) <= entry; ++walked) {
-            segment = walked < 32 ? segment + 1 : segment_of(offsets, segments, entry);
-          }
-          const Index last = lanes == 1 ? smaller(end, offsets[segment + 1]) : entry + 1;
-          for (; entry < last; entry += lanes) body(segment, entry);
-        }
+      label, exec, walk.threads(), NONZERO_LAMBDA(Index thread) { walk.visit(thread, body); });
+}
+
+/// The sum of `term(segment, entry)`.
+template <class T, class Exec, class Offsets, class Term>
+T sum_of_entries(const char* label, const Exec& exec, const Offsets& offsets, Index entries, const Term& term) {
+  const EntryWalk<Exec, value_t<Offsets>> walk{offsets.data(), length(offsets) - 1, entries};
+  return sum_of<T>(
+      label, exec, walk.threads(), NONZERO_LAMBDA(Index thread) {
+        T sum = 0;
+        walk.visit(thread, [&](Index segment, Index entry) { sum += term(segment, entry); });
+        return sum;
       });
 }
 
 /// Whether `holds(segment, entry)` for any entry.
 template <class Exec, class Offsets, class Predicate>
 bool any_entry(const char* label, const Exec& exec, const Offsets& offsets, Index entries, const Predicate& holds) {
-  const auto flag = filled<int, Exec>(exec, "Nonzero::flag", 1);
-  int* const found = flag.data();
-  for_each_entry(
-      label, exec, offsets, entries, NONZERO_LAMBDA(Index segment, Index e) {
-        if (*found == 0 && holds(segment, e)) Kokkos::atomic_exchange(found, 1);
-      });
-  return element(exec, flag, 0) != 0;
+  return sum_of_entries<Index>(
+             label, exec, offsets, entries,
+             NONZERO_LAMBDA(Index segment, Index e) { return holds(segment, e) ? 1 : 0; }) > 0;
 }
 
 /// Whether each segment ascends, with no repeats.

@@ -3,26 +3,11 @@
 #pragma once
 
 #include <nonzero/core/detail/teams.hpp>
-#include <nonzero/formats/crs_matrix.hpp>
 #include <nonzero/formats/detail/segments.hpp>
+#include <nonzero/multiply/detail/crs_columns.hpp>
 #include <nonzero/multiply/detail/product.hpp>
 
 namespace nonzero::detail {
-
-/// `Values` is a pointer, or anything else that an entry can index.
-template <class Offset, class Ordinal, class Values>
-struct CrsArrays {
-  Index rows, cols, entries;
-  const Offset* offsets;
-  const Ordinal* columns;
-  Values values;
-};
-
-template <class Scalar, class Space, class Ordinal, class Offset>
-CrsArrays<Offset, Ordinal, const Scalar*> arrays_of(const CrsMatrix<Scalar, Space, Ordinal, Offset>& A) {
-  const auto a = A.view();
-  return {Index(a.rows), Index(a.cols), Index(A.nnz()), a.row_offsets, a.columns, a.values};
-}
 
 struct Cut {
   Index row, entry;
@@ -197,10 +182,13 @@ void multiply_crs(const Exec& exec, const Arrays& A, const Column& product, Op o
 }
 
 // The default index types are compiled once, in src/sparse.
-#define NONZERO_CRS_PRODUCT(Scalar, Exec)                                                                        \
-  template void multiply_crs(const Exec&, const CrsArrays<int, int, const Scalar*>&, const Product<Scalar>&, Op, \
-                             PlanCache&);
-#define NONZERO_INSTANTIATE(Scalar, Exec) extern NONZERO_CRS_PRODUCT(Scalar, Exec)
+#define NONZERO_CRS_PRODUCTS(Scalar, Exec, linkage)                                                                  \
+  linkage template void multiply_crs(const Exec&, const CrsArrays<int, int, const Scalar*>&, const Product<Scalar>&, \
+                                     Op, PlanCache&);                                                                \
+  linkage template void multiply_crs_columns(const Exec&, const CrsArrays<int, int, const Scalar*>&, Op,             \
+                                             const Columns<const Scalar>&, const FinishedColumns<Scalar>&,           \
+                                             PlanCache&);
+#define NONZERO_INSTANTIATE(Scalar, Exec) NONZERO_CRS_PRODUCTS(Scalar, Exec, extern)
 NONZERO_FOR_SCALARS_AND_SPACES
 #undef NONZERO_INSTANTIATE
 
@@ -208,6 +196,27 @@ struct CrsKernel {
   template <class Exec, class Scalar, class Space, class Ordinal, class Offset, class Column>
   static void run(const Exec& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& A, const Column& product, Op op) {
     multiply_crs(exec, arrays_of(A), product, op, plans_of(A));
+  }
+
+  template <class Exec, class Scalar, class Space, class Ordinal, class Offset, class X, class To>
+  static void run_columns(const Exec& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& A, Op op, const X& x,
+                          const To& to) {
+    multiply_crs_columns(exec, arrays_of(A), op, x, to, plans_of(A));
+  }
+};
+
+/// `Kernel::run` for one column, as in ByColumn, and `Kernel::run_columns` for several.
+template <class Kernel>
+struct InOnePass {
+  template <class Exec, class Sum, class Matrix, class X, class Y>
+  static void apply(const Exec& exec, const Sum& alpha, const Matrix& A, const X& x, const Sum& beta, const Y& y,
+                    Op op) {
+    if constexpr (rank_of<Y> == 2) {
+      const FinishedColumns<Sum, value_t<Y>> to{{}, {alpha, beta}, as_columns(y)};
+      if (y.extent(1) > 1 && A.rows() > 0 && A.cols() > 0)
+        return Kernel::run_columns(exec, A, op, as_columns(x).as_const(), to);
+    }
+    ByColumn<Kernel>::apply(exec, alpha, A, x, beta, y, op);
   }
 };
 

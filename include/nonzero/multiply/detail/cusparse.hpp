@@ -26,7 +26,8 @@ bool has_repeated_columns(const Kokkos::Cuda& exec, Index rows, Index entries, c
 }
 extern template bool has_repeated_columns(const Kokkos::Cuda&, Index, Index, const int*, const int*);
 
-struct CusparseKernel {
+/// Several columns go to the portable kernel, which is faster than cusparseSpMM.
+struct CusparseKernel : CrsKernel {
   struct Plan {
     Array<char, Kokkos::Cuda> buffer;
     CusparsePlan vendor;

@@ -7,11 +7,27 @@
 
 namespace nonzero::detail {
 
+template <class Matrix>
+inline constexpr bool is_crs = false;
+template <class Scalar, class Space, class Ordinal, class Offset>
+inline constexpr bool is_crs<CrsMatrix<Scalar, Space, Ordinal, Offset>> = true;
+
 template <class Scalar, class Exec, class Matrix>
 class MatrixMap : public ColumnMap<Scalar, Exec> {
  public:
   explicit MatrixMap(const Matrix& A, std::shared_ptr<const Ranks> ranks = nullptr)
       : ColumnMap<Scalar, Exec>(Index(A.rows()), Index(A.cols()), Finishes::scaling, std::move(ranks)), matrix_(A) {}
+
+  Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
+              Columns<Scalar> y) const override {
+    if constexpr (is_crs<Matrix>) {
+      if (y.count > 1 && this->rows() > 0) {
+        CrsKernel::run_columns(exec, matrix_, op, x, FinishedColumns<Scalar>{x, finish, y});
+        return UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
+      }
+    }
+    return ColumnMap<Scalar, Exec>::apply(exec, op, x, finish, y);
+  }
 
  protected:
   Index apply_column(const Exec& exec, Op op, const Column<Scalar>& c, double* /*dots*/) const override {

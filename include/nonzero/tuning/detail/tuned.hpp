@@ -57,7 +57,7 @@ class Tuned {
   virtual void update_values(const Exec& exec, const Value* values) = 0;
 
   virtual const Pattern<Exec>& pattern() const = 0;
-  virtual const std::string& choice() const = 0;
+  virtual std::string choice() const = 0;
   virtual const std::string& report() const = 0;
   /// By one product, beside reading x and writing y.
   virtual Index bytes_moved() const = 0;

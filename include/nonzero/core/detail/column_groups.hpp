@@ -1,0 +1,125 @@
+// What a product with several columns is written in. The columns of x are interleaved, so that one load fetches a group
+// of them, and each entry of the matrix is read once for all groups.
+#pragma once
+
+#include <nonzero/core/detail/linear_map.hpp>
+#include <nonzero/core/detail/scratch.hpp>
+
+namespace nonzero::detail {
+
+/// A GPU's thread loads up to 16 bytes at once.
+template <class Scalar, class Exec>
+inline constexpr int group_width = (on_host<Exec> ? 32 : 16) / sizeof(Scalar);
+
+/// The elements of neighbouring columns in one row.
+template <class Scalar, int Width>
+struct alignas(smaller<std::size_t>(16, Width * sizeof(Scalar))) Group {
+  Scalar of[Width] = {};
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator+=(const Group& other) {
+    for (int k = 0; k < Width; ++k) of[k] += other.of[k];
+  }
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION friend Group operator*(const Value& a, Group group) {
+    for (int k = 0; k < Width; ++k) group.of[k] = widen<Scalar>(a) * group.of[k];
+    return group;
+  }
+};
+
+template <class Scalar, int Width>
+struct Interleaved {
+  const Group<Scalar, Width>* data;
+  Index pitch, groups;  // from row to row, in groups; and in a row
+
+  KOKKOS_FORCEINLINE_FUNCTION Group<Scalar, Width> operator()(Index i, Index g) const { return data[i * pitch + g]; }
+};
+
+/// Calls `body(i, g)`, with a GPU's neighbouring threads on the groups of one row.
+template <class Exec, class Body>
+void for_each_group(const char* label, const Exec& exec, Index rows, Index groups, const Body& body) {
+  for_each(
+      label, exec, on_host<Exec> ? rows : rows * groups, NONZERO_LAMBDA(Index thread) {
+        if (on_host<Exec>) {
+          for (Index g = 0; g < groups; ++g) body(thread, g);
+        } else {
+          const Index i = thread >> 32 == 0 ? Index(unsigned(thread) / unsigned(groups)) : thread / groups;
+          body(i, thread - i * groups);
+        }
+      });
+}
+
+template <int Width, class T>
+bool is_interleaved(const Columns<T>& x) {
+  return x.column_step == 1 && x.count % Width == 0 && x.row_step % Width == 0 &&
+         reinterpret_cast<std::uintptr_t>(x.data) % alignof(Group<std::remove_const_t<T>, Width>) == 0;
+}
+
+/// Row i is x's row `source(i)`, with zeros up to a whole group. That is x itself where it can be, and else a copy in
+/// the scratch of `plans`, which the lease holds.
+template <class Scalar, int Width, class Exec, class X>
+std::pair<Interleaved<Scalar, Width>, Lease<Group<Scalar, Width>, Exec>> interleave(const Exec& exec, PlanCache& plans,
+                                                                                    const Columns<const X>& x,
+                                                                                    const Numbering& source = {}) {
+  using Elements = Group<Scalar, Width>;
+  const Index groups = divide_up(x.count, Width);
+  if (std::is_same_v<X, Scalar> && source.image == nullptr && is_interleaved<Width>(x))
+    return {Interleaved<Scalar, Width>{reinterpret_cast<const Elements*>(x.data), x.row_step / Width, groups},
+            Lease<Elements, Exec>()};
+  auto room = lease_scratch<Elements>(exec, plans, x.rows * groups);
+  Elements* const to = room.data;
+  for_each_group(
+      "Nonzero::multiply::interleave", exec, x.rows, groups, NONZERO_LAMBDA(Index i, Index g) {
+        Elements elements;
+        const Index row = source(i);
+        for (int k = 0; k < Width; ++k)
+          elements.of[k] = g * Width + k < x.count ? Scalar(x(row, g * Width + k)) : Scalar(0);
+        to[i * groups + g] = elements;
+      });
+  return {Interleaved<Scalar, Width>{to, groups, groups}, std::move(room)};
+}
+
+/// A finish, as a kernel with groups uses it. x may be absent if gamma is 0.
+template <class Scalar, class Y = Scalar>
+struct FinishedColumns {
+  Columns<const Scalar> x;
+  Finish<Scalar> f;
+  Columns<Y> y;
+
+  template <int Width>
+  KOKKOS_FORCEINLINE_FUNCTION void store(Index i, Index g, const Group<Scalar, Width>& sums) const {
+    for (int u = 0; u < Width; ++u) {
+      const Index k = g * Width + u;
+      if (k >= y.count) return;
+      Scalar result = weighted(i, f.b.data != nullptr ? sums.of[u] - f.b(i, k) : sums.of[u]);
+      if (f.beta != Scalar(0)) result += f.beta * Scalar(y(i, k));
+      if (f.gamma != 0) result += f.gamma * x(i, k);
+      y(i, k) = Y(result);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar weighted(Index i, const Scalar& sum) const {
+    return f.alpha * (f.d != nullptr ? f.d[i] * sum : sum);
+  }
+
+  /// For a kernel whose row 0 is this one's `first`.
+  FinishedColumns from_row(Index first) const {
+    Finish<Scalar> shifted = f;
+    shifted.b = f.b.rows_from(first, f.b.rows - first);
+    if (f.d != nullptr) shifted.d += first;
+    return {x.rows_from(first, x.rows - first), shifted, y.rows_from(first, y.rows - first)};
+  }
+
+  /// For further terms of rows that are finished.
+  FinishedColumns adding() const { return {x, {.alpha = f.alpha, .beta = 1, .d = f.d}, y}; }
+};
+
+/// Finishes row i with the row `source(i)` of `sums`.
+template <class Exec, class Scalar, int Width>
+void finish_from(const Exec& exec, const Interleaved<Scalar, Width>& sums, const FinishedColumns<Scalar>& to,
+                 Index rows, const Numbering& source = {}) {
+  for_each_group(
+      "Nonzero::finish", exec, rows, sums.groups,
+      NONZERO_LAMBDA(Index i, Index g) { to.store(i, g, sums(source(i), g)); });
+}
+
+}  // namespace nonzero::detail

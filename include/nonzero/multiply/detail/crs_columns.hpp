@@ -1,0 +1,118 @@
+// The portable CRS product with several columns, in one pass over the matrix. A GPU gives each row a thread for each
+// group of columns. Very long rows are cut into pieces, whose sums are added afterwards in a fixed order.
+#pragma once
+
+#include <nonzero/core/detail/column_groups.hpp>
+#include <nonzero/formats/detail/segments.hpp>
+#include <nonzero/multiply/detail/crs_arrays.hpp>
+
+namespace nonzero::detail {
+
+inline constexpr Index piece_entries = 512;
+
+/// The rows of more than `piece_entries`.
+template <class Exec>
+struct LongRows {
+  Array<Index, Exec> rows, first_pieces;
+  Index pieces;
+};
+
+template <class Exec, class Offset>
+LongRows<Exec> find_long_rows(const Exec& exec, const Offset* offsets, Index rows) {
+  const auto pieces_of = NONZERO_LAMBDA(Index i) {
+    return divide_up(Index(offsets[i + 1] - offsets[i]), piece_entries);
+  };
+  const Index count = sum_of(
+      "Nonzero::multiply::long_rows", exec, rows, NONZERO_LAMBDA(Index i) { return pieces_of(i) > 1 ? 1 : 0; });
+  if (count == 0) return {{}, {}, 0};
+  const auto listed = allocate<Index, Exec>("Nonzero::multiply::long_rows", count);
+  const auto pieces = allocate<Index, Exec>("Nonzero::multiply::long_rows", count + 1);
+  scan(
+      "Nonzero::multiply::long_rows", exec, 0, rows, NONZERO_LAMBDA(Index i, Index & before, bool final) {
+        if (pieces_of(i) <= 1) return;
+        if (final) listed(before) = i;
+        if (final) pieces(before) = pieces_of(i);
+        ++before;
+      });
+  return {listed, pieces, counts_to_offsets(exec, pieces)};
+}
+
+template <class Exec, class Arrays, class Sum, int Width>
+KOKKOS_FORCEINLINE_FUNCTION Group<Sum, Width> sum_group(const Arrays& A, const Interleaved<Sum, Width>& x, Index g,
+                                                        Index entry, Index end) {
+  constexpr int in_flight = on_host<Exec> ? 1 : 8;
+  Group<Sum, Width> sum;
+  for (; entry < end; entry += in_flight) {
+    std::remove_cvref_t<decltype(A.values[0])> a[in_flight];
+    Group<Sum, Width> b[in_flight];
+    for (int u = 0; u < in_flight; ++u) {
+      a[u] = entry + u < end ? A.values[entry + u] : 0;
+      if (entry + u < end) b[u] = x(Index(A.columns[entry + u]), g);
+    }
+    for (int u = 0; u < in_flight; ++u) sum += a[u] * b[u];
+  }
+  return sum;
+}
+
+/// Row i of A finishes the row `rows[i]` of y, or without `rows`, its row i.
+template <class Exec, class Arrays, class Sum, int Width, class Y>
+void multiply_crs_groups(const Exec& exec, const Arrays& A, const Interleaved<Sum, Width>& x,
+                         const FinishedColumns<Sum, Y>& to, const int* rows, PlanCache& plans) {
+  const auto short_row = NONZERO_LAMBDA(Index i, Index g) {
+    const auto begin = Index(A.offsets[i]), end = Index(A.offsets[i + 1]);
+    if (end - begin <= piece_entries) to.store(rows != nullptr ? rows[i] : i, g, sum_group<Exec>(A, x, g, begin, end));
+  };
+  const Index parts = DeviceTraits<Exec>::threads(exec);
+  const auto share = NONZERO_LAMBDA(Index part) {
+    const Index end = start_of_share(A.offsets, A.rows, part + 1, parts);
+    for (Index i = start_of_share(A.offsets, A.rows, part, parts); i < end; ++i) {
+      for (Index g = 0; g < x.groups; ++g) short_row(i, g);
+    }
+  };
+  if constexpr (on_host<Exec>) {
+    for_each("Nonzero::multiply::crs_columns", exec, parts, share);
+  } else {
+    for_each_group("Nonzero::multiply::crs_columns", exec, A.rows, x.groups, short_row);
+  }
+
+  const auto held = plans.hold(exec, 0, [&] { return find_long_rows(exec, A.offsets, A.rows); });
+  const Index *const long_rows = held.plan->rows.data(), *const first_pieces = held.plan->first_pieces.data(),
+                     count = length(held.plan->rows);
+  const auto room = lease_scratch<Sum>(exec, plans, held.plan->pieces * x.groups * Width);
+  auto* const sums = reinterpret_cast<Group<Sum, Width>*>(room.data);
+  for_each_group(
+      "Nonzero::multiply::pieces", exec, held.plan->pieces, x.groups, NONZERO_LAMBDA(Index piece, Index g) {
+        const Index r = segment_of(first_pieces, count, piece),
+                    begin = Index(A.offsets[long_rows[r]]) + (piece - first_pieces[r]) * piece_entries;
+        sums[piece * x.groups + g] =
+            sum_group<Exec>(A, x, g, begin, smaller(begin + piece_entries, Index(A.offsets[long_rows[r] + 1])));
+      });
+  for_each_group(
+      "Nonzero::multiply::long_rows", exec, count, x.groups, NONZERO_LAMBDA(Index r, Index g) {
+        Group<Sum, Width> sum;
+        for (Index piece = first_pieces[r]; piece < first_pieces[r + 1]; ++piece) sum += sums[piece * x.groups + g];
+        to.store(rows != nullptr ? rows[long_rows[r]] : long_rows[r], g, sum);
+      });
+}
+
+/// For at least one row. A transposed product adds atomically.
+template <class Exec, class Arrays, class X, class Sum, class Y>
+void multiply_crs_columns(const Exec& exec, const Arrays& A, Op op, const Columns<const X>& x,
+                          const FinishedColumns<Sum, Y>& to, PlanCache& plans) {
+  if (op == Op::none)
+    return multiply_crs_groups(exec, A, interleave<Sum, group_width<Sum, Exec>>(exec, plans, x).first, to, nullptr,
+                               plans);
+  using Offsets = Array<std::remove_pointer_t<decltype(A.offsets)>, Exec>;
+  for_each_group(
+      "Nonzero::multiply::scale", exec, A.cols, x.count,
+      NONZERO_LAMBDA(Index j, Index k) { to.store(j, k, Group<Sum, 1>()); });
+  for_each_entry(
+      "Nonzero::multiply::crs_transposed", exec, Offsets(A.offsets, A.rows + 1), A.entries,
+      NONZERO_LAMBDA(Index i, Index e) {
+        const auto a = widen<Sum>(op == Op::conjugate_transpose ? conjugate(A.values[e]) : A.values[e]);
+        const auto j = Index(A.columns[e]);
+        for (Index k = 0; k < x.count; ++k) add_atomically(to.y(j, k), Y(to.weighted(j, a * Sum(x(i, k)))));
+      });
+}
+
+}  // namespace nonzero::detail

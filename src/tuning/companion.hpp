@@ -1,0 +1,99 @@
+// A second copy of a tuned matrix's values, for the products that its layout has no kernel for: those with several
+// columns, and transposed ones. The first such product makes it.
+#pragma once
+
+#include <mutex>
+#include <nonzero/formats/detail/sum_map.hpp>
+
+#include "tuning/tuner.hpp"
+
+namespace nonzero::detail {
+
+/// Entry k gets the entry `sources[k]` of A, or without `sources`, its entry k.
+template <class Value, class Exec>
+Array<Value, Exec> gathered_values(const Exec& exec, const CrsArrays<Index, int, MappedValues<Value>>& A,
+                                   const int* sources = nullptr) {
+  const auto values = allocate<Value, Exec>("Nonzero::values", A.entries);
+  for_each(
+      "Nonzero::tuned::get_values", exec, A.entries,
+      NONZERO_LAMBDA(Index e) { values(e) = A.values[sources == nullptr ? e : sources[e]]; });
+  return values;
+}
+
+/// The transposed pattern, and the entry of `pattern` that each of its own comes from.
+template <class Exec>
+std::pair<Pattern<Exec>, Array<int, Exec>> transposed_entries(const Exec& exec, const Pattern<Exec>& pattern) {
+  const auto by_column =
+      group_by<int, Exec>(exec, pattern.entries(), pattern.cols, ElementOf<int>{pattern.columns.data()});
+  const Array<int, Exec> sources = by_column.items,
+                         rows = allocate<int, Exec>("Nonzero::tuned::columns", pattern.entries());
+  const Index* const offsets = pattern.offsets.data();
+  const Index count = pattern.rows;
+  for_each(
+      "Nonzero::tuned::transpose", exec, pattern.entries(),
+      NONZERO_LAMBDA(Index k) { rows(k) = static_cast<int>(segment_of(offsets, count, sources(k))); });
+  return {{pattern.cols, pattern.rows, converted<Index, Exec>(exec, "Nonzero::offsets", by_column.offsets), rows},
+          sources};
+}
+
+template <class Value, class Exec>
+class Companion {
+  using Store = Storage<Value, Exec>;
+
+ public:
+  explicit Companion(bool transposed) : transposed_(transposed) {}
+
+  /// Null if it could not pay back, or if there is no room for it. `other` is the matrix's other companion.
+  const Store* get(const Exec& exec, const Pattern<Exec>& pattern, const Store& first, const TuneOptions& options,
+                   const Companion& other) {
+    if (!tried_) {
+      const Index room =
+          options.max_bytes - first.bytes_held - other.bytes_held() - (transposed_ ? 4 * pattern.entries() : 0);
+      const bool pays_back =
+          options.expected_products == 0 ||
+          static_cast<double>(options.expected_products) * most_saved > analysis_cost + candidate_cost;
+      const bool possible = !is_complex<Value> && pattern.entries() > 0 && pattern.entries() <= largest_index<int>;
+      if (possible && pays_back && (options.max_bytes == 0 || room > 0))
+        try_to_build(exec, pattern, first, options.max_bytes == 0 ? 0 : room);
+      tried_ = true;
+    }
+    return storage_ ? &*storage_ : nullptr;
+  }
+
+  /// In the order of the caller's entries.
+  void set_values(const Exec& exec, const Value* values) const {
+    if (storage_) storage_->set_values(exec, values, pattern_.entries(), sources_.data());
+  }
+
+  void forget() { *this = Companion(transposed_); }
+
+ private:
+  Index bytes_held() const { return storage_ ? storage_->bytes_held + bytes_in(sources_) : 0; }
+
+  /// With the blocks and the reordering that suited the first copy.
+  Choice choice_beside(Choice first) const {
+    if (first.is_plain()) return first;
+    first.kind = !on_host<Exec> ? Choice::slices : first.is_half() ? Choice::half_rows : Choice::rows;
+    return first;
+  }
+
+  void try_to_build(const Exec& exec, const Pattern<Exec>& pattern, const Store& first, Index max_bytes) {
+    const Region region("Nonzero::tune::companion");
+    try {
+      pattern_ = pattern;
+      if (transposed_) std::tie(pattern_, sources_) = transposed_entries(exec, pattern);
+      const auto values = gathered_values(exec, first.arrays(pattern), sources_.data());
+      const TuneOptions options{.choice = choice_beside(first.choice).text(), .max_bytes = max_bytes};
+      storage_ = Tuner<Value, Exec>(exec, pattern_, values.data(), options).run();
+    } catch (const Error&) {  // beyond max_bytes or the memory; the slower product needs neither
+      forget();
+    }
+  }
+
+  bool transposed_, tried_ = false;
+  Pattern<Exec> pattern_;
+  Array<int, Exec> sources_;  // of a transposed one: the caller's entry for each of its own
+  std::optional<Store> storage_;
+};
+
+}  // namespace nonzero::detail

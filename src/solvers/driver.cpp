@@ -2,12 +2,16 @@
 // A method sees the residual divided by a power of two, so the units of b change nothing, not even the rounding.
 #include <algorithm>
 #include <atomic>
+#include <nonzero/core/detail/solve_count.hpp>
 #include <nonzero/solvers/solver.hpp>
 
 #include "solvers/method.hpp"
 #include "solvers/system.hpp"
 
 namespace nonzero::detail {
+
+std::atomic<std::int64_t> solves_begun = 0;
+
 namespace {
 
 /// M A, whose residual is the preconditioned one.
@@ -87,6 +91,7 @@ class Driver final : public SolverState<Scalar, Exec> {
       if (overlap(footprint_of(b), footprint_of(x))) fail("solve", "b and x overlap in memory");
       A_->require_made_for(exec, b);
     });
+    ++solves_begun;
     System system{exec, ranks_.get(), n, A_.get(), M_.get(), b};
     vectors_.rewind();
     system.prepare(vectors_);

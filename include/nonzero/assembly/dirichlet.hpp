@@ -14,8 +14,9 @@ namespace nonzero {
 namespace detail {
 
 /// The eliminations of K's values. They are found by the address of those, since several matrices may wrap them.
+/// New values start a new history: they may be another matrix's, and the old conditions may still serve a copy.
 template <class Scalar, class Space, class Ordinal, class Offset>
-auto history_of(const CrsMatrix<Scalar, Space, Ordinal, Offset>& K) {
+auto history_of(const typename Space::execution_space& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& K) {
   using History = typename Elimination<Scalar, Space>::History;
   using Key = std::pair<const Scalar*, std::array<Index, 3>>;
   struct Registry {
@@ -31,13 +32,29 @@ auto history_of(const CrsMatrix<Scalar, Space, Ordinal, Offset>& K) {
     const std::lock_guard lock(all->mutex);
     if (all->histories[key].expired()) all->histories.erase(key);
   };
+  const auto is_overwritten = [&](const auto& done) {
+    return done->fate_in(exec, NumberedEntries<Scalar, Ordinal, Offset>{K.view()}) ==
+           Elimination<Scalar, Space>::Fate::overwritten;
+  };
   std::unique_lock lock(all->mutex);
   std::shared_ptr<History> history = all->histories[key].lock();
-  if (!history) all->histories[key] = history = std::shared_ptr<History>(new History, forget);
   lock.unlock();
+  if (!history || std::all_of(history->begin(), history->end(), is_overwritten)) {
+    history = std::shared_ptr<History>(new History, forget);
+    const std::lock_guard relock(all->mutex);
+    all->histories[key] = history;
+  }
   // The matrix keeps them after their Dirichlet has gone.
-  plans_of(K).hold(typename Space::execution_space(), 0, [&] { return history; });
+  *plans_of(K).hold(typename Space::execution_space(), 0, [&] { return history; }).plan = history;
   return history;
+}
+
+/// It expires with the last copy of K, after which its values may have been freed.
+template <class Matrix>
+std::weak_ptr<void> lifetime_of(const Matrix& K) {
+  struct Token {};
+  if (K.nnz() == 0) return {};
+  return plans_of(K).hold(typename Matrix::execution_space(), 0, [] { return Token(); }).slot;
 }
 
 }  // namespace detail
@@ -66,7 +83,7 @@ class Dirichlet {
     const auto fixed = std::make_shared<detail::FixedDofs<Space>>();
     fixed->analyse(exec, Entries{K.view()},
                    detail::converted<detail::Index, Space>(exec, "Nonzero::Dirichlet::dofs", dofs));
-    eliminate(exec, K, fixed, detail::history_of(K));
+    eliminate(exec, K, fixed, detail::history_of(exec, K));
   }
   template <detail::AnyView Dofs>
   Dirichlet(const CrsMatrix<Scalar, Space, Ordinal, Offset>& K, const Dofs& dofs) : Dirichlet(Exec(), K, dofs) {}
@@ -75,9 +92,9 @@ class Dirichlet {
   void update_values(const Exec& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& K) const {
     constexpr const char* function = "Dirichlet::update_values";
     const State& s = state(function);
-    detail::require_pattern(exec, function, "K", detail::pattern_of(K), detail::pattern_of(s.matrix));
+    detail::require_pattern(exec, function, "K", detail::pattern_of(K), s.pattern);
     detail::refuse_early_apply(exec, Entries{K.view()}, *s.last);
-    const auto history = detail::history_of(K);
+    const auto history = detail::history_of(exec, K);
     if (history != s.history && std::count(history->begin(), history->end(), s.last) == 0) {
       // K may be a copy of the last matrix, eliminated already.
       if (history->empty() || s.last->fate_in(exec, Entries{K.view()}) == Elimination::Fate::holds)
@@ -93,11 +110,12 @@ class Dirichlet {
   void apply(const Exec& exec, const Vector& f, const Values& dof_values) const {
     const State& s = state("Dirichlet::apply");
     const detail::Index dofs = detail::length(s.last->fixed->dofs);
-    const auto liftings = detail::prepare_liftings(exec, *s.last, *s.history, dofs, f, dof_values);
+    const auto liftings =
+        detail::prepare_liftings(exec, *s.last, *s.history, dofs, f, dof_values, !s.lifetime.expired());
     const auto shifts = s.shifts.lease(exec, dofs);
     for (const auto& lifting : liftings) {
-      lifting.fix_rows(exec, Entries{s.matrix.view()}, shifts.data);
-      lifting.shift_free_rows(exec, Entries{s.matrix.view()}, shifts.data);
+      lifting.fix_rows(exec, s.entries, shifts.data);
+      lifting.shift_free_rows(exec, s.entries, shifts.data);
     }
   }
   template <detail::AnyView Vector, detail::AnyView Values>
@@ -107,7 +125,9 @@ class Dirichlet {
 
  private:
   struct State {
-    Matrix matrix;
+    detail::CrsPattern<Space, Ordinal, Offset> pattern;
+    Entries entries = {};  // of the matrix, to be read only during its `lifetime`
+    std::weak_ptr<void> lifetime;
     std::shared_ptr<typename Elimination::History> history;
     std::shared_ptr<Elimination> last;
     detail::ScratchVector<detail::AnyScalar, Exec> shifts;
@@ -117,7 +137,11 @@ class Dirichlet {
                  const std::shared_ptr<typename Elimination::History>& history) const {
     const auto next = detail::find_elimination(exec, Entries{K.view()}, fixed, *history);
     detail::eliminate(exec, Entries{K.view()}, next, *history);
-    std::tie(state_->matrix, state_->history, state_->last) = std::tuple(K, history, next);
+    state_->lifetime = detail::lifetime_of(K);
+    state_->pattern = detail::pattern_of(K);
+    state_->entries = {K.view()};
+    state_->history = history;
+    state_->last = next;
   }
 
   const State& state(const char* function) const {

@@ -111,7 +111,7 @@ class Dirichlet<Scalar, Space, detail::AcrossRanks, detail::AcrossRanks> {
     const auto K = matrix.numbered_entries();
     const auto exchange = matrix.plan->columns.on(exec);
     const auto prepare = [&] {
-      return detail::prepare_liftings(exec, last, matrix.eliminations, state_->owned_dofs, f, dof_values);
+      return detail::prepare_liftings(exec, last, matrix.eliminations, state_->owned_dofs, f, dof_values, true);
     };
     decltype(prepare()) liftings;
     detail::AnyScalar* shifts = nullptr;  // of the dofs, and then of all columns

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <memory>
 #include <nonzero/assembly/detail/fixed_dofs.hpp>
+#include <nonzero/core/detail/solve_count.hpp>
+#include <utility>
 
 namespace nonzero::detail {
 
@@ -23,6 +25,17 @@ KOKKOS_FUNCTION Scalar diagonal_entry(const Matrix& K, Index row) {
   Scalar sum = 0;
   K.visit_row(row, [&](Index j, Index entry) { sum += j == row ? K[entry] : Scalar(0); });
   return sum;
+}
+
+/// Whether a row is as an elimination leaves it.
+template <class Scalar, class Matrix>
+KOKKOS_FUNCTION bool looks_eliminated(const Matrix& K, Index row) {
+  bool beside = false, all = true;
+  K.visit_row(row, [&](Index j, Index entry) {
+    beside = beside || j != row;
+    all = all && (j == row || is_eliminated(K[entry]));
+  });
+  return beside && all && diagonal_entry<Scalar>(K, row) != Scalar(0);
 }
 
 /// What one Dirichlet took from one state of a matrix's values.
@@ -72,31 +85,56 @@ struct Elimination {
       const FixedDofsView o = other->fixed->view();
       const Scalar* const lent = other->coupling.data();
       for_each(
-          "Nonzero::Dirichlet::borrow", exec, d.rows, NONZERO_LAMBDA(Index i) {
-            for (Index c = d.starts[i], f = o.starts[i]; c < d.starts[i + 1]; ++c) {
-              while (f < o.starts[i + 1] && o.couplings[f].entry < d.couplings[c].entry) ++f;
-              if (!is_eliminated(saved(c))) continue;
-              if (o.is_fixed(i)) saved(c) = 0;
-              if (f < o.starts[i + 1] && o.couplings[f].entry == d.couplings[c].entry) saved(c) = lent[f];
-            }
+          "Nonzero::Dirichlet::borrow", exec, length(saved), NONZERO_LAMBDA(Index c) {
+            if (!is_eliminated(saved(c))) return;
+            const Index i = bisect(0, d.rows, [&](Index row) { return d.starts[row + 1] > c; });
+            const Index entry = d.couplings[c].entry, end = o.starts[i + 1];
+            const Index f = bisect(o.starts[i], end, [&](Index at) { return o.couplings[at].entry >= entry; });
+            if (o.is_fixed(i)) saved(c) = 0;
+            if (f < end && o.couplings[f].entry == entry) saved(c) = lent[f];
           });
     }
+    find_lost(exec, K, earlier);
+  }
 
-    // A stray -0 is just a zero. With a whole row of them, somebody has taken the column.
+  /// A stray -0 is just a zero. With a whole row of them, somebody has taken the column. It is lost if a free row
+  /// lacks it: one here, or that of a ghost.
+  template <class Matrix>
+  void find_lost(const Exec& exec, const Matrix& K, const History& earlier) {
+    const FixedDofsView d = fixed->view();
+    const auto taken = allocate<bool, Space>("Nonzero::Dirichlet::taken", d.count);
+    const auto ghost = filled<Index, Space>(exec, "Nonzero::Dirichlet::ghost", d.count, -1);  // one that lacks it
+    for_each(
+        "Nonzero::Dirichlet::taken", exec, d.count, NONZERO_LAMBDA(Index k) {
+          taken(k) = d.holds_row(k) && looks_eliminated<Scalar>(K, d.dofs[k]);
+          if (!taken(k)) return;
+          K.visit_row(d.dofs[k], [&](Index j, Index) {
+            if (j >= d.rows && !d.is_fixed(j)) ghost(k) = j;
+          });
+        });
+    for (const auto& other : earlier) {
+      const FixedDofsView o = other->fixed->view();
+      const bool* const also_lost = other->lost.data();
+      for_each(
+          "Nonzero::Dirichlet::ghost", exec, d.count, NONZERO_LAMBDA(Index k) {
+            const bool lent = o.is_fixed(d.dofs[k]) && !also_lost[o.position[d.dofs[k]]];
+            if (ghost(k) >= 0 && (lent || o.is_fixed(ghost(k)))) ghost(k) = -1;
+          });
+    }
     const auto gone = lost = filled<bool, Space>(exec, "Nonzero::Dirichlet::lost", d.count);
+    Scalar* const saved = coupling.data();
+    for_each(
+        "Nonzero::Dirichlet::lost", exec, length(coupling), NONZERO_LAMBDA(Index c) {
+          if (!is_eliminated(saved[c])) return;
+          if (taken(d.couplings[c].position)) {
+            gone(d.couplings[c].position) = true;
+          } else {
+            saved[c] = 0;
+          }
+        });
     any_lost = sum_of(
-                   "Nonzero::Dirichlet::lost", exec, length(saved), NONZERO_LAMBDA(Index c) {
-                     const Index k = d.couplings[c].position;
-                     if (!is_eliminated(saved(c))) return 0;
-                     bool whole_row = d.holds_row(k), beside = false;
-                     if (whole_row && !gone(k)) {
-                       K.visit_row(d.dofs[k], [&](Index j, Index entry) {
-                         beside = beside || j != d.dofs[k];
-                         whole_row = whole_row && (j == d.dofs[k] || is_eliminated(K[entry]));
-                       });
-                     }
-                     if (whole_row && beside) gone(k) = true;
-                     if (!gone(k)) saved(c) = 0;
+                   "Nonzero::Dirichlet::any_lost", exec, d.count, NONZERO_LAMBDA(Index k) {
+                     if (ghost(k) >= 0) gone(k) = true;
                      return gone(k) ? 1 : 0;
                    }) > 0;
   }
@@ -125,9 +163,17 @@ struct Elimination {
         NONZERO_LAMBDA(Index c) { K[d.couplings[c].entry] = eliminated<Scalar>(); });
   }
 
+  /// A solve since the last `apply` has used its right-hand side, with whatever values the caller meant.
+  void forget_ignored_if_solved(const Exec& exec) const {
+    const Index now = solves_begun;
+    if (std::exchange(solves_seen, now) != now)
+      fill(exec, ignored.data(), length(ignored), make_scalar<Scalar>(NAN, 0));
+  }
+
   /// Whether K has a value that `apply` saw there and did not use. It answers so only once.
   template <class Matrix>
   bool was_applied_too_early(const Exec& exec, const Matrix& K) const {
+    forget_ignored_if_solved(exec);
     const FixedDofsView d = fixed->view();
     const Index couplings = length(coupling);
     Scalar* const seen = ignored.data();
@@ -143,21 +189,55 @@ struct Elimination {
                }) > 0;
   }
 
-  /// Whether every dof of `other` is one of these.
-  bool covers(const Exec& exec, const FixedDofs<Space>& other) const {
-    const FixedDofsView d = fixed->view(), o = other.view();
-    return first_where(
-               "Nonzero::Dirichlet::covers", exec, o.count,
-               NONZERO_LAMBDA(Index k) { return !d.is_fixed(o.dofs[k]); }) == o.count;
-  }
-
   std::shared_ptr<FixedDofs<Space>> fixed;
   Array<Scalar, Space> coupling = {}, diagonal = {};  // of `fixed`'s couplings, before elimination; and of its dofs
   Array<Scalar, Space> ignored = {};                  // for both: a newer value that `apply` saw in K, or NaN
   Array<bool, Space> lost = {};                       // for each dof: its column was eliminated, and nobody has it
   bool any_lost = false;
-  int times_covered = 0;
+  mutable Index solves_seen = 0;  // `solves_begun` when `ignored` was last written
 };
+
+/// Every dof of `parts`, once.
+template <class Space, class Exec>
+Array<Index, Space> all_dofs_of(const Exec& exec, const std::vector<const FixedDofs<Space>*>& parts, Index cols) {
+  const auto offsets = filled<Index, Space>(exec, "Nonzero::Dirichlet::marks", cols + 1);
+  for (const FixedDofs<Space>* part : parts) {
+    const FixedDofsView o = part->view();
+    for_each(
+        "Nonzero::Dirichlet::mark", exec, o.count, NONZERO_LAMBDA(Index k) { offsets(o.dofs[k]) = 1; });
+  }
+  const auto dofs = allocate<Index, Space>("Nonzero::Dirichlet::dofs", counts_to_offsets(exec, offsets));
+  for_each(
+      "Nonzero::Dirichlet::list", exec, cols, NONZERO_LAMBDA(Index j) {
+        if (offsets(j) < offsets(j + 1)) dofs(offsets(j)) = j;
+      });
+  return dofs;
+}
+
+/// Makes one of the eliminations whose Dirichlet has gone, once they are more than a few. A program that makes a
+/// Dirichlet for every dof, face or step would else pile them up. All in `history` must hold.
+template <class Scalar, class Space, class Exec, class Matrix>
+void merge_abandoned(const Exec& exec, const Matrix& K,
+                     std::vector<std::shared_ptr<Elimination<Scalar, Space>>>& history) {
+  constexpr std::size_t most_abandoned = 4;
+  const auto is_abandoned = [](const auto& done) { return done.use_count() == 1 && done->fixed.use_count() == 1; };
+  std::vector<const FixedDofs<Space>*> parts;
+  for (const auto& done : history) {
+    if (is_abandoned(done)) parts.push_back(done->fixed.get());
+  }
+  if (parts.size() <= most_abandoned) return;
+  std::sort(parts.begin(), parts.end(), [](auto* a, auto* b) { return a->imprints.time() < b->imprints.time(); });
+
+  const auto fixed = std::make_shared<FixedDofs<Space>>();
+  fixed->analyse(exec, K, all_dofs_of(exec, parts, K.cols()));
+  fixed->imprints.merge(exec, fixed->view(), parts);
+  const auto merged = std::make_shared<Elimination<Scalar, Space>>(Elimination<Scalar, Space>{fixed});
+  merged->save(exec, K, history);
+  merged->take_out(exec, K);  // for its diagonal
+  wait_for(exec);
+  std::erase_if(history, is_abandoned);
+  history.push_back(merged);
+}
 
 /// The elimination of `fixed` that K has undergone, or a new one that is ready for `take_out`. It changes no value
 /// of K, and leaves only those in `history` that still hold.
@@ -178,6 +258,7 @@ std::shared_ptr<Elimination<Scalar, Space>> find_elimination(
   for (const auto& done : history) {
     if (done->fixed == fixed) return done;
   }
+  merge_abandoned(exec, K, history);
   const auto next = std::make_shared<Elimination<Scalar, Space>>(Elimination<Scalar, Space>{fixed});
   next->save(exec, K, history);
   return next;
@@ -188,9 +269,6 @@ template <class Scalar, class Space, class Exec, class Matrix>
 void eliminate(const Exec& exec, const Matrix& K, const std::shared_ptr<Elimination<Scalar, Space>>& next,
                std::vector<std::shared_ptr<Elimination<Scalar, Space>>>& history) {
   if (std::count(history.begin(), history.end(), next) > 0) return;
-  // A program that makes a new Dirichlet at every step must not pile them up. One is kept for its imprints.
-  for (const auto& done : history) done->times_covered += next->covers(exec, *done->fixed) ? 1 : 0;
-  std::erase_if(history, [](const auto& done) { return done->times_covered > 1 && done.use_count() == 1; });
   history.push_back(next);
   next->take_out(exec, K);
   wait_for(exec);

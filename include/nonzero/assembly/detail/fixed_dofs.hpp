@@ -87,6 +87,7 @@ struct FixedDofs {
     return {rows, length(dofs), dofs.data(), position.data(), starts.data(), couplings.data()};
   }
 
+  Index serial = next_serial();  // an identity that, unlike an address, no later conditions get
   Index rows = 0;
   Array<Index, Space> dofs;
   Array<Index, Space> position;  // of each column in `dofs`, the first if it repeats; or beyond them

@@ -94,5 +94,27 @@ TEST_F(DistributedBar, SolvesWithOtherConditionsOrNoneWhileTheOldOnesLive) {
   EXPECT_TRUE(gives(D));
 }
 
+TEST_F(DistributedBar, RefusesNonzeroValuesForColumnsThatItsRowsHadLost) {
+  for (const int dof : {0, 2, 4}) {
+    Model eliminated = bar(5);
+    for (Entry& e : eliminated.entries) {
+      if (e.row != e.column && (e.row == dof || e.column == dof)) e.value = -0.0;
+    }
+    D = distributed(eliminated);
+    Condition again = fix({dof});
+    EXPECT_TRUE(refuses([&] { apply(again); }, {"eliminated before"})) << dof;
+    again.values.assign(again.values.size(), 0);
+    apply(again);
+    EXPECT_TRUE(gives(D, Numbers(5)));
+  }
+}
+
+TEST_F(DistributedBar, TakesAConditionForEachDofAgainAndAgain) {
+  for (int step = 0; step < 4; ++step) {
+    for (const int dof : {1, 0, 4, 3}) apply(fix({dof}));
+    EXPECT_TRUE(gives(D)) << step;
+  }
+}
+
 }  // namespace
 }  // namespace test

@@ -178,6 +178,15 @@ TEST_F(Bar, MovesAColumnOnceForAnyNumberOfShortLivedConditions) {
   }
 }
 
+TEST_F(Bar, KeepsALoadThatIsAddedBetweenTwoConditionsOnTheSameDofs) {
+  apply(fix({0, 4}), {1, 2});
+  Numbers loaded = to_numbers(f);
+  loaded[1] += 1;
+  f = to_scalars<double>(loaded);
+  apply(fix({0, 4}), {1, 2});
+  EXPECT_TRUE(gives(K, {1, 2, 2, 2, 2}));
+}
+
 TEST_F(Bar, MovesASharedGhostColumnOnceForEachRightHandSide) {
   K = to_matrix({2, 3, {{0, 0, 1}, {0, 1, -1}, {1, 0, -1}, {1, 1, 2}, {1, 2, -1}}});
   const Dirichlet first = fix({0, 2}), second = fix({2});

@@ -49,3 +49,11 @@ function(nonzero_add_host_sources target part)
   endif()
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${part}>)
 endfunction()
+
+# Writes built/NAME.hpp for `target`, with the string `built::NAME`. A -D option would not do: for host sources,
+# nvcc_wrapper mangles its quotes.
+function(nonzero_define_string target name text)
+  file(GENERATE OUTPUT built/${name}.hpp
+    CONTENT "#pragma once\nnamespace built {\ninline constexpr const char* ${name} = R\"(${text})\";\n}\n")
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

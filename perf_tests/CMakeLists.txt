@@ -23,10 +23,10 @@ target_compile_options(bench_untimed PRIVATE -O0)
 target_include_directories(bench_untimed PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(bench_untimed PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-# With few scalars, most of a file's time goes to headers and templates that the others compile too. With all four, one
-# file would take too long for a parallel build.
+# With few scalars, most of a file's time goes to headers and templates that the others compile too. With all four, or
+# with nvcc, one file would take too long for a parallel build.
 list(LENGTH NONZERO_SCALARS scalar_count)
-if(scalar_count LESS_EQUAL 2)
+if(scalar_count LESS_EQUAL 2 AND NOT NONZERO_CUDA)
   set_target_properties(bench bench_host bench_untimed PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()
 
@@ -101,7 +101,7 @@ if(TARGET Nonzero::mpi AND NOT NONZERO_CUDA AND NOT Kokkos_DEVICES MATCHES "HIP|
     target_include_directories(nonzero-hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
   endif()
 endif()
-target_compile_definitions(bench_untimed PRIVATE "BENCH_MODULES=\"${modules}\"")
+nonzero_define_string(bench_untimed modules "${modules}")
 set_target_properties(nonzero-bench PROPERTIES BUILD_RPATH $ORIGIN)
 target_link_libraries(bench PRIVATE ${CMAKE_DL_LIBS})
 

@@ -60,8 +60,7 @@ endif()
 if(TARGET poisson)
   add_dependencies(nonzero-tests poisson elasticity nonlinear_heat)
   target_sources(tests_host PRIVATE examples/real_meshes_test.cpp)
-  set_source_files_properties(examples/real_meshes_test.cpp PROPERTIES
-    COMPILE_DEFINITIONS "NONZERO_EXAMPLES=\"$<TARGET_FILE_DIR:poisson>\"")
+  nonzero_define_string(tests_host examples $<TARGET_FILE_DIR:poisson>)
 endif()
 
 if(TARGET nonzero-bench)
@@ -73,8 +72,8 @@ if(TARGET nonzero-bench)
   target_include_directories(tests_host PRIVATE ${PROJECT_SOURCE_DIR}/perf_tests)
   target_link_libraries(tests_host PRIVATE nlohmann_json::nlohmann_json)
   string(REPLACE ";" " " scalars "${NONZERO_SCALARS}")
-  set_source_files_properties(bench/command_test.cpp PROPERTIES
-    COMPILE_DEFINITIONS "NONZERO_BENCH=\"$<TARGET_FILE:nonzero-bench>\";NONZERO_SCALARS=\"${scalars}\"")
+  nonzero_define_string(tests_host scalars "${scalars}")
+  nonzero_define_string(tests_host bench $<TARGET_FILE:nonzero-bench>)
 endif()
 
 if(TARGET Nonzero::c)

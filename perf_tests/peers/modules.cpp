@@ -2,6 +2,7 @@
 // which must not meet ours.
 #include <dlfcn.h>
 
+#include "built/modules.hpp"
 #include "solving.hpp"
 #include "world.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 template <class Result, class Given>
 Result from_module(const std::string& peer, const char* function, const Given& given, const RawProduct& product) {
-  if (std::string_view(BENCH_MODULES).find(peer) == std::string_view::npos) return {};
+  if (std::string_view(built::modules).find(peer) == std::string_view::npos) return {};
   if (product.single || product.complex) throw Unsuited("it is built for real numbers in double precision");
   void* const module = dlopen(("libnonzero-" + peer + ".so").c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
   void* const entry = module == nullptr ? nullptr : dlsym(module, function);

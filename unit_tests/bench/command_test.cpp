@@ -4,6 +4,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "built/bench.hpp"
+#include "built/scalars.hpp"
 #include "support/expect.hpp"
 #include "support/files.hpp"
 
@@ -13,7 +15,8 @@ namespace {
 class Bench : public testing::Test {
  protected:
   int run(const std::string& arguments) {
-    const std::string command = "cd '" + scratch.path("") + "' && '" NONZERO_BENCH "' " + arguments + " >output 2>&1";
+    const std::string command =
+        "cd '" + scratch.path("") + "' && '" + built::bench + "' " + arguments + " >output 2>&1";
     const int status = std::system(command.c_str());
     output = read_file(scratch.path("output"));
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
@@ -93,7 +96,7 @@ TEST_F(Bench, CountsTheMatrixOnceAndTheVectorsForEachColumn) {
 }
 
 TEST_F(Bench, MultipliesFloatValuesInDoubleBesidePeersInDouble) {
-  if (!contains(std::string(" ") + NONZERO_SCALARS, {" float"})) GTEST_SKIP() << "float is not compiled";
+  if (!contains(std::string(" ") + built::scalars, {" float"})) GTEST_SKIP() << "float is not compiled";
   scratch.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n1 2 2\n1 1 0.1\n1 2 1e-9\n");
   ASSERT_EQ(run("spmv --rounds 1 --precision mixed --json out.json a.mtx"), 0) << output;
   const auto results = json()["results"];
@@ -110,7 +113,7 @@ TEST_F(Bench, MultipliesFloatValuesInDoubleBesidePeersInDouble) {
 }
 
 TEST_F(Bench, RunsAComplexFileInComplexArithmetic) {
-  if (!contains(NONZERO_SCALARS, {"complex_float"})) GTEST_SKIP() << "complex_float is not compiled";
+  if (!contains(built::scalars, {"complex_float"})) GTEST_SKIP() << "complex_float is not compiled";
   scratch.write("z.mtx", "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 3 4\n");
   ASSERT_EQ(run("spmv --rounds 1 --precision single --json out.json z.mtx"), 0) << output;
   EXPECT_EQ(json()["results"][0]["scalar"], "complex float");

@@ -1,4 +1,5 @@
 // The mesh examples check themselves; this runs them on the public meshes.
+#include "built/examples.hpp"
 #include "support/expect.hpp"
 #include "support/files.hpp"
 
@@ -11,7 +12,7 @@ TEST(PublicData, TheMeshExamplesPassOnEveryMesh) {
   for (const auto& file : std::filesystem::directory_iterator(public_data() / "meshes")) {
     for (const std::string example : {"poisson", "elasticity", "nonlinear_heat"}) {
       const std::string command =
-          nonzero::detail::join("'" NONZERO_EXAMPLES "/", example, "' '", file.path().string(), "' 0 ",
+          nonzero::detail::join("'", built::examples, "/", example, "' '", file.path().string(), "' 0 ",
                                 scratch.path("out.vtk"), " >", scratch.path("output"), " 2>&1");
       EXPECT_EQ(std::system(command.c_str()), 0) << command;
       EXPECT_TRUE(contains(read_file(scratch.path("output")), {"all checks passed"})) << command;

@@ -38,11 +38,11 @@ struct RunsKernel {
     Value a[run][Block * Block];
     Scalar terms[run][Block], last_sum[Block], walked[chunk];
 
-    KOKKOS_FORCEINLINE_FUNCTION SlotCode code(int k) const { return {pairs[k / 2] >> (k % 2 * 16)}; }
+    KOKKOS_FORCEINLINE_FUNCTION SlotCode code(int k) const { return SlotCode{pairs[k / 2] >> (k % 2 * 16)}; }
   };
 
   KOKKOS_FORCEINLINE_FUNCTION void load(const Shared& s, int t, Registers& r) const {
-    r.start = {load_once(layout.start_codes + s.team * run_threads + t)};
+    r.start = SlotCode{load_once(layout.start_codes + s.team * run_threads + t)};
     NONZERO_UNROLL
     for (int k = 0; k < run; ++k) {
       const Index step = s.team * run + k;

@@ -68,8 +68,8 @@ Argument<T>::Argument(const Session& session, const char* name, const nz_array& 
   host_ = a.memory == NZ_HOST;
   if (length == 0 || array.memory == NZ_VECTOR) return;
   required(name, elements_.data);
-  if (!(host_ ? DeviceTraits<Host>::can_read(a.data) : DeviceTraits<Exec>::can_read(a.data)))
-    refuse(name, " is said to be ", host_ ? "NZ_HOST, but is device memory" : "NZ_DEVICE, but is host memory");
+  if (host_ && !DeviceTraits<Host>::can_read(a.data)) refuse(name, " is said to be NZ_HOST, but is device memory");
+  if (!host_ && !DeviceTraits<Exec>::can_read(a.data)) refuse(name, " is said to be NZ_DEVICE, but is host memory");
 }
 
 template <class T>

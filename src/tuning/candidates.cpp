@@ -76,7 +76,8 @@ std::vector<Choice::Kind> suited_layouts(const Graph<Exec>& graph, const Survey&
   if (symmetric_on_gpu && graph.block > 1) kinds.push_back(Choice::half_blocks);
   kinds.push_back(by_lanes ? Choice::slices : Choice::rows);
   if (symmetric_on_gpu && !banded && graph.block == 1) kinds.push_back(Choice::half_tiles);
-  if (symmetric_on_gpu && !banded) kinds.push_back(Choice::half_runs);
+  // It gains only where neighbouring rows share nodes.
+  if (symmetric_on_gpu && !banded && survey.scatter <= well_numbered(graph.block)) kinds.push_back(Choice::half_runs);
   return kinds;
 }
 

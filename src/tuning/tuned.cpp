@@ -11,8 +11,9 @@ struct Copies {
   std::pair<const LinearMap<Scalar, Exec>*, Op> route(const Exec& exec, Op op, Index columns) {
     if (first.choice.is_half()) op = Op::none;
     const Products<Scalar, Exec>& own = first.template products<Scalar>();
-    if (op == Op::none && (columns <= 1 || !first.layout || first.layout->takes_columns()))
-      return {own.plain.get(), op};
+    const bool suits_columns =
+        !first.layout || (first.layout->takes_columns() && !columns_prefer_crs<Exec>(first.choice));
+    if (op == Op::none && (columns <= 1 || suits_columns)) return {own.plain.get(), op};
     const std::lock_guard lock(mutex);
     const auto* const second = op == Op::none ? for_columns.get(exec, pattern, first, options, transposed)
                                               : transposed.get(exec, pattern, first, options, for_columns);

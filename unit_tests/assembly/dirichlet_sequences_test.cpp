@@ -68,6 +68,7 @@ TEST_F(Bar, TakesConditionsThatTouchOrShareDofsInEveryOrder) {
   for (std::vector<int> order = {0, 1, 2, 3};;) {
     assemble(1);
     std::vector<Dirichlet<double>> all;
+    all.reserve(sets.size());
     for (const auto& dofs : sets) all.push_back(fix(dofs));
     for (const double stiffness : {1, 3}) {
       if (stiffness != 1) assemble(stiffness);

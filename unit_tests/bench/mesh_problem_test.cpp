@@ -8,6 +8,7 @@
 #include "problems/problem.hpp"
 #include "support/expect.hpp"
 #include "support/files.hpp"
+#include "support/views.hpp"
 
 namespace test {
 namespace {
@@ -56,8 +57,9 @@ class OnCube {
   std::vector<double> force(Field field) const {
     const std::vector<double> u = sampled(field);
     std::vector<double> f(u.size());
-    for (int i = 0; i < K.rows(); ++i)
-      K.view().visit_row(i, [&](std::int64_t j, double value) { f[i] += value * u[j]; });
+    for (int i = 0; i < K.rows(); ++i) {
+      for (int e = K.row_offsets()(i); e < K.row_offsets()(i + 1); ++e) f[i] += K.values()(e) * u[K.columns()(e)];
+    }
     return f;
   }
 
@@ -146,8 +148,7 @@ TEST(BenchMeshProblems, PoissonIsExactForFieldsOfItsOrder) {
 TEST(BenchMeshProblems, AreNumberedIntoANarrowBandThatEndsAtTheLeastNode) {
   const OnCube cube("poisson-p1", 2);  // 15^3 nodes, of which refining put the newest last
   std::int64_t band = 0;
-  for (int i = 0; i < cube.K.rows(); ++i)
-    cube.K.view().visit_row(i, [&](std::int64_t j, double) { band = std::max(band, j - i); });
+  for (const Entry& e : to_model(cube.K).entries) band = std::max<std::int64_t>(band, e.column - e.row);
   EXPECT_LT(band, 3 * 15 * 15);
   for (int node = 0; node < cube.system.nodes(); ++node)
     EXPECT_GE(cube.system.position(node), cube.system.position(cube.system.nodes() - 1));

@@ -45,7 +45,7 @@ TEST_F(SmallCard, GetsOnlyKernelsThatItCanLaunch) {
     const Numbers x = random_numbers(model.cols, 1, false), expected = reference_product(model, x);
     const char* const choice = block == 1 ? "v1:half-tiles" : "v1:half-blocks,block=3";
     EXPECT_TRUE(refuses([&] { nonzero::tune(A, {.choice = choice}); }, {"built for a larger GPU"}));
-    const auto T = nonzero::tune(A, {.reproducible = true});
+    const auto T = nonzero::tune(A);
     EXPECT_TRUE(on_host<Device> || contains(T.report(), {"not tried: its kernel was built for a larger GPU"}));
     EXPECT_EQ(applied(T, x), expected);
     EXPECT_EQ(applied(nonzero::to_bsr(A, block), x), expected);

@@ -23,8 +23,8 @@ void expect_right_finish(const nonzero::detail::LinearMap<double, Exec>& A, cons
   for (const double beta : {0.0, -0.5}) {
     Numbers x(n * count), b = x, y = x, expected = x, dots(count);
     for (int k = 0; k < count; ++k) {
-      const Numbers all = random_numbers(whole.rows, k, false), xk = own(all),
-                    product = own(reference_product(model, all));
+      const Numbers all = random_numbers(whole.rows, k, false), product = own(reference_product(model, all));
+      const Numbers& xk = own(all);
       for (int i = 0; i < n; ++i) {
         const int at = interleaved ? i * count + k : k * n + i;
         x[at] = xk[i];

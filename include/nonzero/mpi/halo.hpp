@@ -1,6 +1,7 @@
 // Halo: the exchange between the entries of a vector that a rank owns and their copies on other ranks, the ghosts.
 #pragma once
 
+#include <nonzero/formats/matrix_base.hpp>
 #include <nonzero/mpi/detail/channel.hpp>
 
 namespace nonzero {

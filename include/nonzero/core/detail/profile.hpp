@@ -20,11 +20,11 @@ inline Profile& profile() {
 template <class Exec>
 class ProfiledPhase {
  public:
-  ProfiledPhase(const Exec& exec, double Profile::*phase) : exec_(exec), phase_(phase) {
-    if (profile().on) profile().*phase_ -= seconds_when_idle();
+  ProfiledPhase(const Exec& exec, double Profile::*phase) : exec_(exec), seconds_(profile().*phase) {
+    if (profile().on) seconds_ -= seconds_when_idle();
   }
   ~ProfiledPhase() {
-    if (profile().on) profile().*phase_ += seconds_when_idle();
+    if (profile().on) seconds_ += seconds_when_idle();
   }
   ProfiledPhase(const ProfiledPhase&) = delete;
   ProfiledPhase& operator=(const ProfiledPhase&) = delete;
@@ -37,7 +37,7 @@ class ProfiledPhase {
   }
 
   const Exec& exec_;
-  double Profile::*phase_;
+  double& seconds_;
 };
 
 }  // namespace nonzero::detail

@@ -9,14 +9,14 @@ constexpr int window_slices = window_height / slice_height;
 constexpr int too_many_steps = 1 << 20;
 
 /// Calls `visit(offset, mask)` for each diagonal of a slice, ascending. Returns their number, or
-/// `too_many_steps` as soon as that passes `limit`.
+/// `too_many_steps` as soon as that passes `limit`, or the first dozen prove nearly empty, as in most meshes.
 template <class Visit>
 KOKKOS_FUNCTION int visit_diagonals(const GraphView& g, Index slice, int limit, const Visit& visit) {
   const Index first = slice * slice_height;
   const int rows = static_cast<int>(smaller<Index>(slice_height, g.rows - first));
   int next[slice_height];
   for (int l = 0; l < rows; ++l) next[l] = g.offsets[first + l];
-  for (int steps = 0; steps <= limit; ++steps) {
+  for (int steps = 0, edges = 0; steps <= limit && (steps != 12 || edges > rows); ++steps) {
     int offset = 0;
     std::uint32_t mask = 0;
     for (int l = 0; l < rows; ++l) {
@@ -30,6 +30,7 @@ KOKKOS_FUNCTION int visit_diagonals(const GraphView& g, Index slice, int limit, 
     }
     if (mask == 0) return steps;
     for (int l = 0; l < rows; ++l) next[l] += static_cast<int>(mask >> l & 1U);
+    edges += count_bits(mask);
     visit(offset, mask);
   }
   return too_many_steps;

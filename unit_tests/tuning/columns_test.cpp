@@ -99,8 +99,8 @@ TEST_P(TunedColumns, MayHaveAnyCountLayoutAndStrideAndFollowNewValues) {
   for (Entry& e : model.entries) e.value = 1.0 - e.value;
   T.update_values(to_matrix(model));
   for (const Op op : {Op::none, Op::transpose}) expect_right_columns(T, model, 3, {0, 3, 1}, op);
-  if constexpr (nonzero::detail::is_compiled<float>)
-    expect_right_columns(tune(to_matrix<float>(model), {.choice = choice}), model, 6, {0, 6, 1}, Op::none);
+  using Narrowest = std::conditional_t<nonzero::detail::is_compiled<float>, float, double>;
+  expect_right_columns(tune(to_matrix<Narrowest>(model), {.choice = choice}), model, 6, {0, 6, 1}, Op::none);
 }
 
 INSTANTIATE_TEST_SUITE_P(Tune, TunedColumns,

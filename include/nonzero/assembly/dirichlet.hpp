@@ -6,6 +6,7 @@
 
 #include <map>
 #include <mutex>
+#include <nonzero/assembly/detail/history.hpp>
 #include <nonzero/assembly/detail/lifting.hpp>
 #include <nonzero/core/detail/scratch.hpp>
 #include <nonzero/formats/detail/pattern.hpp>

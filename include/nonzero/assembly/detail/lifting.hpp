@@ -1,6 +1,7 @@
 // Moving the eliminated columns, times the prescribed values, to a right-hand side.
 #pragma once
 
+#include <algorithm>
 #include <nonzero/assembly/detail/elimination.hpp>
 #include <nonzero/core/detail/columns.hpp>
 

@@ -28,18 +28,32 @@ nonzero_add_library(nonzero
   layouts/slices/slices.cpp
   preconditioners/amg/aggregates.cpp
   preconditioners/amg/amg.cpp
+  preconditioners/amg/diagnosis.cpp
+  preconditioners/amg/hierarchy.cpp
+  preconditioners/amg/level.cpp
+  preconditioners/amg/level_values.cpp
+  preconditioners/amg/strength.cpp
   preconditioners/amg/transfer.cpp
+  preconditioners/amg/transfer_patterns.cpp
   preconditioners/block_jacobi.cpp
   preconditioners/gauss_seidel.cpp
   preconditioners/ilu.cpp
   preconditioners/inverse.cpp
   preconditioners/polynomial.cpp
-  preconditioners/spectrum.cpp
+  preconditioners/saddle_point.cpp
   solvers/bicgstab.cpp
   solvers/cg.cpp
   solvers/driver.cpp
   solvers/gmres.cpp
+  solvers/minres.cpp
+  sparse/algebra.cpp
+  sparse/block_map.cpp
   sparse/crs_product.cpp
+  sparse/extension.cpp
+  sparse/import.cpp
+  sparse/patterns.cpp
+  sparse/product.cpp
+  sparse/submatrix.cpp
   tuning/candidates.cpp
   tuning/storage.cpp
   tuning/tuned.cpp)
@@ -52,18 +66,20 @@ target_link_libraries(nonzero PUBLIC Kokkos::kokkos PRIVATE ZLIB::ZLIB)
 nonzero_add_host_sources(nonzero nonzero_host
   core/error.cpp
   core/footprint.cpp
+  core/progress.cpp
   core/ranks.cpp
   io/matrix_market_header.cpp
   io/matrix_market_reader.cpp
   io/matrix_market_writer.cpp
   io/text_file.cpp
   layouts/cpu/dispatch.cpp
+  preconditioners/amg/summary.cpp
   solvers/control.cpp
   tuning/choice.cpp)
 target_link_libraries(nonzero_host PRIVATE ZLIB::ZLIB)
 
 if(NONZERO_KOKKOS_KERNELS)
-  target_sources(nonzero PRIVATE graph/kokkos_kernels/graphs.cpp graph/kokkos_kernels/product.cpp)
+  target_sources(nonzero PRIVATE graph/kokkos_kernels/graphs.cpp)
   target_link_libraries(nonzero PRIVATE Kokkos::kokkoskernels)
 else()
   target_sources(nonzero PRIVATE graph/kokkos_kernels/absent.cpp)

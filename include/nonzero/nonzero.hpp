@@ -5,6 +5,7 @@
 #include <nonzero/assembly/assembler.hpp>
 #include <nonzero/assembly/dirichlet.hpp>
 #include <nonzero/assembly/triplet_assembler.hpp>
+#include <nonzero/formats/algebra.hpp>
 #include <nonzero/formats/convert.hpp>
 #include <nonzero/formats/operations.hpp>
 #include <nonzero/gallery/gallery.hpp>

@@ -11,10 +11,13 @@ namespace nonzero::detail {
 inline constexpr int largest_block = 6;
 
 /// The place of `value` in an ascending list, or `size`.
-KOKKOS_INLINE_FUNCTION Index look_up(const int* list, Index size, Index value) {
-  Index place = 0;  // a bisection with no branch to mispredict
-  for (Index left = size; left > 1; left -= left / 2) place += list[place + left / 2 - 1] < value ? left / 2 : 0;
+KOKKOS_FORCEINLINE_FUNCTION int place_in(const int* list, int size, int value) {
+  int place = 0;  // a bisection with no branch to mispredict
+  for (int left = size; left > 1; left -= left >> 1) place += list[place + (left >> 1) - 1] < value ? left >> 1 : 0;
   return size > 0 && list[place] == value ? place : size;
+}
+KOKKOS_INLINE_FUNCTION Index look_up(const int* list, Index size, Index value) {
+  return value == static_cast<int>(value) ? place_in(list, static_cast<int>(size), static_cast<int>(value)) : size;
 }
 
 struct GraphView {

@@ -60,17 +60,6 @@ Graph<Exec> Structure<Exec>::undirected(const Exec& exec, const Graph<Exec>& gra
   return {g.rows, g.cols, both.offsets, both.columns};
 }
 
-template <class Exec>
-Graph<Exec> Structure<Exec>::transposed(const Exec& exec, const Graph<Exec>& graph) {
-  const auto rows = segment_numbers<int, Exec>(exec, graph.offsets, graph.edges());
-  const auto by_column = group_by<int, Exec>(exec, graph.edges(), graph.cols, ElementOf<int>{graph.columns.data()});
-  int* const items = by_column.items.data();
-  for_each(
-      "Nonzero::transposed", exec, graph.edges(), NONZERO_LAMBDA(Index k) { items[k] = rows(items[k]); });
-  wait_for(exec);
-  return {graph.cols, graph.rows, by_column.offsets, by_column.items};
-}
-
 #define NONZERO_INSTANTIATE(Exec) template struct Structure<Exec>;
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 

@@ -21,9 +21,6 @@ struct Structure {
 
   /// The edges for which `keep` is set, or all if it is null, and their mirrors; but no node's edge to itself.
   static Graph<Exec> undirected(const Exec& exec, const Graph<Exec>& graph, const bool* keep);
-
-  /// Sorted.
-  static Graph<Exec> transposed(const Exec& exec, const Graph<Exec>& graph);
 };
 
 /// The edges for which `keep(node, edge)`, in their order.

@@ -7,6 +7,7 @@
 #include <nonzero/core/config.hpp>
 #include <nonzero/core/detail/column_groups.hpp>
 #include <nonzero/core/detail/column_map.hpp>
+#include <nonzero/core/detail/progress.hpp>
 #include <variant>
 
 #include "graph/survey.hpp"

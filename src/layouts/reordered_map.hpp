@@ -43,12 +43,12 @@ class ReorderedMap final : public ColumnMap<Scalar, Exec> {
     inner_->apply(exec, op, {reinterpret_cast<const Scalar*>(held.first.data), n, count, count, 1}, {},
                   {product.data, n, count, count, 1});
     const Interleaved<Scalar, width> sums{reinterpret_cast<const Group<Scalar, width>*>(product.data), groups, groups};
-    finish_from(exec, sums, FinishedColumns<Scalar>{x, finish, y}, n, {new_of_old_.data(), nodes_});
+    finish_from(exec, sums, FinishedColumns<Scalar>{x, finish, y}, n, numbering().inverse());
     return UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
   }
 
   const LinearMap<Scalar, Exec>& native() const override { return *inner_; }
-  Numbering numbering() const override { return {old_of_new_.data(), nodes_}; }
+  Numbering numbering() const override { return {old_of_new_.data(), nodes_, new_of_old_.data()}; }
 
  private:
   Index apply_column(const Exec& exec, Op op, const Column<Scalar>& column, double* /*dots*/) const override {
@@ -57,7 +57,7 @@ class ReorderedMap final : public ColumnMap<Scalar, Exec> {
     Scalar *const x = copies.data, *const y = x + aligned_length(n);
     permute<Scalar>(exec, n, numbering(), column.x, {{nullptr, x}});
     inner_->apply(exec, op, {x, n}, {}, {y, n});
-    permute<Scalar>(exec, n, {new_of_old_.data(), nodes_}, y, column);
+    permute<Scalar>(exec, n, numbering().inverse(), y, column);
     return 0;
   }
 

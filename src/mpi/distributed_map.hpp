@@ -5,26 +5,63 @@
 
 namespace nonzero::detail {
 
-/// It belongs to its state.
+/// The product, in the caller's numbering or in the one in which the local block is fastest.
 template <class Value, class Scalar, class Exec>
-class DistributedMap final : public LinearMap<Scalar, Exec> {
+class SplitProduct : public LinearMap<Scalar, Exec> {
  public:
-  explicit DistributedMap(const DistributedState<Value, Exec>& state)
+  SplitProduct(const DistributedState<Value, Exec>& state, bool native)
       : LinearMap<Scalar, Exec>(state.plan->local.rows, state.plan->local.cols, state.plan->columns.ranks),
         state_(state),
-        local_(state.tuned ? as_map<Scalar, Exec>(*state.tuned) : as_map<Scalar, Exec>(state.local)) {}
+        local_(state.tuned ? as_map<Scalar, Exec>(*state.tuned) : as_map<Scalar, Exec>(state.local)),
+        native_(native) {}
 
+  /// The partial sums of the local block stand, and those of the ghost block's terms follow them.
   Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
               Columns<Scalar> y) const override {
-    if (op != Op::none && finish.d != nullptr) fail("multiply", "a transposed product across ranks takes no scaling");
-    const auto exchange = state_.plan->columns.on(exec);
+    using Unfused = UnfusedFinish<Scalar, Exec>;
+    if (op != Op::none && (finish.d != nullptr || native_))
+      fail("multiply", "a transposed product across ranks takes no scaling and no other numbering");
+    GhostBlock<Value> ghost = state_.ghost_block();
+    if (native_) ghost.row_of = local_->numbering().inverse();
     Finish<Scalar> of_local = finish;
-    if (state_.ghost.nnz() > 0 || op != Op::none) of_local.dots = nullptr;  // y is not final then
+    if (op != Op::none) of_local.dots = nullptr;  // y is not final then
+    const Index summed_rows = of_local.dots != nullptr ? ghost.entries.rows : 0;
+    const auto room = terms_.lease(exec, 2 * summed_rows * y.count);
+    const GhostTerms<Scalar> terms{room.data, room.data + summed_rows * y.count};
+
     Index sums = 0;
-    multiply_split(exec, state_.ghost_block(), *exchange, state_.scratch, op, finish.alpha, finish.d, x, y,
-                   [&] { sums = local_->apply(exec, op, x, of_local, y); });
-    return of_local.dots == finish.dots ? sums : UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
+    const auto local = [&] { sums = (native_ ? local_->native() : *local_).apply(exec, op, x, of_local, y); };
+    multiply_split(exec, ghost, *state_.plan->columns.on(exec), state_.scratch, op, finish.alpha, finish.d, x, y, local,
+                   terms);
+    if (op != Op::none) return Unfused::dots(exec, x, finish, y);
+    Index more = 0;
+    for (Index k = 0; k < y.count && summed_rows > 0; ++k) {
+      more = Unfused::dot(exec, {terms.x + k, summed_rows, y.count}, {terms.added + k, summed_rows, y.count},
+                          finish.dots + k * most_partial_sums(exec, y.rows) + sums);
+    }
+    return sums + more;
   }
+
+ protected:
+  const DistributedState<Value, Exec>& state_;
+  MapPointer<Scalar, Exec> local_;
+
+ private:
+  bool native_;
+  ScratchVector<Scalar, Exec> terms_;
+};
+
+/// It belongs to its state.
+template <class Value, class Scalar, class Exec>
+class DistributedMap final : public SplitProduct<Value, Scalar, Exec> {
+  using SplitProduct<Value, Scalar, Exec>::state_;
+
+ public:
+  explicit DistributedMap(const DistributedState<Value, Exec>& state)
+      : SplitProduct<Value, Scalar, Exec>(state, false), native_product_(state, true) {}
+
+  const LinearMap<Scalar, Exec>& native() const override { return native_product_; }
+  Numbering numbering() const override { return this->local_->numbering(); }
 
   std::shared_ptr<const SplitMatrix<Scalar, Exec>> entries(const Exec& exec) const override {
     std::shared_ptr<const SplitMatrix<Scalar, Exec>> split;
@@ -61,8 +98,7 @@ class DistributedMap final : public LinearMap<Scalar, Exec> {
   }
 
  private:
-  const DistributedState<Value, Exec>& state_;
-  MapPointer<Scalar, Exec> local_;
+  SplitProduct<Value, Scalar, Exec> native_product_;
 };
 
 }  // namespace nonzero::detail

@@ -2,15 +2,12 @@
 #include <nonzero/mpi/detail/distribution.hpp>
 #include <numeric>
 
+#include "sparse/node_graph.hpp"
+
 namespace nonzero::detail {
 namespace {
 
 constexpr const char* name = "DistributedMatrix";
-
-void sort_and_merge(std::vector<Index>& list) {
-  std::sort(list.begin(), list.end());
-  list.erase(std::unique(list.begin(), list.end()), list.end());
-}
 
 /// `term(k)` for the k whose column is outside [first, end), on the host.
 template <class Exec, class T>

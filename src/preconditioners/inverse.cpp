@@ -57,13 +57,13 @@ InverseKind kind_named(std::string_view name) {
   if (name == "ilu") return IluOptions();
   if (name == "gauss-seidel") return GaussSeidelOptions();
   if (name == "amg") return AmgOptions();
+  if (name == "saddle-point") return SaddlePointOptions();
   fail("Preconditioner", "the name is '", name,
-       "', but must be none, jacobi, block-jacobi, chebyshev, ilu, gauss-seidel or amg");
+       "', but must be none, jacobi, block-jacobi, chebyshev, ilu, gauss-seidel, amg or saddle-point");
 }
 
 void require_available(const InverseKind& kind) {
   if (std::holds_alternative<GaussSeidelOptions>(kind)) require_kokkos_kernels("GaussSeidel");
-  if (std::holds_alternative<AmgOptions>(kind)) require_kokkos_kernels("Amg");
 }
 
 template <class Scalar, class Exec>

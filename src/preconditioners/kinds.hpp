@@ -20,5 +20,7 @@ template <class Scalar, class Exec>
 InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const GaussSeidelOptions& options);
 template <class Scalar, class Exec>
 InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const AmgOptions& options);
+template <class Scalar, class Exec>
+InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const SaddlePointOptions& options);
 
 }  // namespace nonzero::detail

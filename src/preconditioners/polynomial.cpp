@@ -46,11 +46,16 @@ class ChebyshevInverse final : public Inverse<Scalar, Exec> {
     const auto A = map->entries(exec);
     const Ranks* const ranks = map->ranks().get();
     Smoother<Scalar, Exec> next;
-    together(ranks, [&] { next.inverse_diagonal = invert_diagonal(exec, "Chebyshev", *A); });
+    Array<Scalar, Exec> work;
+    together(ranks, [&] {
+      next.inverse_diagonal = invert_diagonal(exec, "Chebyshev", *A);
+      work = allocate<Scalar, Exec>("Nonzero::lanczos", options_.largest_eigenvalue > 0 ? 0 : 3 * this->rows());
+    });
     const double bound =
         options_.largest_eigenvalue > 0
             ? options_.largest_eigenvalue
-            : estimate_largest_eigenvalue(exec, *map, next.inverse_diagonal.data(), A->first_row).bound;
+            : estimate_largest_eigenvalue(exec, ranks, *map, next.inverse_diagonal.data(), A->first_row, work.data())
+                  .bound;
     if (!is_finite(bound)) fail("Chebyshev", "A has an entry that is not finite");
     next.steps = chebyshev_steps(options_.degree, bound, options_.eigenvalue_ratio);
     smoother_ = next;

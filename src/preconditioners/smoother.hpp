@@ -5,6 +5,8 @@
 #include <nonzero/core/detail/linear_map.hpp>
 #include <vector>
 
+#include "core/lanes.hpp"
+
 namespace nonzero::detail {
 
 /// x_next = x + keep (x - x_before) + gain D^-1 (b - A x)
@@ -29,21 +31,26 @@ template <class Scalar, class Exec>
 struct Smoother {
   using Real = real_t<Scalar>;
 
-  /// Improves x, or with `from_zero` sets it. The pointers trade places at each product, so that x has the result.
+  /// Improves x, or with `from_zero` sets it. The pointers trade places at each product, so that x has the result. In
+  /// all three, each row has `count` columns side by side.
   void smooth(const Exec& exec, const LinearMap<Scalar, Exec>& A, const Scalar* b, Scalar*& x, Scalar*& other,
-              bool from_zero) const {
+              bool from_zero, int count = 1) const {
     const Scalar* const inverse = inverse_diagonal.data();
     const Index n = length(inverse_diagonal);
     const auto first_gain = static_cast<Real>(steps[0].gain);
     Scalar* const first = x;
-    for_each(
-        "Nonzero::smooth::first", exec, from_zero ? n : 0,
-        NONZERO_LAMBDA(Index i) { first[i] = first_gain * inverse[i] * b[i]; });
+    const auto first_step = NONZERO_LAMBDA(Index i) { first[i] = first_gain * inverse[quotient(i, count)] * b[i]; };
+    if (from_zero) for_each("Nonzero::smooth::first", exec, n * count, first_step);
     for (std::size_t k = from_zero ? 1 : 0; k < steps.size(); ++k) {
       const auto keep = static_cast<Real>(steps[k].keep), gain = static_cast<Real>(steps[k].gain);
       const bool before_is_zero = from_zero && k == 1;
-      A(exec, x, other,
-        {.alpha = -gain, .beta = before_is_zero ? 0 : -keep, .b = {b, n}, .d = inverse, .gamma = 1 + keep});
+      A.apply(exec, Op::none, side_by_side<const Scalar>(x, n, count),
+              {.alpha = -gain,
+               .beta = before_is_zero ? 0 : -keep,
+               .b = side_by_side(b, n, count),
+               .d = inverse,
+               .gamma = 1 + keep},
+              side_by_side(other, n, count));
       std::swap(x, other);
     }
   }

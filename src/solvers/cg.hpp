@@ -131,6 +131,8 @@ class ConjugateGradients {
 
 template <class Scalar, class Exec, bool AsOnGpu>
 inline constexpr Method<Scalar, Exec> cg_method{.run = ConjugateGradients<Scalar, Exec, AsOnGpu>::run,
-                                                .measures_preconditioned = true};
+                                                .measures_preconditioned = true,
+                                                .needs_definite = true,
+                                                .shares_passes = true};
 
 }  // namespace nonzero::detail

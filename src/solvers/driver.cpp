@@ -1,11 +1,12 @@
-// The loop around every method. It recomputes the residual from x, has the method correct x, and says why it ends.
-// A method sees the residual divided by a power of two, so the units of b change nothing, not even the rounding.
+// The loop around every method. It recomputes the residual from x, and has the method correct x until the judge says
+// stop.
 #include <algorithm>
 #include <atomic>
 #include <nonzero/core/detail/solve_count.hpp>
 #include <nonzero/solvers/solver.hpp>
 
-#include "solvers/method.hpp"
+#include "core/column_ranges.hpp"
+#include "solvers/cg_columns.hpp"
 #include "solvers/system.hpp"
 
 namespace nonzero::detail {
@@ -32,18 +33,23 @@ class LeftPreconditioned final : public AssigningMap<Scalar, Exec> {
 
 /// The strictest tolerances and the widest limits of any rank, so that all take the same steps. If any has a monitor,
 /// all get one.
-SolveOptions agreed(const Ranks& ranks, const SolveOptions& own) {
+SolveOptions agreed(const Ranks& ranks, const SolveOptions& own, Index columns) {
   struct Demands {  // of each, the largest holds
-    double minus_rtol, minus_atol, max_iterations, restart, preconditioned_residual, monitor;
+    double minus_rtol, minus_atol, max_iterations, restart, preconditioned_residual, monitor, columns, minus_columns;
   };
   Reduced<Demands> reduced{{.minus_rtol = -own.rtol,
                             .minus_atol = -own.atol,
                             .max_iterations = 1.0 * own.max_iterations,
                             .restart = 1.0 * own.restart,
                             .preconditioned_residual = own.preconditioned_residual ? 1.0 : 0.0,
-                            .monitor = own.monitor ? 1.0 : 0.0}};
+                            .monitor = own.monitor ? 1.0 : 0.0,
+                            .columns = static_cast<double>(columns),
+                            .minus_columns = -static_cast<double>(columns)}};
   ranks.largest(reduced.parts(), reduced.count);
   const Demands& all = reduced.sums;
+  if (all.columns != -all.minus_columns)
+    throw SharedError(Cause::argument, join("nonzero::solve: b has ", -all.minus_columns, " columns on one rank, and ",
+                                            all.columns, " on another"));
   const Monitor monitor = [&own](const Iteration& iteration) { return !own.monitor || own.monitor(iteration); };
   return {.rtol = -all.minus_rtol,
           .atol = -all.minus_atol,
@@ -57,7 +63,6 @@ template <class Scalar, class Exec>
 class Driver final : public SolverState<Scalar, Exec> {
   using Map = MapPointer<Scalar, Exec>;
   using System = LinearSystem<Scalar, Exec>;
-  using Residual = typename System::Residual;
 
  public:
   Driver(const Method<Scalar, Exec>& method, const Map& A, const std::optional<Map>& M, const SolveOptions& options)
@@ -76,134 +81,107 @@ class Driver final : public SolverState<Scalar, Exec> {
 
   const SolveOptions& options() const override { return options_; }
 
-  SolveResult solve(const Exec& exec, const Strided<const Scalar>& b, const Strided<Scalar>& x,
-                    const SolveOptions& given) override {
+  std::vector<SolveResult> solve(const Exec& exec, const Columns<const Scalar>& b, const Columns<Scalar>& x,
+                                 const SolveOptions& given) override {
     const Region region("Nonzero::solve");
     if (busy_.exchange(true)) fail("solve", "this solver is in the middle of another solve");
     const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> release(&busy_,
                                                                                    [](auto* busy) { *busy = false; });
-
-    const Index n = A_->rows();
-    together(ranks_.get(), [&] {
-      check("solve", given);
-      if (b.length != n) fail("solve", "b has length ", b.length, ", but A has ", n, " rows");
-      if (x.length != n) fail("solve", "x has length ", x.length, ", but A has ", n, " columns");
-      if (overlap(footprint_of(b), footprint_of(x))) fail("solve", "b and x overlap in memory");
-      A_->require_made_for(exec, b);
-    });
+    together(ranks_.get(), [&] { check_arguments(exec, b, x, given); });
     ++solves_begun;
-    System system{exec, ranks_.get(), n, A_.get(), M_.get(), b};
-    vectors_.rewind();
-    system.prepare(vectors_);
-    system.gather({x.data, x.length, x.stride}, system.x);
-    multiply_guess(system);
-
-    const std::optional<SolveOptions> shared = ranks_ ? std::optional(agreed(*ranks_, given)) : std::nullopt;
-    const SolveOptions& options = shared ? *shared : given;
-    if (options.preconditioned_residual && M_) system.precondition_residual(vectors_);
-    SolveResult result{SolveStatus::converged};
-    if (const Residual of_zero = system.residual(nullptr, nullptr); of_zero.plain == 0) {
-      fill(exec, system.x, n, Scalar(0));
-    } else {
-      result = improve(system, of_zero, options);
+    options_in_use_.reset();
+    if (ranks_) options_in_use_ = agreed(*ranks_, given, x.count);
+    std::vector<SolveResult> results;
+    const Index at_once = method_.shares_passes ? CgColumns<Scalar, Exec>::most_columns : 1;
+    for (Index k = 0; k < x.count; k += at_once) {
+      const Index count = smaller(at_once, x.count - k);
+      vectors_.rewind();
+      if (count == 1) {
+        results.push_back(solve_one(exec, b.column(k), x.column(k), given, {k, x.count}));
+      } else {
+        const auto found =
+            solve_together(exec, columns_from(b, k, count), columns_from(x, k, count), given, {k, x.count});
+        results.insert(results.end(), found.begin(), found.end());
+      }
     }
-    system.scatter(system.x, x);
     wait_for(exec);
-    return result;
+    return results;
   }
 
  private:
+  /// Among the caller's columns.
+  struct Place {
+    Index first, of;
+  };
+
+  void check_arguments(const Exec& exec, const Columns<const Scalar>& b, const Columns<Scalar>& x,
+                       const SolveOptions& given) const {
+    const Index n = A_->rows();
+    check("solve", given);
+    if (b.rows != n) fail("solve", "b has length ", b.rows, ", but A has ", n, " rows");
+    if (x.rows != n) fail("solve", "x has length ", x.rows, ", but A has ", n, " columns");
+    if (b.count != x.count) fail("solve", "b has ", b.count, " columns, but x has ", x.count);
+    if (overlap(footprint_of(b), footprint_of(x))) fail("solve", "b and x overlap in memory");
+    for (Index k = 0; k < b.count; ++k) A_->require_made_for(exec, b.column(k));
+  }
+
+  const LinearMap<Scalar, Exec>* preconditioner() const {
+    return M_ && method_.needs_definite ? &M_->definite() : M_.get();
+  }
+
   void solve_across(const std::shared_ptr<const Ranks>& ranks) {
     ranks_ = ranks;
-    global_rows_ = sum_over_ranks(static_cast<double>(A_->rows()));
+    global_rows_ = static_cast<double>(A_->rows());
+    if (ranks_) ranks_->sum(&global_rows_, 1);
   }
 
-  double sum_over_ranks(double value) const {
-    if (ranks_) ranks_->sum(&value, 1);
-    return value;
-  }
-
-  /// Leaves A x in `system.next`. It comes before any sum, because it shows whether an operator that names no ranks
-  /// exchanges ghosts all the same. Its sums then have to span those ranks, or they would stop at different times.
-  void multiply_guess(System& system) {
+  /// Calls `multiply`, which applies A, and returns the options to solve with. It comes before any sum, because it
+  /// shows whether an operator that names no ranks exchanges ghosts all the same. Its sums then have to span those
+  /// ranks, or they would stop at different times.
+  template <class Multiply>
+  const SolveOptions& after_first_product(const Multiply& multiply, const SolveOptions& given, const Place& place) {
     const RanksListener listener;
-    (*system.A)(system.exec, system.x, system.next);
-    if (ranks_ || !listener.heard()) return;
-    solve_across(listener.heard());
+    multiply();
+    if (!ranks_ && listener.heard()) {
+      solve_across(listener.heard());
+      options_in_use_ = agreed(*ranks_, given, place.of);
+    }
+    return options_in_use_ ? *options_in_use_ : given;
+  }
+
+  SolveResult solve_one(const Exec& exec, const Strided<const Scalar>& b, const Strided<Scalar>& x,
+                        const SolveOptions& given, const Place& place) {
+    System system{exec, ranks_.get(), A_->rows(), A_.get(), preconditioner(), b};
+    system.prepare(vectors_);
+    system.gather({x.data, x.length, x.stride}, system.x);
+    const SolveOptions& options = after_first_product([&] { (*system.A)(exec, system.x, system.next); }, given, place);
     system.ranks = ranks_.get();
+    if (options.preconditioned_residual && M_) system.precondition_residual(vectors_);
+
+    const Residual of_zero = system.residual(nullptr, nullptr);
+    if (of_zero.plain == 0) fill(exec, system.x, system.n, Scalar(0));
+    Judge judge({options, system.ranks, epsilon<Scalar>, method_.minimizes_residual, static_cast<int>(place.first)},
+                of_zero, of_zero.plain == 0 ? of_zero : system.residual(system.x, system.next));
+    while (!judge.is_done()) {
+      const Progress run = correct(system, judge, options);
+      (*system.A)(exec, system.next, system.r);
+      if (judge.accept(run, system.residual(system.next, system.r))) std::swap(system.x, system.next);
+    }
+    system.scatter(system.x, x);
+    return judge.result();
   }
 
-  SolveResult improve(System& system, const Residual& of_zero, const SolveOptions& options) {
-    const double tolerance = std::max(options.rtol * of_zero.measured, options.atol);
-    Residual now = system.residual(system.x, system.next);
-    int iterations = 0;
-    const auto end = [&](SolveStatus status) { return SolveResult{status, iterations, now.plain / of_zero.plain}; };
-    if (!is_finite(now.measured) || !is_finite(of_zero.measured)) return end(SolveStatus::not_finite);
-    if (of_zero.measured == 0) return end(SolveStatus::breakdown);  // M is singular, and hides b
-
-    // All ranks stop when one's monitor says so.
-    bool wanted = true;
-    const auto watch = [&](int number, double residual) {
-      together(system.ranks, [&] { wanted = options.monitor({number, residual, residual / of_zero.measured}); });
-      wanted = sum_over_ranks(wanted ? 0 : 1) == 0;
-      return wanted;
-    };
-    if (options.monitor) watch(0, now.measured);
-
-    Progress last{};
-    for (double before = HUGE_VAL; now.measured > tolerance;) {
-      if (!wanted) return end(SolveStatus::stopped);
-      if (const auto failure = failure_of(last, now.measured / before)) return end(*failure);
-      if (iterations == options.max_iterations) return end(SolveStatus::iteration_limit);
-
-      // A recurrence says nothing below the rounding of its first residual. After one that claimed too much, ask
-      // for a clear but modest gain: if that does not show in the true residual, the floor is reached.
-      const double ratio = tolerance / now.measured;
-      const double gain =
-          last.stop == Stop::target_met ? std::clamp(ratio, 1e-3, 0.25) : std::max(ratio, epsilon<Scalar>);
-      const double unit = unit_of(now.measured);
-      std::function<bool(const Progress&)> monitor;
-      if (options.monitor)
-        monitor = [&](const Progress& p) { return watch(iterations + p.iterations, p.residual * unit); };
-      last = correct(system, unit, {now.measured / unit, gain * (now.measured / unit)},
-                     options.max_iterations - iterations, options, monitor);
-
-      (*system.A)(system.exec, system.next, system.r);
-      const Residual next = system.residual(system.next, system.r);
-      if (!is_finite(next.measured)) return end(SolveStatus::not_finite);
-      std::swap(system.x, system.next);
-      iterations += last.iterations;
-      before = std::exchange(now, next).measured;
-    }
-    return end(now.measured == 0 && now.plain > 0 ? SolveStatus::breakdown : SolveStatus::converged);  // M hides it
-  }
-
-  /// Why not to go on after a run that changed the true residual by `factor`. A breakdown is cured by a restart.
-  std::optional<SolveStatus> failure_of(const Progress& run, double factor) const {
-    const bool no_gain = method_.minimizes_residual && factor >= 1;
-    switch (run.stop) {
-      case Stop::not_finite:
-        return SolveStatus::not_finite;
-      case Stop::not_positive_definite:
-        return SolveStatus::not_positive_definite;
-      case Stop::breakdown:
-        if (run.iterations == 0 || no_gain) return SolveStatus::breakdown;
-        break;
-      case Stop::target_met:
-        if (run.target <= 0.25 * run.first_residual && factor > 0.7) return SolveStatus::stagnation;
-        break;
-      case Stop::basis_full:
-        if (no_gain) return SolveStatus::stagnation;
-        break;
-      case Stop::not_yet:
-        break;
-    }
-    return std::nullopt;
+  std::vector<SolveResult> solve_together(const Exec& exec, const Columns<const Scalar>& b, const Columns<Scalar>& x,
+                                          const SolveOptions& given, const Place& place) {
+    CgColumns<Scalar, Exec> cg{exec, ranks_.get(), *A_, preconditioner(), sums_, b};
+    const SolveOptions& options = after_first_product([&] { cg.start(vectors_, x); }, given, place);
+    cg.ranks = ranks_.get();
+    return cg.solve(options, static_cast<int>(place.first), x);
   }
 
   /// Makes one run, and leaves the corrected iterate in `system.next`.
-  Progress correct(const System& system, double unit, const Progress& start, int most_iterations,
-                   const SolveOptions& options, const std::function<bool(const Progress&)>& monitor) {
+  Progress correct(const System& system, Judge& judge, const SolveOptions& options) {
+    const double unit = judge.unit();
     const bool left = system.measure_preconditioned && !method_.measures_preconditioned;
     const LeftPreconditioned<Scalar, Exec> product(system);
     const Run<Scalar, Exec> run{.exec = system.exec,
@@ -214,11 +192,11 @@ class Driver final : public SolverState<Scalar, Exec> {
                                 .measure_preconditioned = system.measure_preconditioned,
                                 .r = left ? system.z : system.r,
                                 .d = system.next,
-                                .start = start,
-                                .most_iterations = most_iterations,
+                                .start = judge.start(),
+                                .most_iterations = judge.iterations_left(),
                                 .options = options,
                                 .global_rows = global_rows_,
-                                .monitor = monitor,
+                                .monitor = judge.monitor(),
                                 .workspace = methods_vectors_};
     methods_vectors_.rewind();
     system.scale(run.r, 1 / unit);
@@ -231,7 +209,9 @@ class Driver final : public SolverState<Scalar, Exec> {
   Map A_, M_;
   std::shared_ptr<const Ranks> ranks_;
   SolveOptions options_;
+  std::optional<SolveOptions> options_in_use_;  // across ranks, during a solve
   Workspace<Exec> vectors_, methods_vectors_;
+  ScratchVector<double, Exec> sums_;
   double global_rows_ = 0;
 
   std::atomic<bool> busy_ = false;
@@ -256,7 +236,8 @@ std::shared_ptr<SolverState<Scalar, Exec>> SolverState<Scalar, Exec>::make(
     if (name == "cg") method = compiled_cg<Scalar, Exec>();
     if (name == "bicgstab") method = compiled_bicgstab<Scalar, Exec>();
     if (name == "gmres") method = compiled_gmres<Scalar, Exec>();
-    if (method.run == nullptr) fail("Solver", "the method is '", name, "', but must be cg, bicgstab or gmres");
+    if (name == "minres") method = compiled_minres<Scalar, Exec>();
+    if (method.run == nullptr) fail("Solver", "the method is '", name, "', but must be cg, bicgstab, gmres or minres");
   });
   return make_driver(method, A, M, options);
 }

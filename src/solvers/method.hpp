@@ -68,6 +68,10 @@ struct Method {
   bool measures_preconditioned = false;
   /// Its residual never rises, so a run that gains nothing is the last.
   bool minimizes_residual = false;
+  /// It takes the `definite()` form of M.
+  bool needs_definite = false;
+  /// Several right-hand sides go to CgColumns together, and not through `run` one by one.
+  bool shares_passes = false;
 };
 
 // Each is compiled in the file of its name.
@@ -77,6 +81,8 @@ template <class Scalar, class Exec>
 Method<Scalar, Exec> compiled_bicgstab();
 template <class Scalar, class Exec>
 Method<Scalar, Exec> compiled_gmres();
+template <class Scalar, class Exec>
+Method<Scalar, Exec> compiled_minres();
 
 template <class Scalar, class Exec>
 std::shared_ptr<SolverState<Scalar, Exec>> make_driver(const Method<Scalar, Exec>& method,

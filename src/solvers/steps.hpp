@@ -78,18 +78,30 @@ class Steps {
   /// `body(i, state, sums)` for each of `count`, and once they are all summed, `then(state, sums)`.
   template <class Sums, class Body, class Then, class First = Nothing>
   void sum(const char* label, Index count, const Body& body, const Then& then,
-           [[maybe_unused]] const PartialSums<First>& first = {}) const {
+           const PartialSums<First>& first = {}) const {
+    sum_over_ranks<Sums>(c_.ranks, label, count, body, then, first);
+  }
+
+  /// The same for each element, without the other ranks.
+  template <class Sums, class Body, class Then>
+  void sum_on_this_rank(const char* label, const Body& body, const Then& then) const {
+    sum_over_ranks<Sums>(nullptr, label, c_.n, body, then, PartialSums<Nothing>());
+  }
+
+  template <class Sums, class Body, class Then, class First>
+  void sum_over_ranks(const Ranks* ranks, const char* label, Index count, const Body& body, const Then& then,
+                      [[maybe_unused]] const PartialSums<First>& first) const {
     static_assert(Reduced<Sums>::count <= most_sums);
     State* const state = state_;
     if constexpr (!AsOnGpu) {
       if (read(state).stop != Stop::not_yet) return;
-      then(*state, sum_over<Sums>(label, c_.exec, c_.ranks, count, WithState<State, Body>{*state, body}));
+      then(*state, sum_over<Sums>(label, c_.exec, ranks, count, WithState<State, Body>{*state, body}));
     } else {
       using Kernel = SumByTeams<Sums, Exec, State, Body, Then, First>;
       const Index teams = std::clamp<Index>(divide_up(Parts<true>::count(count), summing_threads), 1, most_teams_);
       Teams<Exec, summing_threads>::launch(
-          label, c_.exec, teams, Kernel{state, body, then, first, count, of_teams_, finished_, c_.ranks == nullptr});
-      if (c_.ranks != nullptr) finish_across_ranks(read(reinterpret_cast<const Reduced<Sums>*>(of_teams_)), then);
+          label, c_.exec, teams, Kernel{state, body, then, first, count, of_teams_, finished_, ranks == nullptr});
+      if (ranks != nullptr) finish_across_ranks(read(reinterpret_cast<const Reduced<Sums>*>(of_teams_)), then);
     }
   }
 

@@ -4,12 +4,10 @@
 #include <algorithm>
 #include <nonzero/core/operator.hpp>
 
-#include "solvers/workspace.hpp"
+#include "layouts/reordered_map.hpp"
+#include "solvers/judge.hpp"
 
 namespace nonzero::detail {
-
-/// A power of two near `norm`, whose inverse is one too.
-inline double unit_of(double norm) { return std::ldexp(1.0, std::clamp(std::ilogb(norm), -1000, 1000)); }
 
 /// A diagonal preconditioner in the solve's numbering.
 template <class Scalar, class Exec>
@@ -26,14 +24,40 @@ class DiagonalMap final : public AssigningMap<Scalar, Exec> {
   const Scalar* entries_;
 };
 
+/// Any other preconditioner, which goes to the caller's numbering and back at each application.
+template <class Scalar, class Exec>
+class PermutedMap final : public AssigningMap<Scalar, Exec> {
+ public:
+  /// `room` has two vectors.
+  PermutedMap(const LinearMap<Scalar, Exec>& inner, const Numbering& callers_row, Scalar* room)
+      : AssigningMap<Scalar, Exec>(inner.rows()), inner_(inner), callers_row_(callers_row), room_(room) {}
+
+  void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
+    Scalar* const result = room_ + aligned_length(this->rows());
+    permute<Scalar>(exec, this->rows(), callers_row_.inverse(), x, {{nullptr, room_}});
+    inner_(exec, room_, result);
+    permute<Scalar>(exec, this->rows(), callers_row_, result, {{nullptr, y}});
+  }
+
+ private:
+  const LinearMap<Scalar, Exec>& inner_;
+  Numbering callers_row_;
+  Scalar* room_;
+};
+
+template <class Exec>
+bool are_equal(const Exec& exec, const Numbering& a, const Numbering& b) {
+  const Index count = a.nodes.count;
+  return b.image != nullptr && a.nodes.block == b.nodes.block && a.nodes.first == b.nodes.first &&
+         count == b.nodes.count &&
+         first_difference(exec, Array<const int, Exec>(a.image, count), Array<const int, Exec>(b.image, count)) ==
+             count;
+}
+
 /// Its functions are public because nvcc allows device lambdas nowhere else.
 template <class Scalar, class Exec>
 struct LinearSystem {
   using Map = LinearMap<Scalar, Exec>;
-
-  struct Residual {
-    double plain, measured;
-  };
 
   const Exec& exec;
   const Ranks* ranks;
@@ -43,22 +67,32 @@ struct LinearSystem {
   bool measure_preconditioned = false;
 
   Numbering callers_row = {};
-  std::optional<DiagonalMap<Scalar, Exec>> reordered_M = {};
+  std::optional<DiagonalMap<Scalar, Exec>> diagonal_M = {};
+  std::optional<PermutedMap<Scalar, Exec>> permuted_M = {};
   Scalar *x = nullptr, *next = nullptr, *r = nullptr, *z = nullptr;  // z is M r, or r
 
-  /// Any other preconditioner than a diagonal one would have to be permuted in each iteration, at the same cost as A.
+  /// Takes the vectors, and goes over to the numbering of A.
   void prepare(Workspace<Exec>& memory) {
     for (Scalar** vector : {&x, &next, &r}) *vector = memory.template take<Scalar>(n);
     z = r;
-    const bool reorder = A->numbering().image != nullptr && (M == nullptr || M->diagonal() != nullptr);
-    Scalar* const entries = memory.template take<Scalar>(reorder && M != nullptr ? n : 0);
-    memory.require(ranks);
-    if (!reorder) return;
     callers_row = A->numbering();
+    const bool reordered = callers_row.image != nullptr;
+    const bool m_differs = reordered && M != nullptr && !are_equal(exec, callers_row, M->numbering());
+    Scalar* const room = memory.template take<Scalar>(!m_differs                 ? 0
+                                                      : M->diagonal() != nullptr ? n
+                                                                                 : 2 * aligned_length(n));
+    memory.require(ranks);
+    if (!reordered) return;
     A = &A->native();
     if (M == nullptr) return;
-    gather({M->diagonal(), n}, entries);
-    M = &reordered_M.emplace(n, entries);
+    if (!m_differs) {
+      M = &M->native();
+    } else if (M->diagonal() != nullptr) {
+      gather({M->diagonal(), n}, room);
+      M = &diagonal_M.emplace(n, room);
+    } else {
+      M = &permuted_M.emplace(*M, callers_row, room);
+    }
   }
 
   /// From now on the residual that counts is M r.

@@ -11,6 +11,13 @@ KOKKOS_FUNCTION bool has_inverse(const Scalar& value) {
   return value != Scalar(0) && is_finite(value) && is_finite(Scalar(1) / value);
 }
 
+/// For a diagonal entry of that `size` which has no inverse.
+[[noreturn]] inline void refuse_diagonal(const char* function, Index row, double size) {
+  fail(function, "the diagonal entry of row ", row,
+       size == 0 ? " is zero or absent; for constraints and pressures, use SaddlePoint"
+                 : join(" has the size ", size, ", and no finite inverse"));
+}
+
 /// Refuses a row whose diagonal has no inverse, in the name of `function`.
 template <class Scalar, class Exec>
 Array<Scalar, Exec> invert_diagonal(const Exec& exec, const char* function, const SplitMatrix<Scalar, Exec>& split) {
@@ -24,9 +31,7 @@ Array<Scalar, Exec> invert_diagonal(const Exec& exec, const char* function, cons
         return false;
       });
   if (bad == A.rows()) return inverse;
-  const double size = magnitude(element(exec, inverse, bad));
-  fail(function, "the diagonal entry of row ", split.first_row + bad,
-       size == 0 ? " is zero or absent" : join(" has the size ", size, ", and no finite inverse"));
+  refuse_diagonal(function, split.first_row + bad, magnitude(element(exec, inverse, bad)));
 }
 
 }  // namespace nonzero::detail

@@ -79,7 +79,7 @@ class Companion {
 
   /// With the blocks and the reordering that suited the first copy.
   Choice choice_beside(Choice first) const {
-    if (first.is_plain()) return first;
+    if (first.is_plain() && (transposed_ || !on_host<Exec>)) return first;
     if (!transposed_ && columns_prefer_crs<Exec>(first)) return {Choice::crs_portable};
     first.kind = !on_host<Exec> ? Choice::slices : first.is_half() ? Choice::half_rows : Choice::rows;
     return first;

@@ -2,6 +2,7 @@
 #include "solvers/bicgstab.hpp"
 #include "solvers/cg.hpp"
 #include "solvers/gmres.hpp"
+#include "solvers/minres.hpp"
 #include "support/events.hpp"
 #include "support/solving.hpp"
 
@@ -16,13 +17,15 @@ class AsOnGpu : public testing::TestWithParam<std::string> {
                      const nonzero::SolveOptions& options) {
     const std::map<std::string, Method<double, Device>> methods = {{"cg", cg_method<double, Device, true>},
                                                                    {"bicgstab", bicgstab_method<double, Device, true>},
-                                                                   {"gmres", gmres_method<double, Device, true>}};
+                                                                   {"gmres", gmres_method<double, Device, true>},
+                                                                   {"minres", minres_method<double, Device, true>}};
     return make_driver<double, Device>(methods.at(GetParam()), map_of(A), map_of(M), options);
   }
 
   static Solution solve_with(SolverState<double, Device>& solver, const Numbers& b) {
     const Vector given = to_scalars<double>(b), x("x", b.size());
-    const auto result = solver.solve(Device(), {given.data(), length(given)}, {x.data(), length(x)}, solver.options());
+    const auto result =
+        solver.solve(Device(), {given.data(), length(given)}, {x.data(), length(x)}, solver.options())[0];
     return {result, to_numbers(x)};
   }
 };

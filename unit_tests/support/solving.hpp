@@ -20,11 +20,11 @@ inline constexpr bool has_kokkos_kernels = false;
 #endif
 inline constexpr const char* no_kokkos_kernels = "this build has no Kokkos Kernels";
 
-inline std::vector<std::string> methods() { return {"cg", "bicgstab", "gmres"}; }
+inline std::vector<std::string> methods() { return {"cg", "bicgstab", "gmres", "minres"}; }
 
 inline std::vector<std::string> preconditioners() {
-  std::vector<std::string> names = {"none", "jacobi", "block-jacobi", "chebyshev", "ilu"};
-  if (has_kokkos_kernels) names.insert(names.end(), {"gauss-seidel", "amg"});
+  std::vector<std::string> names = {"none", "jacobi", "block-jacobi", "chebyshev", "ilu", "amg"};
+  if (has_kokkos_kernels) names.emplace_back("gauss-seidel");
   return names;
 }
 

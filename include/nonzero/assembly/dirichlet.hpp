@@ -4,47 +4,29 @@
 //   | K_df  K_dd |  | u_d | = | b_d |   ->   | 0     D |  | u_d | = | D g          |     D = diag(K_dd)
 #pragma once
 
-#include <map>
-#include <mutex>
 #include <nonzero/assembly/detail/history.hpp>
 #include <nonzero/assembly/detail/lifting.hpp>
+#include <nonzero/assembly/detail/registry.hpp>
 #include <nonzero/core/detail/scratch.hpp>
 #include <nonzero/formats/detail/pattern.hpp>
 
 namespace nonzero {
 namespace detail {
 
-/// The eliminations of K's values. They are found by the address of those, since several matrices may wrap them.
-/// New values start a new history: they may be another matrix's, and the old conditions may still serve a copy.
+/// The eliminations of K's values. New values start a new history: they may be another matrix's, and the old conditions
+/// may still serve a copy.
 template <class Scalar, class Space, class Ordinal, class Offset>
 auto history_of(const typename Space::execution_space& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& K) {
-  using History = typename Elimination<Scalar, Space>::History;
-  using Key = std::pair<const Scalar*, std::array<Index, 3>>;
-  struct Registry {
-    std::mutex mutex;
-    std::map<Key, std::weak_ptr<History>> histories;
-  };
-  static auto* const all = new Registry;  // never destroyed, because a matrix may have static storage
-  if (K.nnz() == 0) return std::make_shared<History>();
+  using Registry = HistoryRegistry<Scalar, Space>;
+  if (K.nnz() == 0) return std::make_shared<typename Registry::History>();
 
-  const Key key(K.values().data(), pattern_of(K).size());
-  const auto forget = [key](History* unused) {
-    delete unused;
-    const std::lock_guard lock(all->mutex);
-    if (all->histories[key].expired()) all->histories.erase(key);
-  };
   const auto is_overwritten = [&](const auto& done) {
     return done->fate_in(exec, NumberedEntries<Scalar, Ordinal, Offset>{K.view()}) ==
            Elimination<Scalar, Space>::Fate::overwritten;
   };
-  std::unique_lock lock(all->mutex);
-  std::shared_ptr<History> history = all->histories[key].lock();
-  lock.unlock();
-  if (!history || std::all_of(history->begin(), history->end(), is_overwritten)) {
-    history = std::shared_ptr<History>(new History, forget);
-    const std::lock_guard relock(all->mutex);
-    all->histories[key] = history;
-  }
+  auto history = Registry::find(Registry::key_of(K));
+  if (!history || std::all_of(history->begin(), history->end(), is_overwritten))
+    history = Registry::start(Registry::key_of(K));
   // The matrix keeps them after their Dirichlet has gone.
   *plans_of(K).hold(typename Space::execution_space(), 0, [&] { return history; }).plan = history;
   return history;

@@ -32,6 +32,19 @@ Kokkos::View<Scalar*, Space> read_matrix_market_vector(const std::filesystem::pa
   return read_matrix_market_vector<Scalar, Space>(typename Space::execution_space(), path);
 }
 
+/// A file of any shape as a View of rank 2, such as several right-hand sides or coordinates. Elements that it does not
+/// list are zero.
+template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
+Kokkos::View<Scalar**, Space> read_matrix_market_array(const typename Space::execution_space& exec,
+                                                       const std::filesystem::path& path) {
+  return detail::read_within_memory("read_matrix_market", path,
+                                    [&] { return detail::read_array<Scalar, Space>(exec, path); });
+}
+template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
+Kokkos::View<Scalar**, Space> read_matrix_market_array(const std::filesystem::path& path) {
+  return read_matrix_market_array<Scalar, Space>(typename Space::execution_space(), path);
+}
+
 /// Values read back bit for bit. A failure leaves a file already at `path` as it was.
 template <detail::ExecutionSpace Exec, class Scalar, class Space, class Ordinal, class Offset>
 void write_matrix_market(const Exec& exec, const std::filesystem::path& path,

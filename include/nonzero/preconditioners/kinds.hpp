@@ -1,4 +1,4 @@
-// Jacobi, BlockJacobi, Chebyshev, Ilu, GaussSeidel and Amg. Each is a Preconditioner that is built as
+// Jacobi, BlockJacobi, Chebyshev, Ilu, GaussSeidel, Amg and SaddlePoint. Each is a Preconditioner that is built as
 //   Name([exec,] A [, NameOptions])
 #pragma once
 
@@ -39,8 +39,11 @@ NONZERO_PRECONDITIONER(Ilu);
 /// Symmetric sweeps over rows of one colour at a time. Needs Kokkos Kernels.
 NONZERO_PRECONDITIONER(GaussSeidel);
 
-/// A V-cycle of smoothed-aggregation multigrid. Needs Kokkos Kernels.
+/// A V-cycle of smoothed-aggregation multigrid, over all ranks.
 NONZERO_PRECONDITIONER(Amg);
+
+/// For constraints and Stokes flow. It is block triangular, but Minres takes its block-diagonal form.
+NONZERO_PRECONDITIONER(SaddlePoint);
 
 }  // namespace nonzero
 

@@ -74,9 +74,9 @@ Kokkos::View<double**, typename View::device_type> rigid_body_modes(const Exec& 
         const auto axis = static_cast<int>(row % axes);
         for (int k = 0; k < axes; ++k) modes(row, k) = k == axis ? 1 : 0;
         for (int from = 0; from < rotations; ++from) {
-          // Turns the axis `from` towards `to`, about the first node, so that a distant origin costs no digits.
+          // Turns the axis `from` towards `to`, about the origin, which is the same on all ranks.
           const int to = (from + 1) % axes, other = axis == from ? to : from;
-          const double arm = static_cast<double>(coordinates(node, other)) - coordinates(0, other);
+          const auto arm = static_cast<double>(coordinates(node, other));
           modes(row, axes + from) = axis == from ? -arm : axis == to ? arm : 0;
         }
       });

@@ -41,16 +41,18 @@ struct AmgOptions {
   NearNullSpace near_null_space = {};
   /// The consecutive dofs of a node. 0: the size of the full blocks that the pattern has, up to 6.
   int block_size = 0;
-  /// A coupling is strong above this share of the geometric mean of its two diagonal entries.
+  /// A strong coupling is above this share of the geometric mean of its two diagonal entries, and is among its nodes'
+  /// strongest.
   double strength_threshold = 0.02;
   AmgSmoother smoother = AmgSmoother::chebyshev;
-  /// Steps of the smoother before the coarse correction, and after it.
+  /// Steps of the smoother before the coarse correction, and after it. On an unsymmetric matrix, twice as many
+  /// l1-Jacobi steps
+  /// take the place of Chebyshev's.
   int degree = 2;
   /// A level with no more rows than this is solved directly.
   int coarse_rows = 400;
-  /// Keep the hierarchy in float.
+  /// These two have no effect: the levels always hold floats, and are never tuned.
   bool single_precision = false;
-  /// How often it will be applied, so that levels are tuned only where that pays back. 0: any number.
   int expected_cycles = 100;
 };
 

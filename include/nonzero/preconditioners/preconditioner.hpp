@@ -60,7 +60,8 @@ class Preconditioner : public Operator<Scalar, Space> {
   std::shared_ptr<Inverse> inverse_;
 };
 
-/// "none", "jacobi", "block-jacobi", "chebyshev", "ilu", "gauss-seidel" or "amg", with its default options.
+/// "none", "jacobi", "block-jacobi", "chebyshev", "ilu", "gauss-seidel", "amg" or "saddle-point", with its default
+/// options.
 template <detail::ExecutionSpace Exec, detail::AnyMatrix Matrix>
 Preconditioner<typename Matrix::scalar_type, Exec> make_preconditioner(const Exec& exec, std::string_view name,
                                                                        const Matrix& A) {

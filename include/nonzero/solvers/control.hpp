@@ -10,6 +10,7 @@ namespace nonzero {
 struct Iteration {
   int number;  ///< 0 for the initial guess
   double residual, relative_residual;
+  int column = 0;  ///< of b
 };
 
 /// Returns whether to go on.
@@ -36,7 +37,7 @@ enum class SolveStatus {
   iteration_limit,
   stagnation,  ///< the residual no longer falls: the precision's floor, or too short a restart
   breakdown,
-  not_positive_definite,  ///< Cg found that A or the preconditioner is not
+  not_positive_definite,  ///< Cg found that A or the preconditioner is not, or Minres the latter
   not_finite,
   stopped  ///< by the monitor
 };

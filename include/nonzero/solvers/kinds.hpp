@@ -1,4 +1,4 @@
-// Cg, BiCgStab and Gmres. Each is a Solver that is built as
+// Cg, BiCgStab, Gmres and Minres. Each is a Solver that is built as
 //   Name(A [, M] [, SolveOptions])
 #pragma once
 
@@ -24,7 +24,7 @@
 
 namespace nonzero {
 
-/// Conjugate gradients, for a Hermitian positive definite A and M.
+/// Conjugate gradients, for a Hermitian positive definite A and M. Several columns share each pass over both.
 NONZERO_SOLVER(Cg, "cg");
 
 /// For any A, with little memory. An iteration takes two products.
@@ -32,6 +32,9 @@ NONZERO_SOLVER(BiCgStab, "bicgstab");
 
 /// For any A. It is restarted, and flexible: M may change from one iteration to the next.
 NONZERO_SOLVER(Gmres, "gmres");
+
+/// For a Hermitian A that may be indefinite, and a positive definite M. It needs no restart.
+NONZERO_SOLVER(Minres, "minres");
 
 }  // namespace nonzero
 

@@ -6,6 +6,7 @@
 #include <nonzero/multiply/detail/matrix_map.hpp>
 #include <nonzero/solvers/control.hpp>
 #include <optional>
+#include <vector>
 
 namespace nonzero {
 namespace detail {
@@ -24,9 +25,13 @@ class SolverState {
   virtual ~SolverState() = default;
 
   virtual const SolveOptions& options() const = 0;
-  virtual SolveResult solve(const Exec& exec, const Strided<const Scalar>& b, const Strided<Scalar>& x,
-                            const SolveOptions& options) = 0;
+  virtual std::vector<SolveResult> solve(const Exec& exec, const Columns<const Scalar>& b, const Columns<Scalar>& x,
+                                         const SolveOptions& options) = 0;
 };
+
+/// Of a solve with such a right-hand side.
+template <class B>
+using result_t = std::conditional_t<rank_of<B> == 2, std::vector<SolveResult>, SolveResult>;
 
 /// A preconditioner may have another precision than the solver.
 template <class Scalar, class Exec, class Matrix>
@@ -56,7 +61,7 @@ class Solver {
 
   Solver() = default;
 
-  /// `method` is "cg", "bicgstab" or "gmres". M approximates the inverse of A.
+  /// `method` is "cg", "bicgstab", "gmres" or "minres". M approximates the inverse of A.
   template <detail::AnyMatrix Matrix, detail::AnyMatrix Inverse>
   Solver(std::string_view method, const Matrix& A, const Inverse& M, const SolveOptions& options = {})
       : state_(State::make(method, detail::as_map<Scalar, Exec>(A), detail::as_preconditioner<Scalar, Exec>(M),
@@ -72,24 +77,32 @@ class Solver {
   const SolveOptions& options() const { return state().options(); }
 
   /// Improves the guess x until A x = b. Not converging is a status; x is then the last finite iterate.
-  /// x is complete on return. `options` replace the solver's own for this call.
+  /// x is complete on return. `options` replace the solver's own for this call. Views of rank 2 have a system in each
+  /// column, and give a result for each.
   template <detail::AnyView B, detail::AnyView X>
-  SolveResult solve(const Exec& exec, const B& b, const X& x, const SolveOptions& options) const {
+  [[nodiscard]] detail::result_t<B> solve(const Exec& exec, const B& b, const X& x, const SolveOptions& options) const {
     static_assert(std::is_same_v<detail::value_t<B>, Scalar> && std::is_same_v<typename X::value_type, Scalar>,
                   "nonzero: b and x must hold the solver's scalar, and x cannot be a View of const");
-    const auto given = detail::as_vector<Exec>(b);
-    return state().solve(exec, {given.data, given.length, given.stride}, detail::as_vector<Exec>(x), options);
+    static_assert(detail::rank_of<B> == detail::rank_of<X> && (detail::rank_of<B> == 1 || detail::rank_of<B> == 2),
+                  "nonzero: b and x are both of rank 1, or both of rank 2");
+    detail::require_reachable<Exec, B, X>();
+    auto results = state().solve(exec, detail::as_columns(b).as_const(), detail::as_columns(x), options);
+    if constexpr (detail::rank_of<B> == 2) {
+      return results;
+    } else {
+      return results[0];
+    }
   }
   template <detail::AnyView B, detail::AnyView X>
-  SolveResult solve(const Exec& exec, const B& b, const X& x) const {
+  [[nodiscard]] detail::result_t<B> solve(const Exec& exec, const B& b, const X& x) const {
     return solve(exec, b, x, options());
   }
   template <detail::AnyView B, detail::AnyView X>
-  SolveResult solve(const B& b, const X& x, const SolveOptions& options) const {
+  [[nodiscard]] detail::result_t<B> solve(const B& b, const X& x, const SolveOptions& options) const {
     return solve(Exec(), b, x, options);
   }
   template <detail::AnyView B, detail::AnyView X>
-  SolveResult solve(const B& b, const X& x) const {
+  [[nodiscard]] detail::result_t<B> solve(const B& b, const X& x) const {
     return solve(Exec(), b, x, options());
   }
 

@@ -17,17 +17,6 @@ Array<int, Exec> colour_nodes(const Exec&, const Graph<Exec>&) {
   refuse();
 }
 
-template <class Exec>
-Array<int, Exec> distant_nodes(const Exec&, const Graph<Exec>&) {
-  refuse();
-}
-
-template <class Exec>
-Graph<Exec> product_pattern(const Exec&, const Graph<Exec>&, const Graph<Exec>&, bool) {
-  refuse();
-}
-
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE_GRAPHS)
-NONZERO_FOR_SPACES(NONZERO_INSTANTIATE_PRODUCT)
 
 }  // namespace nonzero::detail

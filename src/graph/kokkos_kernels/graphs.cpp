@@ -1,7 +1,7 @@
+// Kokkos Kernels runs on the default instance, so there are fences around it.
 #include <KokkosGraph_Distance1Color.hpp>
-#include <KokkosGraph_MIS2.hpp>
+#include <KokkosKernels_Handle.hpp>
 
-#include "graph/kokkos_kernels/handle.hpp"
 #include "graph/kokkos_kernels/kokkos_kernels.hpp"
 
 namespace nonzero::detail {
@@ -16,7 +16,8 @@ Array<int, Exec> colour_nodes(const Exec& exec, const Graph<Exec>& graph) {
   const auto result = filled<int, Exec>(exec, "Nonzero::colours", graph.rows);
   wait_for(exec);
   if (graph.edges() == 0) return result;
-  Handle<double, Exec> handle;
+  using Memory = typename Exec::memory_space;
+  KokkosKernels::Experimental::KokkosKernelsHandle<int, int, double, Exec, Memory, Memory> handle;
   handle.create_graph_coloring_handle(KokkosGraph::COLORING_VBBIT);
   KokkosGraph::Experimental::graph_color(&handle, graph.rows, graph.rows, graph.offsets, graph.columns);
   wait_for(Exec());
@@ -25,21 +26,6 @@ Array<int, Exec> colour_nodes(const Exec& exec, const Graph<Exec>& graph) {
       "Nonzero::colours", exec, graph.rows, NONZERO_LAMBDA(Index i) { result(i) = static_cast<int>(from_one[i]) - 1; });
   wait_for(exec);
   return result;
-}
-
-template <class Exec>
-Array<int, Exec> distant_nodes(const Exec& exec, const Graph<Exec>& graph) {
-  using Given = Array<const int, Exec>;
-  wait_for(exec);
-#if NONZERO_KOKKOS_KERNELS_VERSION >= 30600
-  const auto nodes =
-      KokkosGraph::graph_d2_mis<device_t<Exec>, Given, Given, Array<int, Exec>>(graph.offsets, graph.columns);
-#else
-  const auto nodes = KokkosGraph::Experimental::graph_d2_mis<device_t<Exec>, Given, Given, Array<int, Exec>>(
-      graph.offsets, graph.columns);
-#endif
-  wait_for(Exec());
-  return nodes;
 }
 
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE_GRAPHS)

@@ -22,17 +22,16 @@ Index first_row(const DiagonalsView& d, Index part, Index parts) {
 template <class Exec, class Value, class Scalar>
 Index multiply_on_cpu(const Exec& exec, const CpuKernels<Value, Scalar>& kernels, const DiagonalsView& d,
                       const LayoutProduct<Value, Scalar>& product) {
-  const Index parts = most_partial_sums(exec, d.rows), stretch = product.dots != nullptr ? 1024 : d.rows;
+  const Index parts = DeviceTraits<Exec>::threads(exec), stretch = product.dots != nullptr ? 1024 : rows_between_polls;
   const Scalar *const x = product.column.x, *const y = product.column.y;
   for_each(product.dots != nullptr ? "Nonzero::tuned::diagonals_and_dot" : "Nonzero::tuned::diagonals", exec, parts,
            [&](Index part) {
-             const Index end = first_row(d, part + 1, parts);
              double dot = 0;
-             for (Index first = first_row(d, part, parts); first < end; first += stretch) {
-               const Index last = smaller(first + stretch, end);
-               kernels.diagonals(d, for_cpu(product), first, last);
-               if (product.dots != nullptr) dot += dot_of_range(x, y, first, last);
-             }
+             in_stretches(first_row(d, part, parts), first_row(d, part + 1, parts), stretch,
+                          [&](Index first, Index last) {
+                            kernels.diagonals(d, for_cpu(product), first, last);
+                            if (product.dots != nullptr) dot += dot_of_range(x, y, first, last);
+                          });
              if (product.dots != nullptr) product.dots[part] = dot;
            });
   return product.dots != nullptr ? parts : 0;

@@ -54,8 +54,10 @@ class Rows : public LayoutOf<Host, Rows, 1, true> {
   template <int, class Value, class Scalar>
   Index run(const Host& exec, const LayoutProduct<Value, Scalar>& product) const {
     const auto kernel = kernels<Value, Scalar>().rows;
-    for_each("Nonzero::tuned::rows", exec, std::ssize(starts_) - 1,
-             [&](Index part) { kernel(view(), for_cpu(product), starts_[part], starts_[part + 1]); });
+    for_each("Nonzero::tuned::rows", exec, std::ssize(starts_) - 1, [&](Index part) {
+      in_stretches(starts_[part], starts_[part + 1], rows_between_polls / block_,
+                   [&](Index first, Index last) { kernel(view(), for_cpu(product), first, last); });
+    });
     return 0;
   }
 

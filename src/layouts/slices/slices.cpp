@@ -112,7 +112,8 @@ class Slices : public LayoutOf<Exec, Slices<Exec>, largest_block, true> {
       if (const auto* kernels = cpu_kernels<Value, Scalar>()) {
         const Index parts = DeviceTraits<Exec>::threads(exec);
         for_each("Nonzero::tuned::slices", exec, parts, [&](Index part) {
-          kernels->slices(s, for_cpu(product), first_slice(s, part, parts), first_slice(s, part + 1, parts));
+          in_stretches(first_slice(s, part, parts), first_slice(s, part + 1, parts), rows_between_polls / slice_height,
+                       [&](Index first, Index last) { kernels->slices(s, for_cpu(product), first, last); });
         });
         return 0;
       }

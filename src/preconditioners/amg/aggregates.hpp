@@ -1,19 +1,19 @@
-// Which nodes form one node of the next level. A node is `block` consecutive rows.
+// Which nodes form one node of the next level. An aggregate may have nodes of several ranks.
 #pragma once
 
-#include "graph/graph.hpp"
+#include "preconditioners/amg/strength.hpp"
 
 namespace nonzero::detail {
 
-template <class Exec>
 struct Aggregates {
-  /// `weights` has the size of each entry relative to the diagonal.
-  Aggregates(const Exec& exec, const Graph<Exec>& A, const Array<float, Exec>& weights, int block, double threshold);
-
-  void grow(const Exec& exec, const Graph<Exec>& strong);
-
-  int count = 0;
-  Array<int, Exec> of_node;  // -1 for a node with no strong coupling, which smoothing alone can handle
+  std::vector<Index> starts;  // of the aggregates whose roots each rank has
+  /// For each node and ghost: the global number of its aggregate, or -1 if nothing pulls on it. Smoothing alone can
+  /// handle such a node.
+  Buffer<Index> of_node;
 };
+
+template <class Exec>
+Aggregates find_aggregates(Context<Exec>& context, const NodeGraph<Exec>& graph, const Strength<Exec>& strength,
+                           int modes);
 
 }  // namespace nonzero::detail

@@ -1,224 +1,232 @@
 #include "preconditioners/amg/transfer.hpp"
 
-#include <nonzero/core/detail/sums.hpp>
-
-#include "graph/kokkos_kernels/kokkos_kernels.hpp"
-#include "graph/structure.hpp"
-#include "sparse/product.hpp"
-
 namespace nonzero::detail {
 namespace {
 
-/// A level that keeps more of the rows than this costs more than it gains.
-constexpr double most_kept = 0.8;
-
-template <class Scalar, class Exec>
-Graph<Exec> graph_of(const CrsMatrix<Scalar, Exec>& A) {
-  return {A.rows(), A.cols(), A.row_offsets(), A.columns()};
-}
-
-template <class Scalar, class Exec>
-CrsMatrix<Scalar, Exec> matrix_on(const Exec& exec, const Graph<Exec>& graph) {
-  return {exec,
-          unchecked,
-          graph.rows,
-          graph.cols,
-          graph.offsets,
-          graph.columns,
-          allocate<Scalar, Exec>("Nonzero::Amg::transfer", graph.edges())};
-}
-
-/// The rows of one aggregate in an array of row by vector.
+/// Replaces the upper triangle of a Gram matrix with its Cholesky factor U, and sets `inverse` to that of U. A mode
+/// that depends on those before it gets a row of zeros in U, and a column of zeros in the inverse.
 template <class Wide>
-struct Panel {
-  Wide* vectors;
-  const int* nodes;
-  int node_count, block, count;
-
-  KOKKOS_FUNCTION int rows() const { return node_count * block; }
-  KOKKOS_FUNCTION Wide& operator()(int r, int k) const {
-    return vectors[(Index(nodes[r / block]) * block + r % block) * count + k];
-  }
-
-  KOKKOS_FUNCTION double norm(int k) const {
-    Norm sum;
-    for (int r = 0; r < rows(); ++r) sum.add((*this)(r, k));
-    return sum.value();
-  }
-
-  /// Q R by Gram-Schmidt done twice. A vector that depends on those before becomes 0. `upper` starts as 0.
-  KOKKOS_FUNCTION void factor(Wide* upper) const {
-    const Panel& q = *this;
-    for (int k = 0; k < count; ++k) {
-      const double before = norm(k);
-      for (int step = 0; step < 2 * k; ++step) {
-        Wide overlap = 0;
-        for (int r = 0; r < rows(); ++r) overlap += conjugate(q(r, step % k)) * q(r, k);
-        for (int r = 0; r < rows(); ++r) q(r, k) -= overlap * q(r, step % k);
-        upper[step % k * count + k] += overlap;
-      }
-      const double after = norm(k);
-      const bool independent = after > 1e-10 * before;
-      for (int r = 0; r < rows(); ++r) q(r, k) = independent ? q(r, k) / after : Wide(0);
-      upper[k * count + k] = independent ? after : 0;
+KOKKOS_FUNCTION void factor_and_invert(Wide* upper, Wide* inverse, int n) {
+  constexpr double dependent = 1e-12;
+  for (int k = 0; k < n; ++k) {
+    const double before = real_part(upper[k * n + k]);
+    for (int j = k; j < n; ++j) {
+      Wide entry = upper[k * n + j];
+      for (int p = 0; p < k; ++p) entry -= conjugate(upper[p * n + k]) * upper[p * n + j];
+      upper[k * n + j] = entry;
+    }
+    const double pivot = real_part(upper[k * n + k]);
+    const double factor = pivot > dependent * before && pivot > 1e-300 ? 1 / sqrt(pivot) : 0;
+    for (int j = 0; j < n; ++j) upper[k * n + j] = j < k ? Wide(0) : upper[k * n + j] * factor;
+    for (int i = 0; i < n; ++i) {
+      Wide entry = i == k ? 1 : 0;
+      for (int p = i; p < k; ++p) entry -= inverse[i * n + p] * upper[p * n + k];
+      inverse[i * n + k] = entry * factor;
     }
   }
+}
+
+template <class Wide>
+struct Factors {
+  Buffer<Wide> upper;    // with room for the ghosts of the coarse level
+  Buffer<Wide> inverse;  // with those of P
 };
+
+/// The owner of each aggregate finds its members in its row of R.
+template <class Wide, class Exec>
+Factors<Wide> factor_modes(Context<Exec>& context, const TransferPatterns<Exec>& t, const LevelValues<Wide, Exec>& fine,
+                           const Buffer<Wide>& modes, const NodeGraph<Exec>& coarse) {
+  const int n = fine.count, block = fine.block, area = n * n;
+  const auto with_ghosts = t.R.graph.columns.with_ghosts(context, modes, block * n);
+  const Factors<Wide> factors{context.template take<Wide>(Index(coarse.columns.size()) * area),
+                              context.template take<Wide>(Index(t.P.columns.size()) * area)};
+  const GraphView r = t.R.graph.view();
+  const int* const home = t.home_of.data();
+  const Wide* const v = with_ghosts.data();
+  Wide *const upper = factors.upper.data(), *const inverse = factors.inverse.data();
+  const Index entries = Index(r.rows) * area;
+  for_each_in_lanes(
+      "Nonzero::Amg::gram", context.exec, entries, lane_bits(context.exec, entries, t.R.graph.edges() * area, 16),
+      NONZERO_LAMBDA(Index at, Lanes<Exec> lanes) {
+        const Index aggregate = quotient(at, area);
+        const int k = static_cast<int>(at - aggregate * area) / n, l = static_cast<int>(at - aggregate * area) % n;
+        Wide sum = 0;
+        for (int e = r.offsets[aggregate] + lanes.own(); e < r.offsets[aggregate + 1] && k <= l; e += lanes.count()) {
+          if (home[r.columns[e]] != aggregate) continue;
+          const Wide* const node = v + Index(r.columns[e]) * block * n;
+          for (int row = 0; row < block; ++row) sum += conjugate(node[row * n + k]) * node[row * n + l];
+        }
+        sum = lanes.sum(sum);
+        if (lanes.own() == 0) upper[at] = sum;
+      });
+  for_each(
+      "Nonzero::Amg::factor", context.exec, r.rows,
+      NONZERO_LAMBDA(Index aggregate) { factor_and_invert(upper + aggregate * area, inverse + aggregate * area, n); });
+  t.P.columns.update(context, inverse, area);
+  return factors;
+}
+
+/// (I - damping A) V, with the terms of each neighbour in the block of its aggregate. A GPU's thread has one mode. With
+/// `Single`, a node has one row and one mode.
+template <bool Single, class Wide, class Exec>
+void spread_modes(const Exec& exec, const LevelValues<Wide, Exec>& fine, bool adjoint, const int* aggregate_of,
+                  const Blocks<Wide>& to) {
+  const Blocks<const Wide> A = adjoint ? fine.adjoint_matrix() : fine.matrix();
+  const Wide *const v = (adjoint ? fine.left : fine.right).data(), *const damping = fine.damping.data();
+  const int threads_a_row = on_host<Exec> ? 1 : fine.count;
+  for_each(
+      "Nonzero::Amg::spread", exec, fine.rows() * threads_a_row, NONZERO_LAMBDA(Index thread) {
+        const int n = Single ? 1 : to.width, width = Single ? 1 : A.width;
+        const Index i = Single ? thread : quotient(thread, threads_a_row), node = quotient(i, width);
+        const int first = Single || on_host<Exec> ? 0 : static_cast<int>(thread - i * threads_a_row);
+        const int end = on_host<Exec> ? n : first + 1;
+        const ScalarRow a(A, i);
+        const ScalarRow p(to, i);
+        for (int place = 0; place < p.degree; ++place) {
+          for (int k = first; k < end; ++k) p.values[Index(place) * n + k] = 0;
+        }
+        const int own = place_in(p.nodes, p.degree, aggregate_of[node]);
+        const Wide factor = adjoint ? conjugate(damping[i]) : damping[i];
+        for (int e = 0; e < a.degree && p.degree > 0; ++e) {
+          const int aggregate = aggregate_of[a.nodes[e]], found = place_in(p.nodes, p.degree, aggregate);
+          const int place = found < p.degree ? found : own;
+          if (aggregate < 0 || place == p.degree) continue;
+          for (int k = first; k < end; ++k) {
+            Wide sum = 0;
+            for (int c = 0; c < width; ++c)
+              sum += a.values[Index(e) * width + c] * v[(Index(a.nodes[e]) * width + c) * n + k];
+            p.values[Index(place) * n + k] -= factor * sum;
+          }
+        }
+        for (int k = first; k < end && own < p.degree; ++k) p.values[Index(own) * n + k] += v[i * n + k];
+      });
+}
+
+/// The same for a GPU and one row and one mode a node. A thread keeps eight of its sums in registers at a time.
+template <class Wide, class Exec>
+void spread_single_mode(const Exec& exec, const LevelValues<Wide, Exec>& fine, bool adjoint, const int* aggregate_of,
+                        const Blocks<Wide>& to) {
+  constexpr int held = 8;
+  const Blocks<const Wide> A = adjoint ? fine.adjoint_matrix() : fine.matrix();
+  const Wide *const v = (adjoint ? fine.left : fine.right).data(), *const damping = fine.damping.data();
+  for_each(
+      "Nonzero::Amg::spread", exec, fine.rows(), NONZERO_LAMBDA(Index i) {
+        const ScalarRow a(A, i);
+        const ScalarRow p(to, i);
+        const int own = aggregate_of[i];
+        const Wide factor = adjoint ? conjugate(damping[i]) : damping[i];
+        for (int first = 0; first < p.degree; first += held) {
+          int targets[held];
+          Wide sums[held] = {};
+          NONZERO_UNROLL
+          for (int u = 0; u < held; ++u) targets[u] = first + u < p.degree ? p.nodes[first + u] : -2;
+          Wide stray = 0;
+          for (int e = 0; e < a.degree; ++e) {
+            const int j = load_cached(a.nodes + e), aggregate = load_cached(aggregate_of + j);
+            const Wide term = load_cached(a.values + e) * load_cached(v + j);
+            bool found = aggregate < 0;
+            NONZERO_UNROLL
+            for (int u = 0; u < held; ++u) {
+              if (targets[u] == aggregate) sums[u] += term;
+              found = found || targets[u] == aggregate;
+            }
+            if (!found && (p.degree <= held || place_in(p.nodes, p.degree, aggregate) == p.degree)) stray += term;
+          }
+          NONZERO_UNROLL
+          for (int u = 0; u < held; ++u) {
+            if (targets[u] >= 0)
+              p.values[first + u] = targets[u] == own ? v[i] - factor * (sums[u] + stray) : -factor * sums[u];
+          }
+        }
+      });
+}
+
+/// Sets the prolongation of the matrix or of its adjoint, and returns the coarse modes.
+template <class Wide, class Exec>
+Buffer<Wide> prolongation(Context<Exec>& context, const TransferPatterns<Exec>& t, const LevelValues<Wide, Exec>& fine,
+                          bool adjoint, const NodeGraph<Exec>& coarse, narrow_t<Wide>* result) {
+  const int n = fine.count;
+  const Factors<Wide> factors = factor_modes(context, t, fine, adjoint ? fine.left : fine.right, coarse);
+  const auto spread = context.template take<Wide>(t.P.edges() * fine.block * n);
+  const Blocks<Wide> sums{t.P.view(), fine.block, n, spread.data()};
+  if (fine.block * n > 1) {
+    spread_modes<false>(context.exec, fine, adjoint, t.aggregate_of.data(), sums);
+  } else if constexpr (on_host<Exec>) {
+    spread_modes<true>(context.exec, fine, adjoint, t.aggregate_of.data(), sums);
+  } else {
+    spread_single_mode(context.exec, fine, adjoint, t.aggregate_of.data(), sums);
+  }
+  const Wide* const inverses = factors.inverse.data();
+  for_each_row(
+      "Nonzero::Amg::prolongation", context.exec, t.P, fine.block, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
+        const ScalarRow row(sums, i);
+        for (int place = lanes.own(); place < row.degree; place += lanes.count()) {
+          const Wide *const from = row.values + Index(place) * n, *const inverse =
+                                                                      inverses + Index(row.nodes[place]) * n * n;
+          for (int k = 0; k < n; ++k) {
+            Wide sum = 0;
+            for (int l = 0; l <= k; ++l) sum += from[l] * inverse[l * n + k];
+            result[from - sums.values + k] = narrowed(sum);
+          }
+        }
+      });
+  return factors.upper;
+}
+
+/// The diagonal of R diag(scales) R^H.
+template <class Wide, class Exec>
+Buffer<double> coarse_scales(Context<Exec>& context, const BlockMap<Wide, Exec>& R, const Buffer<double>& fine) {
+  const auto r = R.blocks();
+  const auto with_ghosts = R.graph().columns.with_ghosts(context, fine, r.width);
+  const auto coarse = context.template take<double>(R.rows());
+  const double* const from = with_ghosts.data();
+  double* const to = coarse.data();
+  for_each_row(
+      "Nonzero::Amg::scales", context.exec, R.graph(), r.height, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
+        const ScalarRow row(r, i);
+        double sum = 0;
+        row.visit(lanes, [&](Index j, Index place) { sum += squared(row.values[place]) * from[j]; });
+        sum = lanes.sum(sum);
+        if (lanes.own() == 0) to[i] = sum;
+      });
+  return coarse;
+}
 
 }  // namespace
 
-template <class Scalar, class Exec>
-bool Transfer<Scalar, Exec>::analyse(const Exec& exec, const Graph<Exec>& A, const Scalar* values,
-                                     const Scalar* inverse_diagonal, double threshold, Modes<Scalar, Exec>& modes) {
-  const GraphView a = A.view();
-  const bool filter = modes.vectors.data() == nullptr;
-  block = modes.block;
-  modes_count = modes.count;
+template <class Wide, class Exec>
+Transfer<Wide, Exec>::Transfer(Context<Exec>& context, TransferPatterns<Exec> its_patterns, int block, int modes)
+    : patterns(std::move(its_patterns)),
+      P(context, patterns.P, block, modes),
+      R(context, patterns.R.graph, modes, block) {}
 
-  // A row with nothing beside its diagonal is a Dirichlet condition, and takes no part. Nor does a hub,
-  // because smoothing its row of P would make the next level dense.
-  const Index longest = longest_ordinary_row(A.rows, A.edges());
-  const auto is_free = allocate<bool, Exec>("Nonzero::Amg::is_free", a.rows);
-  for_each(
-      "Nonzero::Amg::is_free", exec, a.rows, NONZERO_LAMBDA(Index i) {
-        bool coupled = false;
-        for (int e = a.offsets[i]; e < a.offsets[i + 1] && !coupled; ++e)
-          coupled = a.columns[e] != i && values[e] != Scalar(0);
-        is_free(i) = coupled && a.degree(i) <= longest && inverse_diagonal[i] != Scalar(0);
-      });
-  auto weights = allocate<float, Exec>("Nonzero::Amg::weights", A.edges());
-  const auto kept = in_F = allocate<bool, Exec>("Nonzero::Amg::in_F", A.edges());
-  for_each_entry(
-      "Nonzero::Amg::weights", exec, A.offsets, A.edges(), NONZERO_LAMBDA(Index i, Index e) {
-        const int j = a.columns[e];
-        const double size = magnitude(values[e]);
-        const double square = (size * magnitude(inverse_diagonal[i])) * (size * magnitude(inverse_diagonal[j]));
-        weights(e) = is_free(i) && is_free(j) ? sqrtf(static_cast<float>(square)) : 0;
-        kept(e) = is_free(i) && (!filter || j == i || !is_free(j) || weights(e) > threshold);
-      });
-  const Aggregates<Exec> aggregates(exec, A, weights, block, threshold);
-  weights = {};
-  if (aggregates.count == 0 || 1.0 * aggregates.count * modes.count > most_kept * a.rows) return false;
-
-  aggregate_of = aggregates.of_node;
-  find_patterns(exec, A, aggregates.count);
-  if (!filter) orthonormalize(exec, is_free.data(), modes);
-  return true;
-}
-
-template <class Scalar, class Exec>
-void Transfer<Scalar, Exec>::orthonormalize(const Exec& exec, const bool* is_free, Modes<Scalar, Exec>& modes) {
-  using Wide = wide_t<Scalar>;
-  const int count = modes.count, rows_a_node = block, aggregates = coarse.rows / count;
-  Wide* const vectors = modes.vectors.data();
-  for_each(
-      "Nonzero::Amg::clear_fixed", exec, length(modes.vectors), NONZERO_LAMBDA(Index k) {
-        if (!is_free[k / count]) vectors[k] = 0;
-      });
-  const auto members = group_by<int, Exec>(exec, length(aggregate_of), aggregates, ElementOf<int>{aggregate_of.data()});
-  const int *const starts = members.offsets.data(), *const nodes = members.items.data();
-  const auto next = filled<Wide, Exec>(exec, "Nonzero::Amg::modes", Index(coarse.rows) * count);
-  for_each(
-      "Nonzero::Amg::orthonormalize", exec, aggregates, NONZERO_LAMBDA(Index k) {
-        const Panel<Wide> panel{vectors, nodes + starts[k], starts[k + 1] - starts[k], rows_a_node, count};
-        panel.factor(&next(k * count * count));
-      });
-  T = shared_or_converted<Scalar, Exec>(exec, "Nonzero::Amg::T", modes.vectors);
-  wait_for(exec);
-  modes = {count, count, next};
-}
-
-template <class Scalar, class Exec>
-void Transfer<Scalar, Exec>::find_patterns(const Exec& exec, const Graph<Exec>& A, int aggregates) {
-  const int count = modes_count, rows_a_node = block;
-  const int* const aggregate = aggregate_of.data();
-  const bool* const kept = in_F.data();
-  {  // a row of P has the aggregates that the row of F reaches
-    const int* const columns = A.columns.data();
-    const auto aggregate_at = NONZERO_LAMBDA(int j) { return aggregate[rows_a_node == 1 ? j : j / rows_a_node]; };
-    const Graph<Exec> F = select_edges(
-        exec, A, NONZERO_LAMBDA(Index, int e) { return kept[e] && aggregate_at(columns[e]) >= 0; });
-    const Array<int, Exec> reached(const_cast<int*>(F.columns.data()), F.edges());
-    for_each(
-        "Nonzero::Amg::reach", exec, F.edges(), NONZERO_LAMBDA(Index e) { reached(e) = aggregate_at(reached(e)); });
-    sort_segments(exec, F.offsets, reached, Ascending());
-    const auto distinct = without_repeats<Exec>(exec, F.offsets, reached);
-    const Array<int, Exec> offsets = distinct.first, nodes = distinct.second;
-    require_fits<int>("Amg", "the number of entries of a prolongator", length(nodes) * count);
-    const auto dofs = count == 1 ? nodes : allocate<int, Exec>("Nonzero::Amg::columns", length(nodes) * count);
-    const auto expand_offset = NONZERO_LAMBDA(Index i) { offsets(i) *= count; };
-    const auto expand_column = NONZERO_LAMBDA(Index e) {
-      dofs(e) = nodes(e / count) * count + static_cast<int>(e % count);
-    };
-    if (count > 1) {
-      for_each("Nonzero::Amg::expand", exec, length(offsets), expand_offset);
-      for_each("Nonzero::Amg::expand", exec, length(dofs), expand_column);
-    }
-    wait_for(exec);
-    P = matrix_on<Scalar>(exec, Graph<Exec>{A.rows, aggregates * count, offsets, dofs});
+template <class Wide, class Exec>
+LevelValues<Wide, Exec> Transfer<Wide, Exec>::set_values(Context<Exec>& context, const LevelValues<Wide, Exec>& fine,
+                                                         const NodeGraph<Exec>& coarse) {
+  using Narrow = narrow_t<Wide>;
+  LevelValues<Wide, Exec> next{&coarse, fine.count, fine.count, fine.leading, fine.hermitian, fine.relaxed};
+  next.left = next.right = prolongation(context, patterns, fine, false, coarse, P.blocks().values);
+  Blocks<const Narrow> of_adjoint = P.blocks().as_const();
+  Buffer<Narrow> values;
+  if (!fine.hermitian) {
+    values = context.template take<Narrow>(P.size());
+    next.left = prolongation(context, patterns, fine, true, coarse, values.data());
+    of_adjoint.values = values.data();
   }
-  // R has no use for a hub's row of A P, whose values would take a GPU quadratic time.
-  const GraphView a = A.view();
-  const Index longest = longest_ordinary_row(A.rows, A.edges());
-  const auto is_ordinary = NONZERO_LAMBDA(Index i, int) { return a.degree(i) <= longest; };
-  const bool has_hubs = count_hubs(exec, A) > 0;
-  AP = product_pattern(exec, has_hubs ? select_edges(exec, A, is_ordinary) : A, graph_of(P), !on_host<Exec>);
-  R = matrix_on<Scalar>(exec, Structure<Exec>::transposed(exec, graph_of(P)));
-  coarse = product_pattern(exec, graph_of(R), AP, true);
+  patterns.R.values(context, of_adjoint, R.blocks().values);
+  next.scales = coarse_scales(context, R, fine.scales);
+  return next;
 }
 
-template <class Scalar, class Exec>
-Array<Scalar, Exec> Transfer<Scalar, Exec>::compute(const Exec& exec, const Graph<Exec>& A, const Scalar* values,
-                                                    const Scalar* inverse_diagonal, double omega,
-                                                    const Graph<Exec>& next) const {
-  const GraphView a = A.view(), p = graph_of(P).view();
-  const int count = modes_count, rows_a_node = block;
-  const int *const aggregate = aggregate_of.data(), *const r_columns = R.columns().data();
-  const bool* const kept = in_F.data();
-  const Scalar* const tentative = T.data();
-  Scalar *const p_values = P.values().data(), *const r_values = R.values().data();
-  for_each(
-      "Nonzero::Amg::smooth_P", exec, a.rows, NONZERO_LAMBDA(Index i) {
-        const auto add_row_of_T = [&](Index j, const Scalar& factor) {
-          const int own = aggregate[rows_a_node == 1 ? j : int(j) / rows_a_node];
-          const int first = own < 0 ? -1 : p.find(i, Index(own) * count);
-          for (int k = 0; k < count && first >= 0; ++k)
-            p_values[first + k] += tentative == nullptr ? factor : factor * tentative[j * count + k];
-        };
-        for (int e = p.offsets[i]; e < p.offsets[i + 1]; ++e) p_values[e] = 0;
-        const Scalar step = static_cast<real_t<Scalar>>(-omega) * inverse_diagonal[i];
-        Scalar own_factor = 1;
-        for (int e = a.offsets[i]; e < a.offsets[i + 1]; ++e) {
-          if (kept[e] && a.columns[e] != i) {
-            add_row_of_T(a.columns[e], step * values[e]);
-          } else {
-            own_factor += step * values[e];
-          }
-        }
-        add_row_of_T(i, own_factor);
-      });
-  for_each_entry(
-      "Nonzero::Amg::transpose_P", exec, R.row_offsets(), R.nnz(),
-      NONZERO_LAMBDA(Index i, Index e) { r_values[e] = conjugate(p_values[p.find(r_columns[e], i)]); });
-  const auto ap_values = product_values(exec, A, values, graph_of(P), p_values, AP);
-  return product_values(exec, graph_of(R), r_values, AP, ap_values.data(), next);
+template <class Wide, class Exec>
+Buffer<Wide> Transfer<Wide, Exec>::coarse_values(Context<Exec>& context, const Blocks<const Wide>& A) const {
+  const auto p = P.blocks().as_const();
+  const auto ap = product_values(context, patterns.AP, A, p);
+  return product_values(context, patterns.RAP, R.blocks().as_const(),
+                        Blocks<const Wide>{patterns.AP.graph.view(), p.height, p.width, ap.data()});
 }
 
-template <class Scalar, class Exec>
-Array<double, Exec> Transfer<Scalar, Exec>::coarse_scales(const Exec& exec, const double* scales) const {
-  const auto result = allocate<double, Exec>("Nonzero::Amg::scales", R.rows());
-  const auto r = R.view();
-  for_each(
-      "Nonzero::Amg::scales", exec, r.rows, NONZERO_LAMBDA(Index i) {
-        double sum = 0;
-        r.visit_row(i, [&](Index j, const Scalar& value) { sum += squared(value) * scales[j]; });
-        result(i) = sum;
-      });
-  wait_for(exec);
-  return result;
-}
-
-#define NONZERO_INSTANTIATE(Scalar, Exec) template struct Transfer<Scalar, Exec>;
-NONZERO_FOR_SCALARS_AND_SPACES
+#define NONZERO_INSTANTIATE(Wide, Exec) template struct Transfer<Wide, Exec>;
+NONZERO_FOR_WIDE_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -17,6 +17,24 @@ KOKKOS_FORCEINLINE_FUNCTION T from_any(const AnyScalar& value) {
   return make_scalar<T>(value.real(), value.imag());
 }
 
+/// A vector of any scalar, whose `stride` counts its real numbers.
+struct AnyVector {
+  const void* data;
+  Index stride;
+  bool single, complex;
+
+  template <class Vector>
+  static AnyVector of(const Vector& v) {
+    using T = std::remove_cvref_t<decltype(*v.data)>;
+    return {v.data, v.stride * (is_complex<T> ? 2 : 1), sizeof(real_t<T>) == 4, is_complex<T>};
+  }
+
+  KOKKOS_FUNCTION double part(Index k) const {
+    return single ? static_cast<const float*>(data)[k] : static_cast<const double*>(data)[k];
+  }
+  KOKKOS_FUNCTION AnyScalar operator[](Index i) const { return {part(i * stride), complex ? part(i * stride + 1) : 0}; }
+};
+
 /// From 1, and larger at every call.
 inline Index next_serial() {
   static std::atomic<Index> last = 0;

@@ -48,6 +48,22 @@ void for_each_group(const char* label, const Exec& exec, Index rows, Index group
       });
 }
 
+/// For a CPU, between columns that are contiguous and rows that are: calls `body(i, k)` in tiles that stay in its
+/// cache.
+template <class Exec, class Body>
+void for_each_in_tiles(const char* label, const Exec& exec, Index rows, Index count, const Body& body) {
+  constexpr Index tile = 64;
+  if constexpr (on_host<Exec>) {
+    for_each(label, exec, divide_up(rows, tile), [&](Index t) {
+      const Body own = body;  // a copy, which the stores cannot alias
+      const Index end = smaller(rows, (t + 1) * tile);
+      for (Index k = 0; k < count; ++k) {
+        for (Index i = t * tile; i < end; ++i) own(i, k);
+      }
+    });
+  }
+}
+
 template <int Width, class T>
 bool is_interleaved(const Columns<T>& x) {
   return x.column_step == 1 && x.count % Width == 0 && x.row_step % Width == 0 &&
@@ -67,6 +83,12 @@ std::pair<Interleaved<Scalar, Width>, Lease<Group<Scalar, Width>, Exec>> interle
             Lease<Elements, Exec>()};
   auto room = lease_scratch<Elements>(exec, plans, x.rows * groups);
   Elements* const to = room.data;
+  if (on_host<Exec> && source.image == nullptr && x.count % Width == 0) {
+    for_each_in_tiles(
+        "Nonzero::multiply::interleave", exec, x.rows, x.count,
+        [x, flat = reinterpret_cast<Scalar*>(to)](Index i, Index k) { flat[i * x.count + k] = Scalar(x(i, k)); });
+    return {Interleaved<Scalar, Width>{to, groups, groups}, std::move(room)};
+  }
   for_each_group(
       "Nonzero::multiply::interleave", exec, x.rows, groups, NONZERO_LAMBDA(Index i, Index g) {
         Elements elements;
@@ -117,6 +139,12 @@ struct FinishedColumns {
 template <class Exec, class Scalar, int Width>
 void finish_from(const Exec& exec, const Interleaved<Scalar, Width>& sums, const FinishedColumns<Scalar>& to,
                  Index rows, const Numbering& source = {}) {
+  if (on_host<Exec> && source.image == nullptr && to.f.only_scales() && to.f.beta == Scalar(0)) {
+    const Columns<const Scalar> from{reinterpret_cast<const Scalar*>(sums.data), rows, to.y.count, sums.pitch * Width,
+                                     1};
+    return for_each_in_tiles("Nonzero::finish", exec, rows, to.y.count,
+                             [from, y = to.y, alpha = to.f.alpha](Index i, Index k) { y(i, k) = alpha * from(i, k); });
+  }
   for_each_group(
       "Nonzero::finish", exec, rows, sums.groups,
       NONZERO_LAMBDA(Index i, Index g) { to.store(i, g, sums(source(i), g)); });

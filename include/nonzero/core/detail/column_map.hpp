@@ -88,7 +88,7 @@ Index UnfusedFinish<Scalar, Exec>::dot(const Exec& exec, const Strided<const Sca
   constexpr Index most_teams = 1024;  // an H100 runs that many at once
   const Index n = y.length;
   const Index parts =
-      on_host<Exec> ? most_partial_sums(exec, n) : smaller(most_teams, divide_up(n, threads * in_flight));
+      on_host<Exec> ? DeviceTraits<Exec>::threads(exec) : smaller(most_teams, divide_up(n, threads * in_flight));
   const auto by_thread = NONZERO_LAMBDA(Index part) {
     sums[part] = dot_of_range(x, y, n * part / parts, n * (part + 1) / parts);
   };

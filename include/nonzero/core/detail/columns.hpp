@@ -30,6 +30,12 @@ struct Columns {
   Columns<const T> as_const() const { return {data, rows, count, row_step, column_step}; }
 };
 
+/// Each row has its `count` columns next to each other, and there are no gaps.
+template <class T>
+Columns<T> side_by_side(T* data, Index rows, Index count) {
+  return {data, rows, count, count, 1};
+}
+
 template <class Exec, class View>
 Strided<typename View::value_type> as_vector(const View& view) {
   static_assert(rank_of<View> == 1 && is_scalar<value_t<View>>, "nonzero: a vector is a rank-1 View of scalars");

@@ -102,6 +102,38 @@ KOKKOS_FORCEINLINE_FUNCTION int count_bits(std::uint32_t word) {
 #endif
 }
 
+/// The lanes that share work through `from_lane`: those of a GPU whose lanes can trade values, and else 1.
+template <class Exec>
+inline constexpr int trading_lanes =
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+    DeviceTraits<Exec>::lanes;
+#else
+    1;
+#endif
+
+/// The `value` of the lane whose number differs from this one's in the bits of `distance`. Every lane that has not left
+/// the kernel must call it.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real from_lane(Real value, [[maybe_unused]] int distance) {
+#if defined(__CUDA_ARCH__)
+  return __shfl_xor_sync(0xffffffff, value, distance);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __shfl_xor(value, distance);
+#else
+  return value;
+#endif
+}
+
+/// The `count` neighbouring lanes that this one is among wait for each other, and then see each other's stores.
+/// `thread` is this one's number in a range.
+KOKKOS_FORCEINLINE_FUNCTION void meet_lanes([[maybe_unused]] std::int64_t thread, [[maybe_unused]] int count) {
+#if defined(__CUDA_ARCH__)
+  __syncwarp(0xffffffff >> (32 - count) << (thread & 31 & ~(count - 1)));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  __threadfence_block();
+#endif
+}
+
 // The hints to the caches are free functions, because the compiler's pass chooses them, and not a space.
 
 /// For data that is read once, so that it does not push x out of a GPU's cache.

@@ -2,8 +2,10 @@
 // class packs and unpacks. A derived one moves the bytes; mpi/ has the only one.
 #pragma once
 
+#include <memory>
 #include <nonzero/core/detail/arrays.hpp>
 #include <nonzero/core/detail/columns.hpp>
+#include <nonzero/core/detail/numbering.hpp>
 #include <nonzero/core/detail/profile.hpp>
 
 namespace nonzero::detail {
@@ -19,10 +21,10 @@ class Exchange {
   Index ghosts() const { return length(ghost_of_slot_); }
   bool has_neighbours() const { return ghosts() + length(owned_of_slot_) > 0; }
 
-  /// Gives each ghost its owner's value.
+  /// Gives each ghost its owner's value. Entry i is the row `row_of(i)` of `owned`.
   template <class T>
-  void begin_update(const Exec& exec, const Columns<const T>& owned) {
-    begin(exec, Towards::ghosts, owned, owned_of_slot_);
+  void begin_update(const Exec& exec, const Columns<const T>& owned, const Numbering& row_of = {}) {
+    begin(exec, Towards::ghosts, owned, owned_of_slot_, row_of);
   }
   template <class T>
   void end_update(const Exec& exec, const Columns<T>& ghosts) {
@@ -57,12 +59,21 @@ class Exchange {
   /// Allocates for rows of that size, so that an exchange of them cannot run out of memory on one rank alone.
   virtual void reserve(std::size_t row_bytes) = 0;
 
+  /// Between a begin and its end: lets the messages move, and returns whether all have arrived.
+  virtual bool poll() = 0;
+
+  /// One between the same ranks for other vectors, with `owned` entries here. Ghost k is the entry `indices[k]` of the
+  /// rank `owners[k]`. Collective.
+  virtual std::shared_ptr<Exchange> sibling(const Exec& exec, Index owned, const std::vector<Index>& owners,
+                                            const std::vector<Index>& indices) const = 0;
+
   // The rest are public because nvcc allows device lambdas nowhere else.
 
   enum class Towards { ghosts, owners };
 
   template <class T>
-  void begin(const Exec& exec, Towards towards, const Columns<const T>& from, const Array<int, Exec>& picks) {
+  void begin(const Exec& exec, Towards towards, const Columns<const T>& from, const Array<int, Exec>& picks,
+             const Numbering& row_of = {}) {
     if (!has_neighbours()) return;
     const ProfiledPhase<Exec> phase(exec, &Profile::packing);
     wait_for(exec);  // the last exchange may still be unpacking
@@ -72,7 +83,7 @@ class Exchange {
     const int* const pick = picks.data();
     for_each(
         "Nonzero::Halo::pack", exec, length(picks), NONZERO_LAMBDA(Index slot) {
-          for (Index k = 0; k < from.count; ++k) outgoing[slot * from.count + k] = from(pick[slot], k);
+          for (Index k = 0; k < from.count; ++k) outgoing[slot * from.count + k] = from(row_of(pick[slot]), k);
         });
     wait_for(exec);
     send(towards, sizeof(T) * from.count);

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <nonzero/core/detail/columns.hpp>
+#include <nonzero/core/detail/numbering.hpp>
 #include <nonzero/core/detail/ranks.hpp>
 #include <nonzero/core/op.hpp>
 
@@ -25,37 +26,11 @@ struct Finish {
   bool only_scales() const { return b.data == nullptr && d == nullptr && gamma == 0; }
 };
 
-/// On a GPU, a group of lanes may give a partial sum of its own.
+/// On a GPU, a group of lanes may give a partial sum of its own. The ghosts of a product may add as many again.
 template <class Exec>
 Index most_partial_sums(const Exec& exec, Index rows) {
-  return on_host<Exec> ? DeviceTraits<Exec>::threads(exec) : divide_up(rows, gpu_lanes);
+  return 2 * (on_host<Exec> ? DeviceTraits<Exec>::threads(exec) : divide_up(rows, gpu_lanes));
 }
-
-/// How rows form nodes: `count` of them, of `block` rows each, from the row `first`. A few rows may lie before and
-/// after.
-struct Nodes {
-  int block = 1, first = 0, count = 0;
-
-  /// -1 for a row in no node.
-  KOKKOS_FORCEINLINE_FUNCTION int of(Index row) const {
-    const unsigned node = unsigned(row - first) / block;
-    return row >= first && node < unsigned(count) ? static_cast<int>(node) : -1;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION int within(Index row) const { return static_cast<int>(unsigned(row - first) % block); }
-};
-
-/// Takes the rows of node i to those of node `image[i]`, and leaves the others where they are.
-struct Numbering {
-  const int* image = nullptr;  // null if no row moves
-  Nodes nodes = {};
-
-  KOKKOS_FORCEINLINE_FUNCTION Index operator()(Index row) const {
-    if (image == nullptr) return row;
-    if (nodes.block == 1) return image[row];
-    const int node = nodes.of(row);
-    return node < 0 ? row : row + Index(image[node] - node) * nodes.block;
-  }
-};
 
 template <class Scalar, class Exec>
 struct SplitMatrix;
@@ -86,13 +61,15 @@ class LinearMap {
   }
 
   /// The same map in the numbering in which it is fastest, and the way from that numbering to the caller's. Both are
-  /// valid
-  /// until it gets new values.
+  /// valid until it gets new values.
   virtual const LinearMap& native() const { return *this; }
   virtual Numbering numbering() const { return {}; }
 
   /// Its entries as they are now, with the ghosts; or null if it has none. Collective.
   virtual std::shared_ptr<const SplitMatrix<Scalar, Exec>> entries(const Exec& /*exec*/) const { return nullptr; }
+
+  /// The Hermitian and definite form of a preconditioner that has another, for the methods that need it.
+  virtual const LinearMap& definite() const { return *this; }
 
   /// The entries of a map that is diagonal, which a solver then applies within its own kernels.
   virtual const Scalar* diagonal() const { return nullptr; }

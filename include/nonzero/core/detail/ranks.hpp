@@ -1,9 +1,11 @@
 // All that solvers and preconditioners know of MPI. A null pointer stands for a single process.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <nonzero/core/error.hpp>
 #include <optional>
+#include <vector>
 
 namespace nonzero::detail {
 
@@ -13,6 +15,11 @@ class SharedError : public Failure {
   using Failure::Failure;
 };
 
+struct Message {
+  int rank;
+  std::vector<std::int64_t> words;
+};
+
 class Ranks {
  public:
   Ranks() = default;
@@ -20,6 +27,7 @@ class Ranks {
   Ranks& operator=(const Ranks&) = delete;
   virtual ~Ranks() = default;
 
+  virtual int rank() const = 0;
   virtual int size() const = 0;
 
   /// Replaces each of `values`, in host memory, with its sum over the ranks.
@@ -27,6 +35,12 @@ class Ranks {
 
   /// The same with the largest.
   virtual void largest(double* values, int count) const = 0;
+
+  /// The sums of `count` over the ranks before each, and then over all.
+  virtual std::vector<std::int64_t> starts(std::int64_t count) const = 0;
+
+  /// Sends to ranks that do not know of it, and returns what came here, in the order of the senders.
+  virtual std::vector<Message> exchange(const std::vector<Message>& outgoing) const = 0;
 
   /// If any rank has a `failure`, throws that of the first as a SharedError.
   virtual void share(const std::optional<Failure>& failure) const = 0;

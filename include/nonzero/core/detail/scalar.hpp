@@ -38,6 +38,10 @@ using widest_t = std::conditional_t<(is_complex<T> || ...), Kokkos::complex<std:
 template <class T>
 using wide_t = widest_t<T, double>;
 
+/// The same in single precision.
+template <class T>
+using narrow_t = std::conditional_t<is_complex<T>, Kokkos::complex<float>, float>;
+
 template <class T>
 inline constexpr double epsilon = sizeof(real_t<T>) == 4 ? 0x1p-23 : 0x1p-52;
 
@@ -81,8 +85,13 @@ KOKKOS_FORCEINLINE_FUNCTION real_t<T> imaginary_part([[maybe_unused]] const T& v
 /// |real| + |imaginary|, which serves to compare sizes and cannot overflow as squares can.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION real_t<T> magnitude(const T& value) {
-  const real_t<T> real = real_part(value), imaginary = imaginary_part(value);
-  return (real < 0 ? -real : real) + (imaginary < 0 ? -imaginary : imaginary);
+  if constexpr (is_complex<T>) {
+    return magnitude(value.real()) + magnitude(value.imag());
+  } else if constexpr (std::is_same_v<T, float>) {
+    return fabsf(value);
+  } else {
+    return static_cast<T>(fabs(static_cast<double>(value)));
+  }
 }
 
 /// The real part of conjugate(a) b.

@@ -92,13 +92,13 @@ Index longest_segment(const Exec& exec, const Offsets& segment_offsets) {
       NONZERO_LAMBDA(Index s) { return static_cast<Index>(offsets[s + 1] - offsets[s]); });
 }
 
-/// A merge sort of every segment at once, in which each item finds its own next place.
+/// A merge sort of every segment at once, in which each item finds its own next place. `spare` is as long as `items`.
 template <class Exec, class Offsets, class Items, class Less>
-void merge_sort_segments(const Exec& exec, const Offsets& segment_offsets, const Items& items, const Less& less) {
+void merge_sort_segments(const Exec& exec, const Offsets& segment_offsets, const Items& items, const Items& spare,
+                         const Less& less) {
   constexpr Index first_run = 64;  // runs this short are ranked by counting
   const auto* const offsets = segment_offsets.data();
   const Index longest = longest_segment(exec, segment_offsets);
-  const auto spare = allocate<value_t<Items>, typename Items::device_type>("Nonzero::sort::spare", length(items));
   auto* from = items.data();
   auto* to = spare.data();
   for_each_entry(
@@ -137,7 +137,8 @@ void sort_segments(const Exec& exec, const Offsets& segment_offsets, const Items
     for_each("Nonzero::sort", exec, length(segment_offsets) - 1,
              [=](Index s) { std::sort(data + offsets[s], data + offsets[s + 1], less); });
   } else {
-    merge_sort_segments(exec, segment_offsets, items, less);
+    const Items spare = allocate<value_t<Items>, typename Items::device_type>("Nonzero::sort::spare", length(items));
+    merge_sort_segments(exec, segment_offsets, items, spare, less);
   }
 }
 

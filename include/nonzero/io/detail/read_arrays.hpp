@@ -134,19 +134,16 @@ CrsMatrix<Scalar, Host, Ordinal, Offset> read_matrix_on_host(MatrixMarketReader&
 }
 
 template <class Scalar>
-Array<Scalar, Host> read_vector_on_host(MatrixMarketReader& reader, bool for_device) {
+Array<Scalar, Host> read_columns_on_host(MatrixMarketReader& reader, bool for_device, int copies) {
   const MatrixMarketHeader& header = reader.header();
-  if (header.rows != 1 && header.cols != 1) {
-    reader.refuse_size("a vector has one column or one row, but this is ", header.rows, " x ", header.cols);
-  }
+  const double bytes = static_cast<double>(header.rows) * static_cast<double>(header.cols) * sizeof(Scalar);
+  reader.require_memory(for_device ? bytes : copies * bytes, for_device ? copies * bytes : 0);
   const Index size = header.rows * header.cols;
-  const double bytes = static_cast<double>(size) * sizeof(Scalar);
-  reader.require_memory(bytes, for_device ? bytes : 0);
   const auto vector = allocate<Scalar, Host>("Nonzero::read::vector", size);
   std::fill_n(vector.data(), size, Scalar(0));
   for (FileEntry entry{}; reader.next(entry);) {
     const auto value = make_scalar<Scalar>(entry.real, entry.imaginary);
-    Scalar& element = vector(entry.row + entry.column);
+    Scalar& element = vector(entry.row + entry.column * header.rows);
     element = element == Scalar(0) ? value : element + value;  // 0 + -0 would lose the sign
   }
   return vector;
@@ -171,7 +168,9 @@ template <class Scalar, class Space>
 Kokkos::View<Scalar*, Space> read_vector([[maybe_unused]] const typename Space::execution_space& exec,
                                          const std::filesystem::path& path) {
   MatrixMarketReader reader(path, kind_of<Scalar>);
-  const auto host = read_vector_on_host<Scalar>(reader, !on_host<typename Space::execution_space>);
+  if (const MatrixMarketHeader& header = reader.header(); header.rows != 1 && header.cols != 1)
+    reader.refuse_size("a vector has one column or one row, but this is ", header.rows, " x ", header.cols);
+  const auto host = read_columns_on_host<Scalar>(reader, !on_host<typename Space::execution_space>, 1);
   if constexpr (is_host_memory<Space>) {
     return host;
   } else {
@@ -179,6 +178,39 @@ Kokkos::View<Scalar*, Space> read_vector([[maybe_unused]] const typename Space::
     wait_for(exec);
     return vector;
   }
+}
+
+/// A file with a symmetry lists only one triangle, so it is read as a matrix.
+template <class Scalar, class Space>
+Kokkos::View<Scalar**, Space> read_array(const typename Space::execution_space& exec,
+                                         const std::filesystem::path& path) {
+  MatrixMarketReader reader(path, kind_of<Scalar>);
+  const Index rows = reader.header().rows, cols = reader.header().cols;
+  constexpr bool for_device = !on_host<typename Space::execution_space>;
+  Array<Scalar, Host> host;
+  if (reader.header().symmetry == MatrixMarketOptions::Symmetry::general) {
+    host = read_columns_on_host<Scalar>(reader, for_device, 2);
+  } else {
+    const double bytes = static_cast<double>(rows) * static_cast<double>(cols) * sizeof(Scalar);
+    reader.require_memory(2 * bytes, for_device ? 2 * bytes : 0);
+    const auto A = read_matrix_on_host<Scalar, Index, Index>(reader, false);
+    host = allocate<Scalar, Host>("Nonzero::read::array", rows * cols);
+    std::fill_n(host.data(), rows * cols, Scalar(0));
+    for (Index i = 0; i < rows; ++i)
+      A.view().visit_row(i, [&](Index j, const Scalar& value) { host(i + j * rows) = value; });
+  }
+  Array<Scalar, Space> columns;
+  if constexpr (is_host_memory<Space>) {
+    columns = host;
+  } else {
+    columns = copied<Space>(exec, "Nonzero::read::array", host);
+  }
+  const Kokkos::View<Scalar**, Space> array(Kokkos::view_alloc(Kokkos::WithoutInitializing, "Nonzero::read::array"),
+                                            rows, cols);
+  for_each(
+      "Nonzero::read::array", exec, rows * cols, NONZERO_LAMBDA(Index k) { array(k % rows, k / rows) = columns(k); });
+  wait_for(exec);
+  return array;
 }
 
 }  // namespace nonzero::detail

@@ -17,6 +17,14 @@ class Channel final : public Exchange<Exec> {
   Channel(const Exec& exec, const Routes& routes);
 
   void reserve(std::size_t row_bytes) override;
+  bool poll() override { return messages_.test(); }
+
+  std::shared_ptr<Exchange<Exec>> sibling(const Exec& exec, Index owned, const std::vector<Index>& owners,
+                                          const std::vector<Index>& indices) const override {
+    Routes routes{ranks_, gpu_aware_};
+    routes.connect_ghosts("Halo", owned, owners, indices);
+    return std::make_shared<Channel>(exec, routes);
+  }
 
  private:
   Buffers post_receives(Towards towards, std::size_t row_bytes) override {

@@ -14,6 +14,9 @@ namespace nonzero::detail {
 /// `pooled`: the memory comes from cudaMallocAsync.
 bool mpi_is_gpu_aware(bool pooled);
 
+/// Throws unless `status` is success. A communicator's error handler may return instead of aborting.
+void check_mpi(const char* call, int status);
+
 /// From its Fortran handle; null while MPI is not running.
 MPI_Comm communicator_of(int handle);
 
@@ -24,15 +27,16 @@ class RanksOf : public Ranks {
   RanksOf(const char* function, MPI_Comm comm);
 
   MPI_Comm comm() const { return comm_; }
-  int rank() const { return rank_; }
+  int rank() const override { return rank_; }
   int size() const override { return size_; }
 
   void sum(double* values, int count) const override;
   void largest(double* values, int count) const override;
   void share(const std::optional<Failure>& failure) const override;
 
-  /// The sums of `count` over the ranks before each, and then over all.
-  std::vector<std::int64_t> starts(std::int64_t count) const;
+  std::vector<std::int64_t> starts(std::int64_t count) const override;
+  /// Only on a Communicator, where no message of the application can meet these.
+  std::vector<Message> exchange(const std::vector<Message>& outgoing) const override;
 
  protected:
   MPI_Comm comm_;
@@ -41,19 +45,11 @@ class RanksOf : public Ranks {
   int rank_ = 0, size_ = 1;
 };
 
-struct Message {
-  int rank;
-  std::vector<std::int64_t> words;
-};
-
 /// A duplicate, on which our messages cannot meet the application's. It may outlive MPI_Finalize.
 class Communicator final : public RanksOf {
  public:
   Communicator(const char* function, MPI_Comm comm);
   ~Communicator() override;
-
-  /// Sends to ranks that do not know of it, and returns what came here, in the order of the senders.
-  std::vector<Message> exchange(const std::vector<Message>& outgoing) const;
 };
 
 /// The part of a buffer that goes to a rank, or comes from it.
@@ -71,10 +67,13 @@ class Messages {
 
   void receive(const Communicator& ranks, const std::vector<Neighbour>& from, void* buffer, std::size_t element_size);
   void send(const Communicator& ranks, const std::vector<Neighbour>& to, const void* buffer, std::size_t element_size);
+  /// Lets MPI move them, and returns whether all have arrived.
+  bool test();
   void wait();
 
  private:
   std::vector<MPI_Request> requests_;
+  int failure_ = MPI_SUCCESS;
 };
 
 }  // namespace nonzero::detail

@@ -2,6 +2,7 @@
 // the start of a short row, but splits a long one, whose pieces are added afterwards in a fixed order.
 #pragma once
 
+#include <nonzero/core/detail/progress.hpp>
 #include <nonzero/core/detail/teams.hpp>
 #include <nonzero/formats/detail/segments.hpp>
 #include <nonzero/multiply/detail/crs_columns.hpp>
@@ -78,6 +79,7 @@ void multiply_parts_by_thread(const Exec& exec, const Arrays& arrays, const Colu
       const auto end = static_cast<Index>(A.offsets[row + 1]);
       product.store(row, sum_entries(A, product, entry, end));
       entry = end;
+      if (row % rows_between_polls == 0) keep_messages_moving();
     }
     carries[p] = sum_entries(A, product, entry, last.entry);
   });

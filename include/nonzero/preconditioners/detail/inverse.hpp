@@ -4,7 +4,7 @@
 #include <functional>
 #include <nonzero/core/detail/column_map.hpp>
 #include <nonzero/formats/detail/split_matrix.hpp>
-#include <nonzero/preconditioners/options.hpp>
+#include <nonzero/preconditioners/saddle_point_options.hpp>
 #include <string_view>
 #include <variant>
 
@@ -12,7 +12,7 @@ namespace nonzero::detail {
 
 /// A kind's options, or its name.
 using InverseKind = std::variant<std::string_view, JacobiOptions, BlockJacobiOptions, ChebyshevOptions, IluOptions,
-                                 GaussSeidelOptions, AmgOptions>;
+                                 GaussSeidelOptions, AmgOptions, SaddlePointOptions>;
 
 /// Refuses an unknown name. Only "none" stays a name.
 InverseKind kind_named(std::string_view name);

@@ -1,0 +1,71 @@
+// Loops in which a few of a GPU's neighbouring threads share each row. On a CPU, one thread has the row.
+#pragma once
+
+#include <nonzero/core/detail/parallel.hpp>
+#include <nonzero/core/detail/scalar.hpp>
+
+namespace nonzero::detail {
+
+/// The threads of one row. All of them must make the same calls to its sums and `largest`, unless all return first.
+template <class Exec>
+struct Lanes {
+  int own_lane, lane_count;
+
+  KOKKOS_FORCEINLINE_FUNCTION int own() const { return trading_lanes<Exec> == 1 ? 0 : own_lane; }
+  KOKKOS_FORCEINLINE_FUNCTION int count() const { return trading_lanes<Exec> == 1 ? 1 : lane_count; }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T sum(T value) const {
+    if constexpr (is_complex<T>) {
+      return T(sum(value.real()), sum(value.imag()));
+    } else {
+      for (int distance = 1; distance < count(); distance *= 2) value += from_lane(value, distance);
+      return value;
+    }
+  }
+
+  /// Over the lanes with lower numbers.
+  KOKKOS_FORCEINLINE_FUNCTION int sum_before(int value) const {
+    int before = 0;
+    for (int distance = 1; distance < count(); distance *= 2) {
+      const int other_half = from_lane(value, distance);
+      before += (own() & distance) != 0 ? other_half : 0;
+      value += other_half;
+    }
+    return before;
+  }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T largest(T value) const {
+    for (int distance = 1; distance < count(); distance *= 2) value = larger(value, from_lane(value, distance));
+    return value;
+  }
+};
+
+/// The binary logarithm of the lanes for `rows` that have `items` in all: as many as leave each lane `each` items at
+/// most, and more if the rows alone cannot fill the device.
+template <class Exec>
+int lane_bits(const Exec& exec, Index rows, Index items, Index each = 4) {
+  const auto wants_more = [&](Index threads) {
+    return threads * each < items || (threads < DeviceTraits<Exec>::threads(exec) && threads < items);
+  };
+  int bits = 0;
+  while (2 << bits <= trading_lanes<Exec> && wants_more(rows << bits)) ++bits;
+  return bits;
+}
+
+/// Calls `body(row, lanes)` in each lane of each row.
+template <class Exec, class Body>
+void for_each_in_lanes(const char* label, const Exec& exec, Index rows, int bits, const Body& body) {
+  for_each(
+      label, exec, rows << bits, NONZERO_LAMBDA(Index thread) {
+        body(thread >> bits, Lanes<Exec>{static_cast<int>(thread) & ((1 << bits) - 1), 1 << bits});
+      });
+}
+
+/// a / b for a thread's number, in 32 bits where that does: a GPU is several times slower in 64.
+KOKKOS_FORCEINLINE_FUNCTION Index quotient(Index a, int b) {
+  return b == 1 ? a : a >> 32 == 0 ? Index(unsigned(a) / unsigned(b)) : a / b;
+}
+
+}  // namespace nonzero::detail

@@ -1,0 +1,313 @@
+#include "preconditioners/amg/diagnosis.hpp"
+
+#include "sparse/diagonal.hpp"
+
+namespace nonzero::detail {
+namespace {
+
+/// x to the power of `halves` / 2, from -2 to 2.
+KOKKOS_INLINE_FUNCTION double half_power(double x, int halves) {
+  const double power = halves == 0 ? 1 : halves == 1 || halves == -1 ? sqrt(x) : x;
+  return halves < 0 ? 1 / power : power;
+}
+
+template <class Wide>
+struct ModeReader {
+  const Wide* vectors;  // or null
+  int block, count;
+  Numbering callers_row;
+
+  KOKKOS_FUNCTION Wide operator()(Index i, int k) const {
+    return vectors != nullptr ? vectors[callers_row(i) * count + k] : Wide(block == 1 || i % block == k ? 1 : 0);
+  }
+};
+
+template <class Wide>
+ModeReader<Wide> reader_of(const GivenModes<Wide>& given, const Numbering& callers_row) {
+  return {given.is_default ? nullptr : given.vectors.data(), given.block, given.count, callers_row};
+}
+
+/// Row by mode, with ghosts: the modes times the sizes of the diagonal, over `unit`, to the power of `halves` / 2.
+template <class Wide, class Exec>
+Buffer<Wide> scaled_modes(Context<Exec>& context, const LevelValues<Wide, Exec>& level, const ModeReader<Wide>& given,
+                          int halves, double unit) {
+  const auto modes = context.template take<Wide>(level.rows_and_ghosts() * given.count);
+  Wide* const to = modes.data();
+  const Wide* const diagonal = level.diagonal.data();
+  for_each(
+      "Nonzero::Amg::modes", context.exec, level.rows() * given.count, NONZERO_LAMBDA(Index at) {
+        const Index i = quotient(at, given.count);
+        to[at] = given(i, static_cast<int>(at - i * given.count)) *
+                 (halves == 0 ? 1 : half_power(magnitude(diagonal[i]) / unit, halves));
+      });
+  return modes;
+}
+
+/// Of a sample of the rows, for the modes over the diagonal to the powers 0, 1/2 and 1. A row's misfit is its element
+/// of A v, over that of D v. Dirichlet conditions and a mass term make it positive; a wrong v makes it negative too.
+/// The modes fit unless hardly a row is null and many are negative, or several are wildly so.
+struct Misfits {
+  double rows, null, negative, wild, size[3];
+};
+
+template <class Wide, class Exec>
+Misfits sample_misfits(Context<Exec>& context, const LevelValues<Wide, Exec>& level, const Blocks<const Wide>& A,
+                       bool adjoint, const Wide* modes, const Wide* diagonal) {
+  constexpr Index most_samples = 4096, longest_sampled = 2048;
+  const Index rows = level.rows(), samples = smaller(rows, most_samples);
+  const int count = level.count, leading = level.leading;
+  const auto found = context.template take<Misfits>(samples);
+  Misfits* const of_row = found.data();
+  const double* const beside = level.beside.data();
+  for_each_in_lanes(
+      "Nonzero::Amg::misfit", context.exec, samples, lane_bits(context.exec, samples, 32 * samples),
+      NONZERO_LAMBDA(Index s, Lanes<Exec> lanes) {
+        const Index i = samples == rows ? s : spread(s, rows);
+        const ScalarRow row(A, i);
+        Wide sums[3] = {};
+        double own = 0;
+        for (int k = 0; k < leading && beside[i] > 0 && row.degree < longest_sampled; ++k) {
+          const Wide v = conjugate(modes[i * count + k]);
+          own += squared(v);
+          if (v == Wide(0)) continue;
+          row.visit(lanes, [&](Index j, Index place) {
+            const double ratio = magnitude(diagonal[i]) / magnitude(diagonal[j]);
+            const Wide term =
+                v * modes[j * count + k] * (row.values[place] / (adjoint ? conjugate(diagonal[i]) : diagonal[i]));
+            for (int halves = 0; halves < 3; ++halves) sums[halves] += term * half_power(ratio, halves);
+          });
+        }
+        Misfits misfits{own > 0 ? 1.0 : 0.0, 0, 0, 0, {}};
+        for (int halves = 0; halves < 3; ++halves) {
+          const double sum = real_part(lanes.sum(sums[halves])), misfit = own > 0 ? sum / own : 0;
+          misfits.size[halves] = smaller(100.0, magnitude(misfit));
+          if (halves > 0) continue;
+          misfits.negative = smaller(1.0, larger(0.0, -misfit));
+          misfits.null = own > 0 && magnitude(misfit) < 1e-3 ? 1 : 0;
+          misfits.wild = misfit < -2 ? 1 : 0;
+        }
+        if (lanes.own() == 0) of_row[s] = misfits;
+      });
+  Reduced<Misfits> all;
+  for (const Misfits& misfits : context.download(of_row, samples)) all += Reduced<Misfits>{misfits};
+  return context.sum(all.sums);
+}
+
+constexpr int at_once = 8, probes = 4;
+
+/// Of one mode with itself, and with some of the later ones.
+template <class Wide>
+struct Overlaps {
+  double own;
+  Dot<Wide> with[at_once];
+};
+
+struct Probes {
+  double of[probes];
+};
+
+}  // namespace
+
+template <class Wide, class Exec>
+GivenModes<Wide> Diagnosis<Wide, Exec>::copy_modes(Context<Exec>& context, const AnyColumns& given, Index rows,
+                                                   int block, int count) {
+  if (count == 0) return {block, block};
+  const Exec& exec = context.exec;
+  const GivenModes<Wide> modes{block, count, context.template take<Wide>(rows * count, Life::kept), false};
+  Wide* const v = modes.vectors.data();
+  const Index bad = first_where(
+      "Nonzero::Amg::modes", exec, rows * count, NONZERO_LAMBDA(Index at) {
+        const Index i = quotient(at, count);
+        v[at] = given.at<Wide>(i, at - i * count);
+        return !is_finite(v[at]);
+      });
+  if (bad < rows * count) fail("Amg", "near_null_space(", bad / count, ", ", bad % count, ") is not finite");
+
+  // Modified Gram-Schmidt, which leaves the lengths as they are.
+  for (int k = 0; k < count; ++k) {
+    for (int first = k + 1; first < count; first += at_once) {
+      const int others = smaller(at_once, count - first);
+      const auto found = sum_over<Overlaps<Wide>>(
+          "Nonzero::Amg::overlaps", exec, context.ranks_in_step(), rows,
+          NONZERO_LAMBDA(Index i, Overlaps<Wide> & sums) {
+            sums.own += squared(v[i * count + k]);
+            for (int u = 0; u < at_once; ++u) {
+              if (u < others) sums.with[u].add(v[i * count + k], v[i * count + first + u]);
+            }
+          });
+      if (!(found.own > 0) || !is_finite(found.own)) continue;
+      for_each(
+          "Nonzero::Amg::orthogonalize", exec, rows, NONZERO_LAMBDA(Index i) {
+            for (int u = 0; u < at_once; ++u) {
+              if (u < others) v[i * count + first + u] -= found.with[u].value() / found.own * v[i * count + k];
+            }
+          });
+    }
+  }
+  return modes;
+}
+
+template <class Wide, class Exec>
+void Diagnosis<Wide, Exec>::check(Context<Exec>& context, const Level& level, const Numbering& callers_row) {
+  const Wide* const diagonal = level.diagonal.data();
+  const double* const beside = level.beside.data();
+  const Numbering own_row = callers_row.inverse();
+  const Index bad = first_where(
+      "Nonzero::Amg::check", context.exec, level.rows(),
+      NONZERO_LAMBDA(Index i) { return !has_inverse(diagonal[own_row(i)]) || !is_finite(beside[own_row(i)]); });
+  if (bad < level.rows()) {
+    const auto entry = context.template take<Wide>(1);
+    Wide* const found = entry.data();
+    for_each(
+        "Nonzero::Amg::check", context.exec, 1, NONZERO_LAMBDA(Index) { *found = diagonal[own_row(bad)]; });
+    const Index row = level.graph->rows.first * level.block + bad;
+    if (const Wide value = context.download(found, 1)[0]; !has_inverse(value))
+      refuse_diagonal("Amg", row, magnitude(value));
+    fail("Amg", "row ", row, " has an entry that is not finite");
+  }
+  context.ranks_in_step();
+}
+
+// Each probe adds up all entries, scaled to a diagonal of size 1, with random signs by which mirrors cancel.
+template <class Wide, class Exec>
+bool Diagnosis<Wide, Exec>::is_hermitian(Context<Exec>& context, const Level& level) {
+  const Index rows = level.rows();
+  const auto weights = context.template take<double>(level.rows_and_ghosts());
+  const auto of_rows = context.template take<float>(rows * probes);
+  double* const weight = weights.data();
+  float* const found = of_rows.data();
+  const Wide* const diagonal = level.diagonal.data();
+  const double* const beside = level.beside.data();
+  for_each(
+      "Nonzero::Amg::symmetry", context.exec, rows,
+      NONZERO_LAMBDA(Index i) { weight[i] = beside[i] > 0 ? 1 / sqrt(magnitude(diagonal[i])) : 0; });
+  level.graph->columns.update(context, weight, level.block);
+  const Blocks<const Wide> A = level.matrix();
+  const NodeNumbers nodes = level.graph->columns.numbers();
+  for_each_row(
+      "Nonzero::Amg::symmetry", context.exec, *level.graph, level.block, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
+        const ScalarRow row(A, i);
+        const Index own = nodes.first * A.width + i;
+        float sums[probes] = {};
+        for (int k = lanes.own(); k < row.degree; k += lanes.count()) {
+          const Index first = nodes.global(row.nodes[k]) * A.width;
+          for (int c = 0; c < A.width; ++c) {
+            const Wide value =
+                row.values[Index(k) * A.width + c] * (weight[i] * weight[Index(row.nodes[k]) * A.width + c]);
+            const Index other = first + c;
+            const auto term = static_cast<float>(imaginary_part(value) + (other == own  ? 0
+                                                                          : other < own ? -1
+                                                                                        : 1) *
+                                                                             real_part(value));
+            std::uint32_t bits =
+                std::uint32_t(smaller(own, other)) * 0x9e3779b9U + std::uint32_t(larger(own, other)) * 0x85ebca6bU;
+            bits = (bits ^ bits >> 15) * 0xc2b2ae35U;
+            for (int p = 0; p < probes; ++p)
+              sums[p] += term * static_cast<float>(static_cast<int>(bits >> (30 - p) & 2) - 1);
+          }
+        }
+        for (int p = 0; p < probes; ++p) {
+          const float sum = lanes.sum(sums[p]);
+          if (lanes.own() == 0) found[i * probes + p] = sum;
+        }
+      });
+  const auto all = sum_over<Probes>(
+      "Nonzero::Amg::symmetry", context.exec, context.ranks_in_step(), rows, NONZERO_LAMBDA(Index i, Probes & sums) {
+        for (int p = 0; p < probes; ++p) sums.of[p] += found[i * probes + p];
+      });
+  double squares = 0;
+  for (const double probe : all.of) squares += probe * probe;
+  return squares <= 1e-6 * static_cast<double>(level.graph->rows.total() * level.block);
+}
+
+template <class Wide, class Exec>
+Units Diagnosis<Wide, Exec>::find_units(Context<Exec>& context, const Level& level, const GivenModes<Wide>& given,
+                                        const Numbering& callers_row) {
+  const NodeSet<Exec>& nodes = level.graph->columns;
+  const auto modes = scaled_modes(context, level, reader_of(given, callers_row), 0, 1);
+  nodes.update(context, modes.data(), level.block * level.count);
+  const auto diagonal = nodes.with_ghosts(context, level.diagonal, level.block);
+  Units units;
+  const auto best_power = [&](const Blocks<const Wide>& A, bool adjoint) {
+    const Misfits m = sample_misfits(context, level, A, adjoint, modes.data(), diagonal.data());
+    if ((m.negative <= 1e-3 * m.rows || m.null >= m.rows / 4) && m.wild <= 2) return 0.0;
+    units.misfit = true;
+    return 0.5 * static_cast<double>(std::min_element(m.size, m.size + 3) - m.size);
+  };
+  units.right = best_power(level.matrix(), false);
+  units.left = level.hermitian ? units.right : best_power(level.adjoint_matrix(), true);
+  return units;
+}
+
+template <class Wide, class Exec>
+bool Diagnosis<Wide, Exec>::start_level(Context<Exec>& context, Level& level, const GivenModes<Wide>& given,
+                                        const Numbering& callers_row, const Units& units, Scaling& scaling) {
+  const Exec& exec = context.exec;
+  const Index rows = level.rows();
+  const Wide* const diagonal = level.diagonal.data();
+  const double* const beside = level.beside.data();
+  constexpr Index bias = 2000, widest_unscaled = 60;  // binary exponents; the bias makes each positive
+  const auto highest = NONZERO_LAMBDA(Index i) { return bias + ilogb(larger(magnitude(diagonal[i]), beside[i])); };
+  const auto lowest = NONZERO_LAMBDA(Index i) { return bias - ilogb(magnitude(diagonal[i])); };
+  struct Exponents {
+    double above, below;
+  };
+  const auto range =
+      context.largest(Exponents{static_cast<double>(max_of("Nonzero::Amg::range", exec, rows, highest) - bias),
+                                static_cast<double>(max_of("Nonzero::Amg::range", exec, rows, lowest) - bias)});
+  const bool scales = units.left + units.right > 0 || larger(range.above, range.below) > widest_unscaled;
+
+  // In halves: the powers of the diagonal that divide the rows and the columns, and those that then multiply the modes.
+  const int of_rows = units.left > units.right + 0.5   ? 2
+                      : units.right > units.left + 0.5 ? 0
+                                                       : 1,
+            of_columns = 2 - of_rows;
+  const auto modes_for = [&](int halves, double power) {
+    return scaled_modes(context, level, reader_of(given, callers_row),
+                        scales ? halves - static_cast<int>(2 * power) : 0,
+                        std::ldexp(1.0, static_cast<int>(range.above - range.below) / 2));
+  };
+  level.right = modes_for(of_columns, units.right);
+  level.left = level.hermitian ? level.right : modes_for(of_rows, units.left);
+  level.relaxed = units.misfit;
+  if (!scales) {
+    scaling = {};
+    return false;
+  }
+
+  const Scaling next{context.template take<double>(rows, Life::kept),
+                     context.template take<double>(level.rows_and_ghosts(), Life::kept)};
+  double *const left = next.left.data(), *const right = next.right.data();
+  for_each(
+      "Nonzero::Amg::scaling", exec, rows, NONZERO_LAMBDA(Index i) {
+        left[i] = half_power(magnitude(diagonal[i]), -of_rows);
+        right[i] = half_power(magnitude(diagonal[i]), -of_columns);
+      });
+  level.graph->columns.update(context, right, level.block);
+  const auto values = context.template take<Wide>(level.values.size());
+  const Blocks<const Wide> A = level.matrix();
+  Wide* const scaled = values.data();
+  const Index bad = first_where(
+      "Nonzero::Amg::scale", exec, rows, NONZERO_LAMBDA(Index i) {
+        const ScalarRow row(A, i);
+        bool fits = true;
+        row.visit(Lanes<Exec>{0, 1}, [&](Index j, Index place) {
+          const Wide value = scaled[row.values - A.values + place] = row.values[place] * (left[i] * right[j]);
+          fits = fits && magnitude(value) < 0x1p100;
+        });
+        return !fits;
+      });
+  if (bad < rows)
+    fail("Amg",
+         "an entry is over 1e30 times the diagonal entries of its row and column, outside the range of single "
+         "precision");
+  context.ranks_in_step();
+  level.values = values;
+  scaling = next;
+  return true;
+}
+
+#define NONZERO_INSTANTIATE(Wide, Exec) template struct Diagnosis<Wide, Exec>;
+NONZERO_FOR_WIDE_SCALARS_AND_SPACES
+
+}  // namespace nonzero::detail

@@ -1,0 +1,36 @@
+// What `report()` says of a hierarchy. It is the same on all ranks, but for the times. Free of Kokkos.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace nonzero::detail {
+
+struct AmgSummary {
+  enum Phase { diagnosis, aggregates, patterns, smoothers, prolongations, coarse_matrices, direct_solve, phase_count };
+  static constexpr std::array<const char*, phase_count> phase_names = {
+      "diagnosis", "aggregates", "patterns", "smoothers", "prolongations", "coarse matrices", "direct solve"};
+  using Seconds = std::array<double, phase_count>;
+
+  struct Level {
+    std::int64_t rows, entries;
+    int block, ranks;
+    bool direct;
+  };
+
+  std::string text() const;
+
+  std::vector<Level> levels;
+  int ranks = 1, steps = 0;
+  bool hermitian = true, chebyshev = true, scaled = false, relaxed = false, reordered = false;
+  bool lacks_modes = false;  // it has blocks, and no near null space was given
+  bool indefinite = false;
+  double misfit_share = 0;         // of the first level's nodes
+  double last_row_sum = 0;         // of |D^-1 A| beside the diagonal, the mean on the last level
+  double messages = 0, bytes = 0;  // the most that a rank receives in one cycle
+  Seconds set_up = {}, update = {};
+};
+
+}  // namespace nonzero::detail

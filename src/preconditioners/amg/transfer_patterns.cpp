@@ -1,0 +1,68 @@
+#include "preconditioners/amg/transfer.hpp"
+#include "sparse/distinct.hpp"
+
+namespace nonzero::detail {
+namespace {
+
+/// A row of P has the node's own aggregate, and those that it spreads to.
+struct ReachedAggregates {
+  GraphView a;
+  const bool* spreads;
+  const int* aggregate_of;
+
+  KOKKOS_FORCEINLINE_FUNCTION int items(int node) const { return a.degree(node); }
+  template <class Add>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(int node, int item, const Add& add) const {
+    const int e = a.offsets[node] + item, own = aggregate_of[node], other = aggregate_of[a.columns[e]];
+    const int aggregate = spreads[e] ? other : own;  // a CPU could not predict a branch on that
+    if (aggregate >= 0) add(aggregate);
+  }
+};
+
+/// Of global numbers. One that is negative, or with `only_own` another rank's, becomes -1.
+template <class Exec>
+Buffer<int> local_numbers(Context<Exec>& context, const Buffer<Index>& global, const NodeNumbers& nodes,
+                          bool only_own) {
+  const auto result = context.template take<int>(global.size(), Life::kept);
+  const Index* const from = global.data();
+  int* const to = result.data();
+  for_each(
+      "Nonzero::Amg::local_numbers", context.exec, global.size(), NONZERO_LAMBDA(Index i) {
+        const int node = from[i] < 0 ? -1 : nodes.local(from[i]);
+        to[i] = only_own && node >= nodes.owned ? -1 : node;
+      });
+  return result;
+}
+
+}  // namespace
+
+template <class Exec>
+TransferPatterns<Exec> TransferPatterns<Exec>::of(Context<Exec>& context, const NodeGraph<Exec>& A,
+                                                  Strength<Exec> strength, Aggregates aggregates,
+                                                  const Ownership& coarse) {
+  std::vector<Index> reached;
+  if (!context.is_alone()) reached = context.download(aggregates.of_node.data(), aggregates.of_node.size());
+  std::erase(reached, -1);
+  NodeSet<Exec> columns(context, coarse, reached);
+  columns.connect(context);
+
+  TransferPatterns t;
+  t.aggregate_of = local_numbers(context, aggregates.of_node, columns.numbers(), false);
+  const ReachedAggregates source{A.view(), strength.spreads.data(), t.aggregate_of.data()};
+  t.P = graph_of_distinct(context, A.rows, columns, source, A.edges() / 2, 6);
+  strength = {};
+  t.R = TransposePlan<Exec>::of(context, t.P);
+  t.R.graph.columns.connect(context);
+  t.home_of = context.is_alone() ? t.aggregate_of
+                                 : local_numbers(context, t.R.graph.columns.with_ghosts(context, aggregates.of_node),
+                                                 columns.numbers(), true);
+  aggregates = {};
+  t.AP = ProductPlan<Exec>::of(context, A, t.P, &t.P);  // R has no use for the rows that P lacks, such as a hub's
+  t.RAP = ProductPlan<Exec>::of(context, t.R.graph, t.AP.graph);
+  return t;
+}
+
+#define NONZERO_INSTANTIATE(Exec) template struct TransferPatterns<Exec>;
+NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
+
+}  // namespace nonzero::detail

@@ -1,0 +1,13 @@
+#include "solvers/minres.hpp"
+
+namespace nonzero::detail {
+
+template <class Scalar, class Exec>
+Method<Scalar, Exec> compiled_minres() {
+  return minres_method<Scalar, Exec, !on_host<Exec>>;
+}
+
+#define NONZERO_INSTANTIATE(Scalar, Exec) template Method<Scalar, Exec> compiled_minres();
+NONZERO_FOR_SCALARS_AND_SPACES
+
+}  // namespace nonzero::detail

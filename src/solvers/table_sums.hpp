@@ -1,0 +1,91 @@
+// A table of sums over the rows of some columns: one for each column, or for each pair.
+#pragma once
+
+#include <nonzero/core/detail/scratch.hpp>
+#include <nonzero/core/detail/sums.hpp>
+
+#include "core/lanes.hpp"
+
+namespace nonzero::detail {
+
+/// What `body(i, k, l, sums)` adds up for each row i, on all ranks, as the element `k * width + l`. The order of the
+/// terms is fixed. Waits for `exec`.
+template <class Sums, class Exec, class Body>
+std::vector<Sums> sum_table(const char* label, const Exec& exec, const Ranks* ranks,
+                            const ScratchVector<double, Exec>& scratch, Index rows, int height, int width,
+                            const Body& body) {
+  constexpr int doubles = Reduced<Sums>::count;
+  const int cells = height * width;
+  const Index threads = DeviceTraits<Exec>::threads(exec);
+  const Index parts = on_host<Exec> ? threads : larger<Index>(smaller(rows / 16, threads / larger(cells, 1)), 1);
+  const Index pitch = on_host<Exec> ? aligned_length(cells) : cells;
+  const auto room = scratch.lease(exec, (parts + 1) * pitch * doubles);
+  auto* const of_parts = reinterpret_cast<Sums*>(room.data);
+
+  // A GPU's neighbouring threads take the cells of one row. A CPU's thread takes all cells of a few rows in its cache.
+  const auto by_cell = NONZERO_LAMBDA(Index thread) {
+    const Index part = quotient(thread, cells);
+    const int k = static_cast<int>(thread - part * cells) / width, l = static_cast<int>(thread - part * cells) % width;
+    Sums sums{};
+    for (Index i = part; i < rows; i += parts) body(i, k, l, sums);
+    of_parts[thread] = sums;
+  };
+  const auto by_part = NONZERO_LAMBDA(Index part) {
+    constexpr Index tile = 32;
+    Sums* const own = of_parts + part * pitch;
+    for (int cell = 0; cell < cells; ++cell) own[cell] = Sums{};
+    for (Index first = rows * part / parts, end = rows * (part + 1) / parts; first < end; first += tile) {
+      for (int cell = 0; cell < cells; ++cell) {
+        const int k = cell / width, l = cell % width;
+        Sums sums = own[cell];
+        for (Index i = first; i < smaller(first + tile, end); ++i) body(i, k, l, sums);
+        own[cell] = sums;
+      }
+    }
+  };
+  if constexpr (on_host<Exec>) {
+    for_each(label, exec, parts, by_part);
+  } else {
+    for_each(label, exec, parts * cells, by_cell);
+  }
+
+  const Index count = Index(cells) * doubles;
+  const double* const terms = room.data;
+  double* const totals = room.data + parts * pitch * doubles;
+  for_each_in_lanes(
+      "Nonzero::sum_table", exec, count, lane_bits(exec, count, count * parts),
+      NONZERO_LAMBDA(Index at, Lanes<Exec> lanes) {
+        double sum = 0;
+        for (Index first = lanes.own(); first < parts; first += 8 * lanes.count()) {
+          NONZERO_UNROLL
+          for (int u = 0; u < 8; ++u) {
+            const Index part = first + u * lanes.count();
+            const double term = terms[smaller(part, parts - 1) * pitch * doubles + at];
+            sum += part < parts ? term : 0;
+          }
+        }
+        sum = lanes.sum(sum);
+        if (lanes.own() == 0) totals[at] = sum;
+      });
+  std::vector<Sums> table(cells);
+  auto* const on_the_host = reinterpret_cast<double*>(table.data());
+  Kokkos::deep_copy(exec, Kokkos::View<double*, Kokkos::HostSpace>(on_the_host, count),
+                    Array<const double, Exec>(totals, count));
+  wait_for(exec);
+  if (ranks != nullptr) ranks->sum(on_the_host, static_cast<int>(count));
+  return table;
+}
+
+/// Calls `body(i, k)` for each row and column.
+template <class Exec, class Body>
+void for_each_element(const char* label, const Exec& exec, Index rows, int count, const Body& body) {
+  for_each(
+      label, exec, on_host<Exec> ? rows : rows * count, NONZERO_LAMBDA(Index thread) {
+        const Index i = on_host<Exec> ? thread : quotient(thread, count);
+        const int first = on_host<Exec> ? 0 : static_cast<int>(thread - i * count),
+                  end = on_host<Exec> ? count : first + 1;
+        for (int k = first; k < end; ++k) body(i, k);
+      });
+}
+
+}  // namespace nonzero::detail

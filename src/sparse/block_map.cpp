@@ -1,0 +1,198 @@
+#include "sparse/block_map.hpp"
+
+namespace nonzero::detail {
+namespace {
+
+/// `Width` is that of the blocks, or 0 for any.
+template <int Width, class Wide>
+struct BlockProduct {
+  using Narrow = narrow_t<Wide>;
+
+  Blocks<const Narrow> A;
+  const Wide *x, *ghosts;  // the latter as if the owned nodes came before them
+  int owned, count;
+  Finish<Wide> f;
+  Wide* y;
+
+  KOKKOS_FORCEINLINE_FUNCTION int width() const { return Width == 0 ? A.width : Width; }
+
+  KOKKOS_FORCEINLINE_FUNCTION const Wide* at(int node, int k) const {
+    return (node < owned ? x : ghosts) + Index(node) * (width() * count) + k;
+  }
+
+  /// A row of a block, times column k of x at `node`.
+  KOKKOS_FORCEINLINE_FUNCTION Wide term(const Narrow* values, int node, int k) const {
+    const Wide* const from = at(node, k);
+    Wide sum = Wide(load_cached(values)) * load_cached(from);
+    NONZERO_UNROLL
+    for (int c = 1; c < width(); ++c) sum += Wide(load_cached(values + c)) * load_cached(from + c * count);
+    return sum;
+  }
+
+  /// Element `at` of y becomes `factor` times the sum of its terms, plus `rest`.
+  struct Ending {
+    Wide factor, rest;
+  };
+  KOKKOS_FORCEINLINE_FUNCTION Ending ending(Index row, Index at) const {
+    Ending end{f.d != nullptr ? f.alpha * f.d[row] : f.alpha, 0};
+    if (f.b.data != nullptr) end.rest -= end.factor * f.b.data[at];
+    if (f.beta != Wide(0)) end.rest += f.beta * y[at];
+    if (f.gamma != 0) end.rest += f.gamma * x[at];
+    return end;
+  }
+};
+
+/// For GPUs: each element of y has its lanes, and each lane has `InFlight` blocks on their way at once.
+template <int InFlight, int Width, class Wide, class Exec>
+void multiply_in_lanes(const Exec& exec, const BlockProduct<Width, Wide>& p, Index edges) {
+  const Index each = Index(p.A.height) * p.count, elements = p.A.g.rows * each;
+  const int bits = lane_bits(exec, elements, edges * each, (Width == 1 ? 8 : 4) * p.count);
+  for_each_in_lanes(
+      "Nonzero::sparse::multiply", exec, elements, bits, NONZERO_LAMBDA(Index at, Lanes<Exec> lanes) {
+        const Index i = quotient(at, p.count);
+        const auto k = static_cast<int>(at - i * p.count);
+        const ScalarRow row(p.A, i);
+        const auto end = p.ending(i, at);
+        Wide sum = 0;
+        for (int first = lanes.own(); first < row.degree; first += InFlight * lanes.count()) {
+          int nodes[InFlight];
+          NONZERO_UNROLL
+          for (int u = 0; u < InFlight; ++u)
+            nodes[u] = load_cached(row.nodes + smaller(first + u * lanes.count(), row.degree - 1));
+          NONZERO_UNROLL
+          for (int u = 0; u < InFlight; ++u) {
+            const int place = first + u * lanes.count();
+            const Wide term = p.term(row.values + Index(smaller(place, row.degree - 1)) * p.width(), nodes[u], k);
+            sum += place < row.degree ? term : Wide(0);
+          }
+        }
+        sum = lanes.sum(sum);
+        if (lanes.own() == 0) p.y[at] = end.factor * sum + end.rest;
+      });
+}
+
+template <class T>
+struct alignas(16) Four {
+  T of[4];
+};
+
+/// The same for blocks of 1 x 1. A lane loads four aligned entries at once, and skips those of other rows: the loads of
+/// single ones kept the first cache busier than x did. A buffer has room for whole fours.
+template <class Wide, class Exec>
+void multiply_in_fours(const Exec& exec, const BlockProduct<1, Wide>& p, Index edges) {
+  using Narrow = narrow_t<Wide>;
+  const Index elements = Index(p.A.g.rows) * p.count;
+  const auto* const columns = reinterpret_cast<const Four<int>*>(p.A.g.columns);
+  const auto* const values = reinterpret_cast<const Four<Narrow>*>(p.A.values);
+  for_each_in_lanes(
+      "Nonzero::sparse::multiply", exec, elements, lane_bits(exec, elements, edges * p.count, 8 * p.count),
+      NONZERO_LAMBDA(Index at, Lanes<Exec> lanes) {
+        const Index i = quotient(at, p.count);
+        const auto k = static_cast<int>(at - i * p.count);
+        const int begin = p.A.g.offsets[i], end = p.A.g.offsets[i + 1];
+        const auto ending = p.ending(i, at);
+        Wide sum = 0;
+        for (int four = begin / 4 + lanes.own(); four < (end + 3LL) / 4; four += lanes.count()) {
+          const Four<int> nodes = columns[four];
+          const Four<Narrow> factors = values[four];
+          Wide xs[4];
+          NONZERO_UNROLL
+          for (int u = 0; u < 4; ++u)
+            xs[u] = 4 * four + u >= begin && 4 * four + u < end ? load_cached(p.at(nodes.of[u], k)) : Wide(0);
+          NONZERO_UNROLL
+          for (int u = 0; u < 4; ++u) sum += Wide(4 * four + u < end ? factors.of[u] : Narrow(0)) * xs[u];
+        }
+        sum = lanes.sum(sum);
+        if (lanes.own() == 0) p.y[at] = ending.factor * sum + ending.rest;
+      });
+}
+
+/// For CPUs. With `Plain`, there is one column and no ghost.
+template <bool Plain, int Width, class Wide>
+void multiply_nodes(BlockProduct<Width, Wide> p, Index begin, Index end) {
+  if (Plain) {
+    p.count = 1;
+    p.ghosts = p.x;
+  }
+  for (Index i = begin; i < end; ++i) {
+    const int* const nodes = p.A.g.columns + p.A.g.offsets[i];
+    const int degree = p.A.g.offsets[i + 1] - p.A.g.offsets[i];
+    prefetch(nodes, prefetched_entries * sizeof(int));
+    for (int r = 0; r < p.A.height; ++r) {
+      const auto* const values = p.A.row(i, r);
+      for (int k = 0; k < p.count; ++k) {
+        Wide even = 0, odd = 0;
+        int e = 0;
+        for (; e + 2 <= degree; e += 2) {
+          prefetch(values + Index(e) * p.width(), 2 * prefetched_entries * sizeof(*values));
+          even += p.term(values + Index(e) * p.width(), nodes[e], k);
+          odd += p.term(values + Index(e + 1) * p.width(), nodes[e + 1], k);
+        }
+        if (e < degree) even += p.term(values + Index(e) * p.width(), nodes[e], k);
+        const Index row = i * p.A.height + r, at = row * p.count + k;
+        const auto ending = p.ending(row, at);
+        p.y[at] = ending.factor * (even + odd) + ending.rest;
+      }
+    }
+  }
+}
+
+template <int Width, class Wide, class Exec>
+void multiply_blocks(const Exec& exec, const BlockProduct<0, Wide>& any, Index edges) {
+  const BlockProduct<Width, Wide> p{any.A, any.x, any.ghosts, any.owned, any.count, any.f, any.y};
+  if constexpr (on_host<Exec>) {
+    const GraphView& g = p.A.g;
+    const Index parts = g.rows == 0 ? 0 : DeviceTraits<Exec>::threads(exec);
+    for_each("Nonzero::sparse::multiply", exec, parts, [&](Index part) {
+      const Index begin = start_of_share(g.offsets, g.rows, part, parts),
+                  end = start_of_share(g.offsets, g.rows, part + 1, parts);
+      (p.count == 1 && p.owned == g.cols ? multiply_nodes<true, Width, Wide>
+                                         : multiply_nodes<false, Width, Wide>)(p, begin, end);
+    });
+  } else if (Width == 1 && p.A.height == 1) {
+    if constexpr (Width == 1) multiply_in_fours(exec, p, edges);
+  } else {
+    multiply_in_lanes<Width == 1 ? 4 : Width == 3 ? 2 : 1>(exec, p, edges);
+  }
+}
+
+}  // namespace
+
+template <class Wide, class Exec>
+BlockMap<Wide, Exec>::BlockMap(Context<Exec>& context, const NodeGraph<Exec>& graph, int height, int width)
+    : LinearMap<Wide, Exec>(Index(graph.rows.count) * height, Index(graph.columns.own.count) * width),
+      graph_(graph),
+      height_(height),
+      width_(width),
+      values_(context.template take<Narrow>(graph.edges() * height * width, Life::kept)) {
+  ghosts_.lease(context.exec, std::ssize(graph.columns.ghosts()) * width);
+  if (graph.columns.halo) graph.columns.halo->reserve(width * sizeof(Wide));
+}
+
+template <class Wide, class Exec>
+Index BlockMap<Wide, Exec>::apply(const Exec& exec, Op /*none*/, Columns<const Wide> x, const Finish<Wide>& finish,
+                                  Columns<Wide> y) const {
+  const NodeSet<Exec>& nodes = graph_.columns;
+  const Index each = width_ * x.count, ghosts = std::ssize(nodes.ghosts());
+  const auto room = ghosts_.lease(exec, ghosts * each);
+  if (nodes.halo && nodes.halo->has_neighbours()) {
+    nodes.halo->begin_update(exec, Columns<const Wide>{x.data, nodes.own.count, each, each, 1});
+    nodes.halo->end_update(exec, Columns<Wide>{room.data, ghosts, each, each, 1});
+  }
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic before the array would be undefined
+  const auto* const shifted = reinterpret_cast<const Wide*>(reinterpret_cast<std::uintptr_t>(room.data) -
+                                                            nodes.own.count * each * sizeof(Wide));
+  const BlockProduct<0, Wide> p{blocks().as_const(),       x.data, shifted, nodes.own.count,
+                                static_cast<int>(x.count), finish, y.data};
+  const auto multiply = width_ == 1   ? multiply_blocks<1, Wide, Exec>
+                        : width_ == 3 ? multiply_blocks<3, Wide, Exec>
+                        : width_ == 6 ? multiply_blocks<6, Wide, Exec>
+                                      : multiply_blocks<0, Wide, Exec>;
+  multiply(exec, p, graph_.edges());
+  return 0;
+}
+
+#define NONZERO_INSTANTIATE(Wide, Exec) template class BlockMap<Wide, Exec>;
+NONZERO_FOR_WIDE_SCALARS_AND_SPACES
+
+}  // namespace nonzero::detail

@@ -1,0 +1,40 @@
+// The LinearMap of a matrix of blocks whose values are in single precision. It needs no analysis, and gives the same
+// bits every time.
+#pragma once
+
+#include <nonzero/core/detail/scratch.hpp>
+
+#include "sparse/node_graph.hpp"
+
+namespace nonzero::detail {
+
+/// Untransposed, and without partial sums. In x, y and b, each row's columns lie side by side, with no gaps.
+template <class Wide, class Exec>
+class BlockMap final : public LinearMap<Wide, Exec> {
+ public:
+  using Narrow = narrow_t<Wide>;
+
+  /// The graph is connected. The values are not initialized.
+  BlockMap(Context<Exec>& context, const NodeGraph<Exec>& graph, int height, int width);
+
+  Index apply(const Exec& exec, Op op, Columns<const Wide> x, const Finish<Wide>& finish,
+              Columns<Wide> y) const override;
+
+  const NodeGraph<Exec>& graph() const { return graph_; }
+  Blocks<Narrow> blocks() const { return {graph_.view(), height_, width_, values_.data()}; }
+  Index size() const { return values_.size(); }
+
+ private:
+  NodeGraph<Exec> graph_;
+  int height_, width_;
+  Buffer<Narrow> values_;
+  ScratchVector<Wide, Exec> ghosts_;
+};
+
+/// A value that would be subnormal becomes 0, because a CPU is slow with those.
+template <class Wide>
+KOKKOS_FORCEINLINE_FUNCTION narrow_t<Wide> narrowed(const Wide& value) {
+  return magnitude(value) < 0x1p-126 ? narrow_t<Wide>(0) : narrow_t<Wide>(value);
+}
+
+}  // namespace nonzero::detail

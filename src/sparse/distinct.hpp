@@ -1,0 +1,191 @@
+// The pattern of a sum, of a product, or of a graph whose nodes are merged: for each row, the distinct columns among
+// those that a source names.
+//
+// A source has `items(row)`, and `visit(row, item, add)`, which calls `add(column)` any number of times.
+#pragma once
+
+#include <deque>
+
+#include "sparse/node_graph.hpp"
+
+namespace nonzero::detail {
+
+struct SortedRows {
+  Buffer<int> offsets, indices;
+};
+
+template <class Exec>
+Index offsets_from_counts(const Exec& exec, const Buffer<int>& counts) {
+  const Index edges = counts_to_offsets(exec, counts.view(exec));
+  if (edges > largest_index<int>)
+    throw Error(
+        join("nonzero: a pattern would have ", edges, " blocks on one rank, but may have ", largest_index<int>));
+  return edges;
+}
+
+template <class Exec>
+void sort_rows(Context<Exec>& context, const SortedRows& rows) {
+  const Exec& exec = context.exec;
+  const auto spare = context.template take<int>(rows.indices.size());
+  merge_sort_segments(exec, rows.offsets.view(exec), rows.indices.view(exec), spare.view(exec), Ascending());
+}
+
+/// A CPU's product does not need its right factor in order.
+enum class Order { ascending, any_on_cpu };
+
+/// `sorted` starts as a copy of `list`. Counting the smaller ones is quicker for a short list, as it has no branch.
+inline void sort_distinct(const int* list, int count, int* sorted) {
+  if (count > 96) return std::sort(sorted, sorted + count);
+  for (int k = 0; k < count; ++k) {
+    int place = 0;
+    for (int other = 0; other < count; ++other) place += list[other] < list[k] ? 1 : 0;
+    sorted[place] = list[k];
+  }
+}
+
+/// For CPUs: each thread marks the columns that its row has, and lists its rows by itself.
+template <class Exec, class Source>
+SortedRows distinct_by_marks(Context<Exec>& context, int rows, int cols, const Source& source, Order order) {
+  const Index parts = DeviceTraits<Exec>::threads(context.exec), pitch = 2 * aligned_length(Index(cols) + 1);
+  const auto offsets = context.template take<int>(Index(rows) + 1, Life::kept);
+  const auto tables = context.template take<int>(parts * pitch);
+  int* const counts = offsets.data();
+  std::vector<std::deque<std::vector<int>>> lists(parts);
+  for_each("Nonzero::sparse::distinct", context.exec, parts, [&](Index part) {
+    constexpr std::size_t piece = 1 << 14;
+    const Source own = source;  // a copy, which the stores cannot alias
+    int *const last_row = tables.data() + part * pitch, *const found = last_row + pitch / 2;
+    std::fill_n(last_row, cols, -1);
+    auto& list = lists[part];
+    for (auto row = static_cast<int>(rows * part / parts), end = static_cast<int>(rows * (part + 1) / parts); row < end;
+         ++row) {
+      int count = 0;
+      for (int item = 0, items = own.items(row); item < items; ++item) {
+        own.visit(row, item, [&](int column) {
+          found[count] = column;
+          count += last_row[column] != row ? 1 : 0;  // no branch to mispredict
+          last_row[column] = row;
+        });
+      }
+      counts[row] = count;
+      if (list.empty() || list.back().size() + count > piece) list.emplace_back().reserve(piece);
+      list.back().insert(list.back().end(), found, found + count);
+      if (order == Order::ascending) sort_distinct(found, count, list.back().data() + list.back().size() - count);
+    }
+  });
+  const auto indices = context.template take<int>(offsets_from_counts(context.exec, offsets), Life::kept);
+  for_each("Nonzero::sparse::list", context.exec, parts, [&](Index part) {
+    int* next = indices.data() + counts[rows * part / parts];
+    for (const std::vector<int>& piece : lists[part]) next = std::copy(piece.begin(), piece.end(), next);
+  });
+  return {offsets, indices};
+}
+
+/// A hash table of 2^bits columns for each of some rows.
+struct ColumnTables {
+  static constexpr int vacant = -1;
+
+  const int* rows;  // null for all
+  int* slots;
+  int bits;
+
+  KOKKOS_FUNCTION int row(Index t) const { return rows == nullptr ? static_cast<int>(t) : rows[t]; }
+  KOKKOS_FUNCTION int size() const { return 1 << bits; }
+  /// A fuller table is slow, and may have lost columns.
+  KOKKOS_FUNCTION int most() const { return size() - size() / 4; }
+
+  /// Whether the column is new. Another thread may have taken a slot that still looks vacant.
+  KOKKOS_FORCEINLINE_FUNCTION bool insert(Index t, int column) const {
+    int* const table = slots + (t << bits);
+    unsigned slot = unsigned(column) * 0x9e3779b9U >> (32 - bits);
+    for (int tried = 0; tried < size(); ++tried, slot = (slot + 1) & (size() - 1)) {
+      int seen = table[slot];
+      if (seen == vacant) seen = Kokkos::atomic_compare_exchange(table + slot, int(vacant), column);
+      if (seen == vacant || seen == column) return seen == vacant;
+    }
+    return false;
+  }
+};
+
+/// For GPUs: a row's lanes share its table. Rows that overflow start again in tables four times as large.
+template <class Exec, class Source>
+SortedRows distinct_by_tables(Context<Exec>& context, int rows, const Source& source, Index items, Index expected) {
+  struct Round {
+    Buffer<int> rows, slots;
+    Index count;
+    ColumnTables tables;
+  };
+  const Exec& exec = context.exec;
+  const auto offsets = context.filled(Index(rows) + 1, 0, Life::kept);
+  int* const counts = offsets.data();
+  std::vector<Round> rounds;
+  Buffer<int> left;
+  int bits = 2;
+  while (Index(3) << bits < 4 * expected) ++bits;
+  for (Index count = rows; count > 0; bits += 2) {
+    if (bits > 30) throw Error("nonzero: a row of a pattern has too many columns");
+    const auto slots = context.filled(count << bits, int(ColumnTables::vacant));
+    const ColumnTables tables{left.data(), slots.data(), bits};
+    rounds.push_back({left, slots, count, tables});
+    const int lanes_a_row = lane_bits(exec, count, items / rows * count << 2 * (rounds.size() - 1));
+    for_each_in_lanes(
+        "Nonzero::sparse::distinct", exec, count, lanes_a_row, NONZERO_LAMBDA(Index t, Lanes<Exec> lanes) {
+          const int row = tables.row(t), all = source.items(row);
+          int found = 0;  // by all lanes, when this one last found a column
+          for (int item = lanes.own(); item < all && found <= tables.most(); item += lanes.count()) {
+            source.visit(row, item, [&](int column) {
+              if (found <= tables.most() && tables.insert(t, column))
+                found = Kokkos::atomic_fetch_add(counts + row, 1) + 1;
+            });
+            if (item % 16 == 15) found = *static_cast<volatile int*>(counts + row);
+          }
+        });
+    left = context.template take<int>(count);
+    int* const again = left.data();
+    count = scan(
+        "Nonzero::sparse::overflow", exec, 0, count, NONZERO_LAMBDA(Index t, Index & before, bool final) {
+          const int row = tables.row(t);
+          if (counts[row] <= tables.most()) return;
+          if (final) again[before] = row;
+          ++before;
+        });
+    for_each(
+        "Nonzero::sparse::overflow", exec, count, NONZERO_LAMBDA(Index k) { counts[again[k]] = 0; });
+  }
+  const SortedRows result{offsets, context.template take<int>(offsets_from_counts(exec, offsets), Life::kept)};
+  int* const indices = result.indices.data();
+  for (const Round& round : rounds) {
+    const ColumnTables tables = round.tables;
+    const int each = lane_bits(exec, round.count, round.count << tables.bits);
+    for_each_in_lanes(
+        "Nonzero::sparse::list", exec, round.count, each, NONZERO_LAMBDA(Index t, Lanes<Exec> lanes) {
+          const int first = counts[tables.row(t)], size = counts[tables.row(t) + 1] - first;
+          const int* const slots = tables.slots + (t << tables.bits);
+          int own = 0;
+          for (int slot = lanes.own(); slot < tables.size(); slot += lanes.count()) own += slots[slot] >= 0 ? 1 : 0;
+          int next = first + lanes.sum_before(own);
+          for (int slot = lanes.own(); slot < tables.size() && size <= tables.most(); slot += lanes.count()) {
+            if (slots[slot] >= 0) indices[next++] = slots[slot];
+          }
+        });
+  }
+  rounds.clear();
+  sort_rows(context, result);
+  return result;
+}
+
+/// The rows have about `items` in all, and most have no more than `expected` columns.
+template <class Exec, class Source>
+NodeGraph<Exec> graph_of_distinct(Context<Exec>& context, const Ownership& rows, const NodeSet<Exec>& columns,
+                                  const Source& source, Index items, Index expected,
+                                  [[maybe_unused]] Order order = Order::ascending) {
+  SortedRows found;
+  if constexpr (on_host<Exec>) {
+    found = distinct_by_marks(context, rows.count, columns.size(), source, order);
+  } else {
+    found = distinct_by_tables(context, rows.count, source, items, smaller<Index>(expected, columns.size()));
+  }
+  return {rows, columns, found.offsets, found.indices};
+}
+
+}  // namespace nonzero::detail

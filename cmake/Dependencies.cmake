@@ -13,6 +13,23 @@ elseif(NOT DEFINED NONZERO_BUILD_MPI AND (PROJECT_IS_TOP_LEVEL OR TARGET MPI::MP
   set(NONZERO_BUILD_MPI ${MPI_CXX_FOUND})
 endif()
 
+# LAPACK and METIS are used where they are found, unless their option is off. If it is on, they are required.
+if(NONZERO_USE_LAPACK)
+  find_package(LAPACK REQUIRED)
+elseif(NOT DEFINED NONZERO_USE_LAPACK)
+  find_package(LAPACK QUIET)
+  set(NONZERO_USE_LAPACK ${LAPACK_FOUND})
+endif()
+if(NONZERO_BUILD_MPI AND (NONZERO_USE_METIS OR NOT DEFINED NONZERO_USE_METIS))
+  find_path(METIS_INCLUDE_DIR metis.h HINTS ${METIS_ROOT}/include)
+  find_library(METIS_LIBRARY metis HINTS ${METIS_ROOT}/lib)
+  if(METIS_INCLUDE_DIR AND METIS_LIBRARY)
+    set(NONZERO_USE_METIS ON)
+  elseif(NONZERO_USE_METIS)
+    message(FATAL_ERROR "NONZERO_USE_METIS is on, but METIS was not found. Set METIS_ROOT to its prefix.")
+  endif()
+endif()
+
 if(NOT DEFINED NONZERO_BUILD_FORTRAN AND NONZERO_BUILD_C)
   if(PROJECT_IS_TOP_LEVEL)
     include(CheckLanguage)

@@ -45,6 +45,7 @@ nonzero_add_library(nonzero
   solvers/cg.cpp
   solvers/driver.cpp
   solvers/gmres.cpp
+  solvers/lobpcg.cpp
   solvers/minres.cpp
   sparse/algebra.cpp
   sparse/block_map.cpp
@@ -75,6 +76,8 @@ nonzero_add_host_sources(nonzero nonzero_host
   layouts/cpu/dispatch.cpp
   preconditioners/amg/summary.cpp
   solvers/control.cpp
+  solvers/dense.cpp
+  solvers/lapack.cpp
   tuning/choice.cpp)
 target_link_libraries(nonzero_host PRIVATE ZLIB::ZLIB)
 
@@ -83,6 +86,11 @@ if(NONZERO_KOKKOS_KERNELS)
   target_link_libraries(nonzero PRIVATE Kokkos::kokkoskernels)
 else()
   target_sources(nonzero PRIVATE graph/kokkos_kernels/absent.cpp)
+endif()
+
+if(NONZERO_USE_LAPACK)
+  set_source_files_properties(solvers/lapack.cpp PROPERTIES COMPILE_DEFINITIONS NONZERO_HAS_LAPACK)
+  target_link_libraries(nonzero PRIVATE ${LAPACK_LIBRARIES})
 endif()
 
 if(NONZERO_CUDA)

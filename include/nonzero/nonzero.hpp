@@ -13,4 +13,5 @@
 #include <nonzero/multiply/multiply.hpp>
 #include <nonzero/preconditioners/kinds.hpp>
 #include <nonzero/solvers/kinds.hpp>
+#include <nonzero/solvers/lobpcg.hpp>
 #include <nonzero/tuning/tuned_matrix.hpp>

@@ -24,6 +24,15 @@ void float_vectors(const Operator<double>& A) { multiply(A, view<float*>(), view
 // error: b and x must hold the solver's scalar, and x cannot be a View of const
 SolveResult float_b(const Cg<double>& cg) { return cg.solve(view<float*>(), view<double*>()); }
 
+// error: b and x are both of rank 1, or both of rank 2
+SolveResult one_for_many(const Cg<double>& cg) { return cg.solve(view<double*>(), view<double**>()); }
+
+// error: X is a View of the solver's scalar, row by mode, that can be written
+EigenResult one_mode(const Lobpcg<double>& solver) { return solver.solve(view<double*>()); }
+
+// error: rows and columns are rank-1 Views of integers
+auto by_reals(const CrsMatrix<double>& A) { return submatrix(A, view<double*>(), view<int*>()); }
+
 // error: a preconditioner needs a matrix's entries, which an Operator hides
 Jacobi<double> of_an_operator(const Operator<double>& A) { return Jacobi<double>(A); }
 

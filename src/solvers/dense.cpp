@@ -1,0 +1,115 @@
+#include "solvers/dense.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace nonzero::detail {
+namespace {
+
+using Number = Dense::Number;
+
+Dense identity(int n) {
+  Dense result(n, n);
+  for (int i = 0; i < n; ++i) result(i, i) = 1;
+  return result;
+}
+
+/// y^H A y for the column k of Y, from A's upper triangle.
+double quadratic_form(const Dense& A, const Dense& Y, int k) {
+  double sum = 0;
+  for (int j = 0; j < A.cols; ++j) {
+    for (int i = 0; i <= j; ++i) sum += (i == j ? 1 : 2) * std::real(std::conj(Y(i, k)) * A(i, j) * Y(j, k));
+  }
+  return sum;
+}
+
+double trace_of_sizes(const Dense& A) {
+  double sum = 0;
+  for (int i = 0; i < A.rows; ++i) sum += std::abs(A(i, i));
+  return sum;
+}
+
+/// Appends the part of v that the columns of Q lack, unless that is below `least` of it. Returns v in the columns of Q.
+std::vector<Number> extend(Dense& Q, std::vector<Number> v, double least) {
+  const auto norm = [&] {
+    return std::sqrt(std::accumulate(v.begin(), v.end(), 0.0, [](double sum, Number x) { return sum + std::norm(x); }));
+  };
+  const double before = norm();
+  std::vector<Number> weights(Q.cols);
+  for (int step = 0; step < 2 * Q.cols; ++step) {
+    const int k = step % Q.cols;
+    Number overlap = 0;
+    for (int i = 0; i < Q.rows; ++i) overlap += std::conj(Q(i, k)) * v[i];
+    for (int i = 0; i < Q.rows; ++i) v[i] -= overlap * Q(i, k);
+    weights[k] += overlap;
+  }
+  if (const double after = norm(); after > least * before && Q.cols < Q.rows) {
+    for (const Number& x : v) Q.values.push_back(x / after);
+    ++Q.cols;
+    weights.emplace_back(after);
+  }
+  return weights;
+}
+
+}  // namespace
+
+Dense orthonormalizer(Dense G, double least, bool normalize) {
+  const int n = G.rows;
+  std::vector<double> scale(n, 1);
+  for (int i = 0; i < n && normalize; ++i) scale[i] = G(i, i).real() > 1e-300 ? 1 / std::sqrt(G(i, i).real()) : 0;
+  for (int j = 0; j < n; ++j) {
+    for (int i = 0; i < n; ++i) G(i, j) = G(i, j) * scale[i] * scale[j];
+  }
+  Dense C(n, 0);
+  const auto pairs = hermitian_eigenpairs(G, identity(n));
+  for (int k = n - 1; pairs && k >= 0 && pairs->values[k] > least; --k, ++C.cols) {
+    for (int i = 0; i < n; ++i) C.values.push_back(scale[i] * pairs->vectors(i, k) / std::sqrt(pairs->values[k]));
+  }
+  return C;
+}
+
+// They are the largest pairs of M y = mu (K + shift M) y, which neither a singular K nor a singular M disturbs.
+std::optional<Eigenpairs> smallest_pairs(const Dense& K, const Dense& M, int count, double size, double epsilon) {
+  const int n = K.rows;
+  const double mean = trace_of_sizes(K) > 0 && trace_of_sizes(M) > 0 ? trace_of_sizes(K) / trace_of_sizes(M) : 1;
+  double shift = 2 * (size > 0 ? size : mean);
+  std::optional<Eigenpairs> found;
+  for (int tried = 0; !found && tried < 40; ++tried, shift *= 8) {
+    Dense shifted = K;
+    for (std::size_t k = 0; k < K.values.size(); ++k) shifted.values[k] += shift * M.values[k];
+    found = hermitian_eigenpairs(M, shifted);
+  }
+  if (!found) return std::nullopt;
+
+  std::vector<std::pair<double, int>> finite;
+  for (int k = n - 1;
+       k >= 0 && std::ssize(finite) < count && found->values[k] > n * epsilon * std::abs(found->values.back()); --k)
+    finite.emplace_back(quadratic_form(K, found->vectors, k) / found->values[k], k);
+  std::sort(finite.begin(), finite.end());
+  Eigenpairs pairs{{}, Dense(n, 0)};
+  for (const auto& [value, k] : finite) {
+    pairs.values.push_back(value);
+    for (int i = 0; i < n; ++i) pairs.vectors.values.push_back(found->vectors(i, k) / std::sqrt(found->values[k]));
+    ++pairs.vectors.cols;
+  }
+  return pairs;
+}
+
+NextBasis next_basis(const Dense& Y, int old_count, const std::vector<int>& moved) {
+  NextBasis next{Dense(Y.rows, 0), Dense(Y.cols, Y.cols)};
+  const auto column = [&](int k) { return std::vector<Number>(&Y(0, k), &Y(0, k) + Y.rows); };
+  for (int k = 0; k < Y.cols; ++k) {
+    const std::vector<Number> weights = extend(next.rotation, column(k), 0);
+    std::copy(weights.begin(), weights.end(), &next.vectors(0, k));
+  }
+  for (const int k : moved) {
+    if (k >= Y.cols) continue;
+    std::vector<Number> step = column(k);
+    std::fill_n(step.begin(), old_count, 0);
+    extend(next.rotation, step, 1e-10);
+  }
+  return next;
+}
+
+}  // namespace nonzero::detail

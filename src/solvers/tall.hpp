@@ -1,0 +1,94 @@
+// An eigensolver's work on many rows and few columns.
+#pragma once
+
+#include "core/column_ranges.hpp"
+#include "solvers/dense.hpp"
+#include "solvers/table_sums.hpp"
+
+namespace nonzero::detail {
+
+/// Its functions are public because nvcc allows device lambdas nowhere else.
+template <class Scalar, class Exec>
+struct TallAlgebra {
+  using Wide = wide_t<Scalar>;
+  using Tall = Columns<Scalar>;
+
+  /// It is valid until the next upload. A GPU's threads take neighbouring columns, and a CPU's thread goes down one.
+  Columns<const Wide> upload(const Dense& C) const {
+    std::vector<Wide> list(C.values.size());
+    const Columns<Wide> here{list.data(), C.rows, C.cols, on_host<Exec> ? 1 : C.cols, on_host<Exec> ? C.rows : 1};
+    for (int k = 0; k < C.cols; ++k) {
+      for (int l = 0; l < C.rows; ++l) here(l, k) = make_scalar<Wide>(C(l, k).real(), C(l, k).imag());
+    }
+    Wide* const there = weights.lease(exec, std::ssize(list)).data;
+    Kokkos::deep_copy(exec, Array<Wide, Exec>(there, list.size()),
+                      Kokkos::View<const Wide*, Kokkos::HostSpace>(list.data(), list.size()));
+    wait_for(exec);
+    return {there, here.rows, here.count, here.row_step, here.column_step};
+  }
+
+  /// Sets the first columns of `to` to the first ones of `from` times C; or subtracts that from them.
+  void combine(const Tall& from, const Dense& C, const Tall& to, bool subtract = false) const {
+    const Columns<const Wide> c = upload(C);
+    for_each_element(
+        "Nonzero::lobpcg::combine", exec, to.rows, C.cols, NONZERO_LAMBDA(Index i, int k) {
+          Wide sum = 0;
+          for (Index l = 0; l < c.rows; ++l) sum += Wide(from(i, l)) * c(l, k);
+          to(i, k) = Scalar(subtract ? Wide(to(i, k)) - sum : sum);
+        });
+  }
+
+  void copy(const Tall& from, const Tall& to) const {
+    for_each_element(
+        "Nonzero::lobpcg::copy", exec, to.rows, static_cast<int>(to.count),
+        NONZERO_LAMBDA(Index i, int k) { to(i, k) = from(i, k); });
+  }
+
+  /// a^H b
+  Dense gram(const Tall& a, const Tall& b) const {
+    Dense G(static_cast<int>(a.count), static_cast<int>(b.count));
+    const auto add = NONZERO_LAMBDA(Index i, int k, int l, Dot<Scalar>& dot) { dot.add(a(i, k), b(i, l)); };
+    if (G.values.empty()) return G;
+    const auto table = sum_table<Dot<Scalar>>("Nonzero::lobpcg::gram", exec, ranks, sums, a.rows, G.rows, G.cols, add);
+    for (int k = 0; k < G.rows; ++k) {
+      for (int l = 0; l < G.cols; ++l) {
+        const Wide value = table[k * G.cols + l].value();
+        G(k, l) = {real_part(value), imaginary_part(value)};
+      }
+    }
+    return G;
+  }
+
+  std::vector<double> norms(const Tall& a) const {
+    const auto add = NONZERO_LAMBDA(Index i, int, int k, Norm& norm) { norm.add(a(i, k)); };
+    std::vector<double> result;
+    for (const Norm& norm :
+         sum_table<Norm>("Nonzero::lobpcg::norms", exec, ranks, sums, a.rows, 1, static_cast<int>(a.count), add))
+      result.push_back(norm.value());
+    return result;
+  }
+
+  /// Makes the `count` columns of `basis` from `first` on orthonormal, and orthogonal to those before. It leaves out
+  /// what depends on the others, and returns how many remain. A second pass mends the rounding of the first.
+  int orthonormalize(const Tall& basis, int first, int count, const Tall& spare) const {
+    const std::vector<double> sizes = norms(columns_from(basis, first, count));
+    Dense C(count, count);
+    for (int k = 0; k < count; ++k) C(k, k) = sizes[k] > 1e-300 ? 1 / sizes[k] : 0;
+    for (int pass = 0;; ++pass) {
+      combine(columns_from(basis, first, C.rows), C, spare);
+      const Tall fresh = columns_from(basis, first, C.cols);
+      copy(spare, fresh);
+      if (pass == 2 || C.cols == 0) return C.cols;
+      if (first > 0) combine(basis, gram(columns_from(basis, 0, first), fresh), fresh, true);
+      C = orthonormalizer(gram(fresh, fresh), pass == 0 ? std::max(1e-14 * count, squared(10 * epsilon<Scalar>)) : 0.25,
+                          pass == 0);
+    }
+  }
+
+  const Exec& exec;
+  const Ranks* ranks;
+  ScratchVector<double, Exec> sums = {};
+  ScratchVector<Wide, Exec> weights = {};
+};
+
+}  // namespace nonzero::detail

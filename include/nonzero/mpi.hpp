@@ -3,5 +3,6 @@
 
 #include <nonzero/mpi/algebra.hpp>
 #include <nonzero/mpi/dirichlet.hpp>
+#include <nonzero/mpi/partition.hpp>
 #include <nonzero/mpi/vectors.hpp>
 #include <nonzero/nonzero.hpp>

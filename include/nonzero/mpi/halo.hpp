@@ -1,6 +1,7 @@
 // Halo: the exchange between the entries of a vector that a rank owns and their copies on other ranks, the ghosts.
 #pragma once
 
+#include <nonzero/core/detail/host_list.hpp>
 #include <nonzero/formats/matrix_base.hpp>
 #include <nonzero/mpi/detail/channel.hpp>
 
@@ -20,18 +21,6 @@ namespace detail {
 
 inline bool is_direct(DeviceBuffers buffers) {
   return buffers == DeviceBuffers::guess ? mpi_is_gpu_aware(device_memory_is_pooled) : buffers == DeviceBuffers::direct;
-}
-
-/// Of a View in any space, or a standard container.
-template <class List>
-std::vector<Index> host_list(const List& list) {
-  if constexpr (AnyView<List>) {
-    wait_for_all();  // any instance may have filled it
-    const typename List::execution_space exec;
-    return downloaded(exec, converted<Index, typename List::device_type>(exec, "Nonzero::Halo::list", list));
-  } else {
-    return {std::begin(list), std::end(list)};
-  }
 }
 
 }  // namespace detail
@@ -54,6 +43,17 @@ class Halo {
     state_->owner_ranks = detail::host_list(ghost_owner_ranks);
     state_->owner_indices = detail::host_list(ghost_owner_indices);
     state_->connect_ghosts("Halo", owned_count, state_->owner_ranks, state_->owner_indices);
+  }
+
+  /// This rank's entries have the `owned_ids`, in that order, and its ghosts the `ghost_ids`. An id is any 64-bit
+  /// integer, and has one owner.
+  template <class Owned = std::vector<std::int64_t>, class Ghosts = std::vector<std::int64_t>>
+  static Halo from_global_ids(MPI_Comm comm, const Owned& owned_ids, const Ghosts& ghost_ids,
+                              const HaloOptions& options = {}) {
+    const std::vector<Index> owned = detail::host_list(owned_ids);
+    const detail::GhostOwners owners =
+        detail::find_owners({"Halo::from_global_ids", comm}, owned, detail::host_list(ghost_ids));
+    return {comm, std::ssize(owned), owners.ranks, owners.indices, options};
   }
 
   Index owned_count() const { return state_ ? state_->owned : 0; }

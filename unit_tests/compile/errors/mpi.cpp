@@ -1,6 +1,7 @@
 // Wrong uses of the parts for MPI.
 #include <nonzero/mpi/dirichlet.hpp>
 #include <nonzero/mpi/halo.hpp>
+#include <nonzero/mpi/partition.hpp>
 
 #include "views.hpp"
 
@@ -9,3 +10,6 @@ void ghosts_of_rank_3(const nonzero::Halo& halo) { halo.update_ghosts(view<doubl
 
 // error: dofs is a rank-1 View of integers
 void real_dofs(const nonzero::DistributedMatrix<double>& D) { nonzero::Dirichlet(D, view<double*>()); }
+
+// error: a Partition moves Views of rank 1 or 2
+void scatter_of_rank_3(const nonzero::Partition& parts) { parts.scatter(view<double***>()); }

@@ -27,4 +27,13 @@ struct Routes {
   std::vector<int> ghost_of_slot = {}, owned_of_slot = {};
 };
 
+/// Of each ghost.
+struct GhostOwners {
+  std::vector<std::int64_t> ranks, indices;
+};
+
+/// Refuses, on all ranks, an id with no owner or with two.
+GhostOwners find_owners(const Communicator& ranks, const std::vector<std::int64_t>& owned_ids,
+                        const std::vector<std::int64_t>& ghost_ids);
+
 }  // namespace nonzero::detail

@@ -32,6 +32,7 @@ nonzero_add_library(nonzero
   preconditioners/amg/hierarchy.cpp
   preconditioners/amg/level.cpp
   preconditioners/amg/level_values.cpp
+  preconditioners/amg/modes.cpp
   preconditioners/amg/strength.cpp
   preconditioners/amg/transfer.cpp
   preconditioners/amg/transfer_patterns.cpp

@@ -8,7 +8,7 @@
 namespace nonzero::detail {
 namespace {
 
-/// The size of the blocks that all ranks have. A rank without rows has no say.
+/// The size of the blocks that all ranks have, or 0. A rank without rows has no say.
 template <class Exec>
 int common_block_size(Context<Exec>& context, const Pattern<Exec>& pattern) {
   const int own = pattern.rows == 0 ? 0 : Structure<Exec>::block_size(context.exec, pattern);
@@ -20,7 +20,7 @@ int common_block_size(Context<Exec>& context, const Pattern<Exec>& pattern) {
   objections = context.largest(objections);
   int block = larger(static_cast<int>(objections.to[0]), 1);
   while (block > 1 && objections.to[block] > 0) --block;
-  return block;
+  return block > 1 ? block : 0;
 }
 
 /// The largest of each on any rank, with the block size found. `modes` is the number of vectors that are given.
@@ -39,7 +39,7 @@ AmgOptions agreed(Context<Exec>& context, const AmgOptions& own, const Pattern<E
   if (given.columns != modes && pattern.rows > 0)
     fail("Amg", "near_null_space has ", given.columns, " vectors, but ", modes, " on another rank");
   const int block = all.block_size > 0 ? static_cast<int>(all.block_size) : common_block_size(context, pattern);
-  if (pattern.rows % block != 0)
+  if (block > 0 && pattern.rows % block != 0)
     fail("Amg", "block_size is ", block, ", which does not divide the ", pattern.rows, " rows");
   return {.block_size = block,
           .strength_threshold = all.strength_threshold,
@@ -132,8 +132,8 @@ class AmgInverse final : public CycleMap<Scalar, Exec> {
     if (!hierarchy_) {
       int modes = 0;
       const AmgOptions all = agreed(context, options_, pattern, modes);
-      modes_ = Diagnosis<Wide, Exec>::copy_modes(context, vectors_of(options_.near_null_space), pattern.rows,
-                                                 all.block_size, modes);
+      modes_ = GivenModes<Wide, Exec>::of(context, vectors_of(options_.near_null_space), pattern.rows, all.block_size,
+                                          modes);
       options_ = all;
     }
     if (!hierarchy_ || alone_ != context.is_alone() || !hierarchy_->update(context, A)) {
@@ -157,7 +157,7 @@ class AmgInverse final : public CycleMap<Scalar, Exec> {
 
   AmgOptions options_;
   Fingerprint pattern_;
-  GivenModes<Wide> modes_;
+  GivenModes<Wide, Exec> modes_;
   bool alone_ = true;
   std::unique_ptr<Hierarchy<Wide, Exec>> hierarchy_;
   CycleMap<Scalar, Exec> native_;

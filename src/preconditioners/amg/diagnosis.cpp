@@ -22,8 +22,8 @@ struct ModeReader {
   }
 };
 
-template <class Wide>
-ModeReader<Wide> reader_of(const GivenModes<Wide>& given, const Numbering& callers_row) {
+template <class Wide, class Exec>
+ModeReader<Wide> reader_of(const GivenModes<Wide, Exec>& given, const Numbering& callers_row) {
   return {given.is_default ? nullptr : given.vectors.data(), given.block, given.count, callers_row};
 }
 
@@ -93,59 +93,13 @@ Misfits sample_misfits(Context<Exec>& context, const LevelValues<Wide, Exec>& le
   return context.sum(all.sums);
 }
 
-constexpr int at_once = 8, probes = 4;
-
-/// Of one mode with itself, and with some of the later ones.
-template <class Wide>
-struct Overlaps {
-  double own;
-  Dot<Wide> with[at_once];
-};
+constexpr int probes = 4;
 
 struct Probes {
   double of[probes];
 };
 
 }  // namespace
-
-template <class Wide, class Exec>
-GivenModes<Wide> Diagnosis<Wide, Exec>::copy_modes(Context<Exec>& context, const AnyColumns& given, Index rows,
-                                                   int block, int count) {
-  if (count == 0) return {block, block};
-  const Exec& exec = context.exec;
-  const GivenModes<Wide> modes{block, count, context.template take<Wide>(rows * count, Life::kept), false};
-  Wide* const v = modes.vectors.data();
-  const Index bad = first_where(
-      "Nonzero::Amg::modes", exec, rows * count, NONZERO_LAMBDA(Index at) {
-        const Index i = quotient(at, count);
-        v[at] = given.at<Wide>(i, at - i * count);
-        return !is_finite(v[at]);
-      });
-  if (bad < rows * count) fail("Amg", "near_null_space(", bad / count, ", ", bad % count, ") is not finite");
-
-  // Modified Gram-Schmidt, which leaves the lengths as they are.
-  for (int k = 0; k < count; ++k) {
-    for (int first = k + 1; first < count; first += at_once) {
-      const int others = smaller(at_once, count - first);
-      const auto found = sum_over<Overlaps<Wide>>(
-          "Nonzero::Amg::overlaps", exec, context.ranks_in_step(), rows,
-          NONZERO_LAMBDA(Index i, Overlaps<Wide> & sums) {
-            sums.own += squared(v[i * count + k]);
-            for (int u = 0; u < at_once; ++u) {
-              if (u < others) sums.with[u].add(v[i * count + k], v[i * count + first + u]);
-            }
-          });
-      if (!(found.own > 0) || !is_finite(found.own)) continue;
-      for_each(
-          "Nonzero::Amg::orthogonalize", exec, rows, NONZERO_LAMBDA(Index i) {
-            for (int u = 0; u < at_once; ++u) {
-              if (u < others) v[i * count + first + u] -= found.with[u].value() / found.own * v[i * count + k];
-            }
-          });
-    }
-  }
-  return modes;
-}
 
 template <class Wide, class Exec>
 void Diagnosis<Wide, Exec>::check(Context<Exec>& context, const Level& level, const Numbering& callers_row) {
@@ -221,7 +175,7 @@ bool Diagnosis<Wide, Exec>::is_hermitian(Context<Exec>& context, const Level& le
 }
 
 template <class Wide, class Exec>
-Units Diagnosis<Wide, Exec>::find_units(Context<Exec>& context, const Level& level, const GivenModes<Wide>& given,
+Units Diagnosis<Wide, Exec>::find_units(Context<Exec>& context, const Level& level, const GivenModes<Wide, Exec>& given,
                                         const Numbering& callers_row) {
   const NodeSet<Exec>& nodes = level.graph->columns;
   const auto modes = scaled_modes(context, level, reader_of(given, callers_row), 0, 1);
@@ -240,7 +194,7 @@ Units Diagnosis<Wide, Exec>::find_units(Context<Exec>& context, const Level& lev
 }
 
 template <class Wide, class Exec>
-bool Diagnosis<Wide, Exec>::start_level(Context<Exec>& context, Level& level, const GivenModes<Wide>& given,
+bool Diagnosis<Wide, Exec>::start_level(Context<Exec>& context, Level& level, const GivenModes<Wide, Exec>& given,
                                         const Numbering& callers_row, const Units& units, Scaling& scaling) {
   const Exec& exec = context.exec;
   const Index rows = level.rows();

@@ -79,7 +79,7 @@ void Hierarchy<Wide, Exec>::in_phase(const Exec& exec, AmgSummary::Phase phase, 
 
 template <class Wide, class Exec>
 Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A, const Numbering& callers_row,
-                                 GivenModes<Wide> modes, AmgOptions options, double noise)
+                                 GivenModes<Wide, Exec> modes, AmgOptions options, double noise)
     : options_(std::move(options)), modes_(std::move(modes)), noise_(noise) {
   Values values{};
   in_phase(context.exec, AmgSummary::diagnosis, [&] {
@@ -120,7 +120,7 @@ bool Hierarchy<Wide, Exec>::update(Context<Exec>& context, const SplitMatrix<Wid
 
 template <class Wide, class Exec>
 auto Hierarchy<Wide, Exec>::checked_values(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A) const -> Values {
-  Values values{&import_.graph, modes_.block, modes_.count, smaller(modes_.count, modes_.block), summary_.hermitian};
+  Values values{&import_.graph, modes_.block, modes_.count, modes_.leading, summary_.hermitian};
   values.values = import_.values(context, "Amg::update_values", A);
   values.measure(context);
   Diagnosis<Wide, Exec>::check(context, values, import_.callers_row());

@@ -18,7 +18,7 @@ class Hierarchy {
  public:
   /// The options are the same on all ranks. `noise` is the `noise_share` of the caller's scalar.
   Hierarchy(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A, const Numbering& callers_row,
-            GivenModes<Wide> modes, AmgOptions options, double noise);
+            GivenModes<Wide, Exec> modes, AmgOptions options, double noise);
 
   /// Keeps the aggregates and the patterns. It changes nothing if it refuses A, or if it returns false: A has lost the
   /// symmetry that those rest on.
@@ -62,7 +62,7 @@ class Hierarchy {
   void cycle_from(const Exec& exec, std::size_t l, const Wide* b, Wide* result, int count, Wide* room) const;
 
   AmgOptions options_;
-  GivenModes<Wide> modes_;
+  GivenModes<Wide, Exec> modes_;
   double noise_;
   Import<Wide, Exec> import_;
   Units units_;

@@ -20,7 +20,7 @@ struct ModeCoupling {
 
   KOKKOS_FORCEINLINE_FUNCTION Wide operator()(Index i, int e) const {
     const Index j = A.g.columns[e];
-    if (A.width == 1) return conjugate(w[i * count]) * A.values[e] * v[j * count];
+    if (A.width == 1 && leading == 1) return conjugate(w[i * count]) * A.values[e] * v[j * count];
     Wide sum = 0;
     for (int r = 0; r < A.height; ++r) {
       const Wide* const row = A.row(i, r) + Index(e - A.g.offsets[i]) * A.width;

@@ -2,8 +2,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # Everything but main, so that the tests can reach it. Only what needs Kokkos is compiled with it.
-add_library(bench STATIC commands.cpp distributed.cpp machine.cpp operands.cpp peers/kokkos_blas.cpp
-  peers/kokkos_kernels.cpp problems/problem.cpp solve.cpp spmv.cpp)
+add_library(bench STATIC commands.cpp distributed.cpp machine.cpp modes.cpp operands.cpp peers/kokkos_blas.cpp
+  peers/kokkos_kernels.cpp problems/problem.cpp problems/spread.cpp solve.cpp spmv.cpp)
 nonzero_own_target(bench)
 set_target_properties(bench PROPERTIES POSITION_INDEPENDENT_CODE ON)  # so that the modules see the same MPI objects
 target_include_directories(bench PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/src)
@@ -11,7 +11,7 @@ target_link_libraries(bench PUBLIC Nonzero::nonzero mesh_geometry)
 
 nonzero_add_host_sources(bench bench_host
   check.cpp peers/cublas.cpp peers/cusparse.cpp peers/mkl.cpp peers/textbook_cg.cpp problems/mesh_system.cpp
-  problems/node_graph.cpp stopwatch.cpp world.cpp)
+  problems/node_graph.cpp problems/rows.cpp problems/share.cpp stopwatch.cpp world.cpp)
 target_include_directories(bench_host PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_compile_options(bench_host PRIVATE $<$<CONFIG:Release>:-O2>)
 
@@ -73,32 +73,58 @@ if(TARGET Nonzero::mpi)
   target_compile_definitions(bench_host PRIVATE BENCH_HAS_MPI)
 endif()
 
-# The peers that peers/modules.cpp loads. They run on CPUs, and the sanitizers cannot load them in that way.
+# The peers that peers/modules.cpp loads. The sanitizers cannot load them in that way.
 set(modules "")
 function(bench_add_module peer)
-  add_library(nonzero-${peer} MODULE peers/${peer}.cpp)
+  add_library(nonzero-${peer} MODULE)
   nonzero_own_target(nonzero-${peer})
-  target_compile_options(nonzero-${peer} PRIVATE $<$<CONFIG:Release>:-O1>)  # the work is all in the peer's library
-  target_include_directories(nonzero-${peer} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(nonzero-${peer} PRIVATE MPI::MPI_CXX ${ARGN})
+  nonzero_add_host_sources(nonzero-${peer} bench_${peer} peers/${peer}.cpp)
+  target_compile_options(bench_${peer} PRIVATE $<$<CONFIG:Release>:-O1>)  # the work is all in the peer's library
+  target_link_libraries(bench_${peer} PRIVATE ${ARGN})
+  target_link_libraries(nonzero-${peer} PRIVATE ${ARGN})
   add_dependencies(nonzero-bench nonzero-${peer})
   install(TARGETS nonzero-${peer} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
   set(modules "${modules} ${peer}" PARENT_SCOPE)
 endfunction()
-if(TARGET Nonzero::mpi AND NOT NONZERO_CUDA AND NOT Kokkos_DEVICES MATCHES "HIP|SYCL"
-   AND NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}" MATCHES sanitize)
-  find_package(PkgConfig QUIET)
-  if(PKG_CONFIG_FOUND)
-    pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc)
-  endif()
-  if(PETSC_FOUND)
-    bench_add_module(petsc PkgConfig::PETSC)
-  endif()
+
+# Sets `libraries` if the hypre found has int and double, runs where Kokkos does, and needs no MPI that we lack.
+function(bench_find_hypre libraries)
   find_path(HYPRE_INCLUDE_DIR HYPRE_parcsr_ls.h PATH_SUFFIXES hypre)
   find_library(HYPRE_LIBRARY HYPRE)
-  if(HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY)
-    bench_add_module(hypre ${HYPRE_LIBRARY})
-    target_include_directories(nonzero-hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+  if(NOT HYPRE_LIBRARY OR NOT EXISTS "${HYPRE_INCLUDE_DIR}/HYPRE_config.h")
+    return()
+  endif()
+  file(STRINGS ${HYPRE_INCLUDE_DIR}/HYPRE_config.h kind REGEX
+    "^#define HYPRE_(USING_(CUDA|HIP|SYCL)|SEQUENTIAL|BIGINT|MIXEDINT|SINGLE|LONG_DOUBLE|COMPLEX)( |$)")
+  list(TRANSFORM kind REPLACE "^#define HYPRE_([A-Z_]+).*" "\\1")
+  set(needed ${HYPRE_LIBRARY})
+  if("SEQUENTIAL" IN_LIST kind)
+    list(REMOVE_ITEM kind SEQUENTIAL)
+  elseif(TARGET Nonzero::mpi)
+    list(APPEND needed MPI::MPI_CXX)
+  else()
+    return()
+  endif()
+  if(NONZERO_CUDA AND "${kind}" STREQUAL "USING_CUDA")
+    # A static hypre does not name the libraries that it needs.
+    set(${libraries} ${needed} CUDA::cusolver CUDA::cusparse CUDA::cublas CUDA::curand CUDA::cudart PARENT_SCOPE)
+  elseif(NOT NONZERO_CUDA AND NOT kind)
+    set(${libraries} ${needed} PARENT_SCOPE)
+  endif()
+endfunction()
+
+if(NOT Kokkos_DEVICES MATCHES "HIP|SYCL" AND NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}" MATCHES sanitize)
+  find_package(PkgConfig QUIET)
+  if(PKG_CONFIG_FOUND AND TARGET Nonzero::mpi AND NOT NONZERO_CUDA)
+    pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc)
+    if(PETSC_FOUND)
+      bench_add_module(petsc PkgConfig::PETSC MPI::MPI_CXX)
+    endif()
+  endif()
+  bench_find_hypre(hypre_libraries)
+  if(hypre_libraries)
+    bench_add_module(hypre ${hypre_libraries})
+    target_include_directories(bench_hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
   endif()
 endif()
 nonzero_define_string(bench_untimed modules "${modules}")

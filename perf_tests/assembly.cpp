@@ -4,21 +4,9 @@
 #include <nonzero/assembly/assembler.hpp>
 
 #include "mesh/p1.hpp"
+#include "peak_memory.hpp"
 
 namespace {
-
-double live_bytes = 0, peak_bytes = 0;
-
-void count_memory() {
-  namespace tools = Kokkos::Tools::Experimental;
-  live_bytes = peak_bytes = 0;
-  tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t size) {
-    peak_bytes = std::max(peak_bytes, live_bytes += static_cast<double>(size));
-  });
-  tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t size) {
-    live_bytes -= static_cast<double>(size);
-  });
-}
 
 template <class Work>
 double median_seconds(int count, const Work& work) {
@@ -37,15 +25,20 @@ double median_seconds(int count, const Work& work) {
 void measure(const char* source, const char* refinements) {
   const mesh::DeviceMesh mesh(mesh::make_mesh(source, mesh::parse_count(refinements, "REFINEMENTS")));
   const auto build = [&] { return nonzero::Assembler(mesh.tetrahedra, mesh.node_count()); };
-  count_memory();
-  const auto assembler = build();
-  Kokkos::Tools::Experimental::set_callbacks({});
+  double held_bytes = 0, peak_bytes = 0;
+  const auto assembler = [&] {
+    const bench::MemoryCount memory;
+    auto built = build();
+    held_bytes = memory.held_bytes;
+    peak_bytes = memory.peak_bytes;
+    return built;
+  }();
   const auto K = assembler.matrix<double>();
   const auto matrices = mesh::laplace_matrices(mesh);
   const double map_seconds = median_seconds(3, build);
   const double assembly_seconds = median_seconds(11, [&] { assembler.assemble(matrices, K); });
   std::printf("%11zu %11d %12.1f %14.2f %8.0f %8.0f  %s %s\n", mesh.tetrahedra.extent(0), K.nnz(), 1e3 * map_seconds,
-              1e3 * assembly_seconds, live_bytes / 1e6, peak_bytes / 1e6, source, refinements);
+              1e3 * assembly_seconds, held_bytes / 1e6, peak_bytes / 1e6, source, refinements);
 }
 
 }  // namespace

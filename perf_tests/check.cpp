@@ -8,12 +8,6 @@
 #include "world.hpp"
 
 namespace bench {
-namespace {
-
-/// NaN is the worst.
-double worse(double error, double other) { return std::isnan(other) ? other : std::max(error, other); }
-
-}  // namespace
 
 template <class Real>
 Reference::Reference(int rows, const int* offsets, const int* columns, const Real* values, bool complex,
@@ -24,7 +18,7 @@ Reference::Reference(int rows, const int* offsets, const int* columns, const Rea
     const auto add_rows = [&](int begin, int end) {
       for (int i = begin; i < end; ++i) {
         for (std::size_t e = offsets[i]; e < static_cast<std::size_t>(offsets[i + 1]); ++e) {
-          const double x = x_at(variant.transposed ? place.first_row + i : columns[e]);
+          const double x = x_at(place.original(variant.transposed ? place.first_row + i : columns[e]));
           const double real = values[complex ? 2 * e : e], imaginary = complex ? values[2 * e + 1] : 0;
           Sum& sum = sums[variant.transposed ? columns[e] : i];
           sum.value += std::complex<long double>(real, imaginary) * static_cast<long double>(x);

@@ -1,10 +1,13 @@
 // The benchmark's check: element by element against a product in long double.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <complex>
 #include <vector>
 
 #include "options.hpp"
+#include "problems/share.hpp"
 
 namespace bench {
 
@@ -14,6 +17,9 @@ struct Verdict {
   bool ok = true;
 };
 
+/// NaN is the worst.
+inline double worse(double error, double other) { return std::isnan(other) ? other : std::max(error, other); }
+
 /// From one column of x to the next, element j grows by this. So two sums a row give the product of any column.
 inline double x_step(int j) { return (1 + j % 5) / 8.0; }
 inline double x_value(int j, int column = 0) { return 1 + (j % 7) / 8.0 + column * x_step(j); }
@@ -21,11 +27,12 @@ inline double x_value(int j, int column = 0) { return 1 + (j % 7) / 8.0 + column
 /// Where this rank's rows lie in the matrix, and which elements of a transposed product are its own.
 struct Placement {
   int first_row = 0, global_cols = 0, first_col = 0, own_cols = 0;
+  Renumbering original = unchanged;  // x is defined in the numbering of the problem as given
 };
 
 class Reference {
  public:
-  /// `values` holds a real and an imaginary part for each entry if `complex`. Only a transposed product needs `place`.
+  /// `values` holds a real and an imaginary part for each entry if `complex`.
   template <class Real>
   Reference(int rows, const int* offsets, const int* columns, const Real* values, bool complex,
             const Variant& variant = {}, const Placement& place = {});

@@ -8,7 +8,8 @@ namespace {
 template <class Scalar>
 ProblemResults run_as(const Problem& problem, const Options& options) {
   if constexpr (nonzero::detail::is_compiled<Scalar>) {
-    return options.solve ? run_solve<Scalar>(problem, options) : run_spmv<Scalar>(problem, options);
+    if (options.command == Command::modes) return run_modes<Scalar>(problem, options);
+    return options.command == Command::solve ? run_solve<Scalar>(problem, options) : run_spmv<Scalar>(problem, options);
   } else {
     throw nonzero::Error(nonzero::detail::join(problem.name, " needs ", problem.complex ? "complex_" : "",
                                                options.single_precision ? "float" : "double",

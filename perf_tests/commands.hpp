@@ -1,4 +1,4 @@
-// nonzero-bench spmv and solve, for one problem.
+// nonzero-bench spmv, solve and modes, for one problem.
 #pragma once
 
 #include "problems/description.hpp"
@@ -6,7 +6,7 @@
 
 namespace bench {
 
-/// One of the two below, in the scalar that the problem and the options ask for.
+/// One of the three below, in the scalar that the problem and the options ask for.
 ProblemResults run_command(const Problem& problem, const Options& options);
 
 template <class Scalar>
@@ -14,5 +14,8 @@ ProblemResults run_spmv(const Problem& problem, const Options& options);
 
 template <class Scalar>
 ProblemResults run_solve(const Problem& problem, const Options& options);
+
+template <class Scalar>
+ProblemResults run_modes(const Problem& problem, const Options& options);
 
 }  // namespace bench

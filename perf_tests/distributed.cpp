@@ -16,7 +16,10 @@ namespace {
 template <class Scalar, class Value>
 Stored<Scalar> distributed(const Operands<Scalar>& o, const nonzero::CrsMatrix<Value>& A, bool tuned) {
   using Matrix = nonzero::DistributedMatrix<Value>;
-  const Matrix D(MPI_COMM_WORLD, A, {.owned_cols = o.raw.cols});
+  const bool solving = o.options.command != Command::spmv;
+  const Matrix D = o.distributed.has_value() ? std::any_cast<Matrix>(o.distributed)
+                                             : Matrix(MPI_COMM_WORLD, A, {.owned_cols = o.raw.cols});
+  if (solving) o.distributed = D;
   const Matrix T = tuned ? nonzero::tune(D, {.choice = o.options.choice, .reproducible = o.options.reproducible}) : D;
   const auto& state = *state_of(T, "bench");
   const double ghost_bytes = (sizeof(Value) + 4.0) * state.ghost.nnz();
@@ -24,7 +27,8 @@ Stored<Scalar> distributed(const Operands<Scalar>& o, const nonzero::CrsMatrix<V
       state.tuned ? static_cast<double>(state_of(*state.tuned)->bytes_moved()) + ghost_bytes : crs_bytes(A);
   Kernel kernel = kernel_of<true>(o, T, bytes, T.choice());
   kernel.report = T.report();
-  kernel.update = [T, A] { T.update_values(A); };
+  if (!solving) kernel.update = [T, A] { T.update_values(A); };
+  if (solving && tuned) kernel.update = [T, D] { T.update_values(D); };
   return {T, kernel, [D] { return as_map<Scalar, Exec>(D); }};
 }
 
@@ -44,8 +48,19 @@ Stored<Scalar> distribute([[maybe_unused]] const Operands<Scalar>& o, std::strin
   throw Unsuited(join(kernel, " does not run under mpirun"));
 }
 
-#define NONZERO_INSTANTIATE(Scalar, unused) \
-  template Stored<Scalar> distribute(const Operands<Scalar>&, std::string_view);
+template <class Scalar>
+Map<Scalar> on_ranks(const HostMatrix<Scalar>& own_rows) {
+  nonzero::CrsMatrix<Scalar> A;
+  together(world().ranks, [&] { A = nonzero::copy_to<Exec>(own_rows); });
+#ifdef BENCH_HAS_MPI
+  if (world().launched) return as_map<Scalar, Exec>(nonzero::DistributedMatrix<Scalar>(MPI_COMM_WORLD, A));
+#endif
+  return AsMap<nonzero::CrsMatrix<Scalar>>::template make_with_entries<Scalar, Exec>(A);
+}
+
+#define NONZERO_INSTANTIATE(Scalar, unused)                                      \
+  template Stored<Scalar> distribute(const Operands<Scalar>&, std::string_view); \
+  template Map<Scalar> on_ranks(const HostMatrix<Scalar>&);
 NONZERO_FOR_SCALARS(NONZERO_INSTANTIATE, )
 #undef NONZERO_INSTANTIATE
 

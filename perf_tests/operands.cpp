@@ -5,8 +5,6 @@
 #include <span>
 
 #include <nonzero/core/detail/compiled.hpp>
-#include "problems/load.hpp"
-#include "report/report.hpp"
 
 namespace bench {
 namespace {
@@ -121,11 +119,11 @@ Stored<Scalar> convert(std::string_view format, const Operands<Scalar>& o) {
 }  // namespace
 
 template <class Scalar>
-Operands<Scalar>::Operands(const Problem& problem, const Options& given) : options(given), raw() {
-  show_progress(problem.name + (problem.family.empty() ? ": reading" : ": generating"));
+Operands<Scalar>::Operands(const Problem& problem, const Options& given)
+    : options(given), spread(problem, given), raw() {
   const Variant& variant = options.variant;
+  const HostMatrix<Scalar>& host = spread.A;
   together(world().ranks, [&] {
-    host = load<Scalar>(problem, options.values, options.solve ? &body : nullptr);
     if constexpr (takes_float_values<Scalar>) {
       if (variant.mixed) round_to_float(problem.name, host);
     }
@@ -134,8 +132,10 @@ Operands<Scalar>::Operands(const Problem& problem, const Options& given) : optio
     if (variant.columns > 1 && bytes > std::min(memory_capacity(true), memory_capacity(on_host<Exec>)))
       throw nonzero::Error(join("the memory cannot hold ", variant.columns, " columns for ", problem.name));
   });
-  const auto rows = static_cast<int>(sum_over_ranks(host.rows()));
-  const Span columns = span_of(host.cols(), problem.block);
+  const int rows = spread.global_rows;
+  const Span columns = spread.columns;
+  // A peer's solver also gets the blocks that were found in a file, as ours finds them.
+  const bool takes_found_block = options.command != Command::spmv && rows % spread.block == 0;
 
   A = nonzero::copy_to<Exec>(host);
   if constexpr (takes_float_values<Scalar>) {
@@ -151,8 +151,10 @@ Operands<Scalar>::Operands(const Problem& problem, const Options& given) : optio
   raw = {.rows = a.rows,
          .cols = columns.count,
          .entries = A.nnz(),
-         .block = options.blocksize > 0 ? options.blocksize : problem.block,
-         .first_row = span_of(rows, problem.block).first,
+         .block = options.blocksize > 0 ? options.blocksize
+                  : takes_found_block   ? spread.block
+                                        : problem.block,
+         .first_row = spread.first_row,
          .first_col = columns.first,
          .offsets = a.row_offsets,
          .columns = a.columns,
@@ -161,7 +163,7 @@ Operands<Scalar>::Operands(const Problem& problem, const Options& given) : optio
          .y = y.data(),
          .single = sizeof(real_t<Scalar>) == 4,
          .complex = is_complex<Scalar>,
-         .symmetric = on_host<Exec> && rows == a.cols && is_symmetric(host, span_of(rows, problem.block).first),
+         .symmetric = on_host<Exec> && rows == a.cols && is_symmetric(host, spread.first_row),
          .stream = default_stream(),
          .vectors = variant.columns,
          .transposed = variant.transposed,
@@ -175,8 +177,11 @@ Operands<Scalar>::Operands(const Problem& problem, const Options& given) : optio
              .entries = static_cast<Index>(entries),
              .flops = (raw.complex ? 8.0 : 2.0) * entries * variant.columns,
              .vector_bytes = sizeof(Scalar) * (1.0 * rows + a.cols) * variant.columns,
-             .one_core_a_rank = Exec().concurrency() == 1,
-             .variant = variant};
+             .one_core_a_rank = !on_host<Exec> || Exec().concurrency() == 1,
+             .variant = variant,
+             .matrix_bytes = sum_over_ranks(raw.crs_bytes()),
+             .counts_setup = options.uses_multigrid(),
+             .partition = spread.report};
 }
 
 template <class Scalar>

@@ -1,15 +1,19 @@
 // A problem in the device's memory, with two vectors, as our kernels and the peers take it.
 #pragma once
 
+#include <any>
 #include <nonzero/tuning/tuned_matrix.hpp>
 
 #include "kernel.hpp"
-#include "problems/problem.hpp"
+#include "problems/spread.hpp"
 #include "report/results.hpp"
 
 namespace bench {
 
 using Exec = Kokkos::DefaultExecutionSpace;
+
+template <class Scalar>
+using Map = nonzero::detail::MapPointer<Scalar, Exec>;
 
 /// Whether --precision mixed runs under vectors of `Scalar`.
 template <class Scalar>
@@ -19,8 +23,8 @@ inline constexpr bool takes_float_values = std::is_same_v<Scalar, double>&& nonz
 template <class Scalar>
 struct Stored {
   nonzero::Operator<Scalar> A;
-  Kernel kernel;                                                            // its product on the Operands' vectors
-  std::function<nonzero::detail::MapPointer<Scalar, Exec>()> with_entries;  // for a preconditioner
+  Kernel kernel;                              // its product on the Operands' vectors
+  std::function<Map<Scalar>()> with_entries;  // for a preconditioner
 };
 
 template <class Scalar>
@@ -31,18 +35,39 @@ struct Operands {
   Stored<Scalar> store(std::string_view kernel) const;
 
   const Options& options;
-  HostMatrix<Scalar> host;  // this rank's rows, as are A's
-  Body body;                // for solve
+  Spread<Scalar> spread;
 
-  nonzero::CrsMatrix<Scalar> A;
+  nonzero::CrsMatrix<Scalar> A;         // this rank's rows
   nonzero::CrsMatrix<float> narrow;     // for --precision mixed: A, whose values are then all floats
   Kokkos::View<Scalar*> x, x_right, y;  // as in RawProduct
   RawProduct raw;
   ProblemResults results;  // with none yet
+  /// Under mpirun, the DistributedMatrix that solvers start from. Like a peer's own matrix, it is made once, untimed.
+  mutable std::any distributed;
 };
 
 template <class Scalar>
 Stored<Scalar> distribute(const Operands<Scalar>& operands, std::string_view kernel);
+
+/// A further square matrix in the device's memory, from each rank's rows. Collective.
+template <class Scalar>
+Map<Scalar> on_ranks(const HostMatrix<Scalar>& own_rows);
+
+/// These two share an array that holds column after column.
+template <class Array>
+auto as_left(const Array& array, int rows, int count) {
+  return Kokkos::View<typename Array::value_type**, Kokkos::LayoutLeft, typename Array::device_type>(array.data(), rows,
+                                                                                                     count);
+}
+template <class Array>
+Array column_in(const Array& array, int rows, int k) {
+  return Array(array.data() + std::size_t{1} * rows * k, rows);
+}
+
+template <class Vector>
+double norm_over_ranks(const Vector& v) {
+  return nonzero::detail::norm_over(Exec(), world().ranks, nonzero::detail::as_vector<Exec>(v));
+}
 
 template <class KokkosLayout, class Scalar, class Matrix>
 std::function<void()> product_of_columns(const RawProduct& p, const Matrix& A, nonzero::Op op, Scalar* x, Scalar* y) {

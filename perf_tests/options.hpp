@@ -9,6 +9,8 @@ namespace bench {
 
 enum ExitStatus { all_ok = 0, check_failed = 1, bad_input = 2 };
 
+enum class Command { spmv, solve, modes };
+
 enum class Values { physical, symmetric, general };
 
 /// Of several columns, as in Kokkos: each column is contiguous, or each row.
@@ -23,6 +25,7 @@ struct Variant {
 };
 
 struct Options {
+  Command command = Command::spmv;
   std::vector<std::string> problems, only, kokkos_arguments;
   std::string json, plot, choice;
   bool explain = false, reproducible = false;
@@ -32,12 +35,20 @@ struct Options {
   int rounds = 0;
   int blocksize = 0;  // 0: the problem's own
   int slice_height = 32, alignment = 1;
+  bool partition_by_rows = false, shuffle = false;
 
-  bool solve = false;
-  std::string solver = "cg", preconditioner = "none", rhs, solution;
+  std::string solver = "cg", preconditioner = "none", solution;
+  std::string rhs, coordinates, near_null_space, schur, mass;
   double rtol = 1e-8, atol = 0;
-  int max_iterations = 10000, restart = 30, amg_cycles = 20;
-  bool preconditioned_residual = false, amg_single = false;
+  int max_iterations = 10000, restart = 30;
+  int load_cases = 0;  // 0: those that --rhs has
+  int mode_count = 6;
+  bool preconditioned_residual = false;
+
+  bool uses_multigrid() const { return preconditioner == "amg" || preconditioner == "saddle-point"; }
+
+  /// Those that come with the problems.
+  std::vector<std::string> input_files() const;
 
   /// Whether to run that kernel.
   bool wants(std::string_view kernel) const;

@@ -22,9 +22,8 @@ ExitStatus complain(const std::exception& error) {
 /// Refuses an output that cannot be written or that would replace other work, before any is done.
 void check_outputs(const Options& options, const std::vector<Problem>& problems) {
   if (!options.solution.empty() && options.problems.size() > 1) throw nonzero::Error("--solution takes one problem");
-  std::vector<std::string> inputs = options.problems;
-  inputs.push_back(options.rhs);
-  for (const Problem& problem : problems) inputs.push_back(problem.mesh);
+  std::vector<std::string> inputs = options.input_files();
+  for (const Problem& problem : problems) inputs.insert(inputs.end(), {problem.name, problem.mesh});
   std::set<std::filesystem::path> outputs;
   for (const std::string& path : {options.json, options.plot, options.solution}) {
     if (path.empty()) continue;
@@ -55,13 +54,15 @@ ExitStatus run_all(const Options& options, char* program) {
 
   const KokkosScope kokkos(program, options.kokkos_arguments);
   show_progress("measuring the read bandwidth");
-  Run run{describe_machine(), options.solve ? options.solver : "", options.preconditioner};
+  const bool solving = options.command != Command::spmv;
+  Run run{describe_machine(), solving ? options.solver : "", options.preconditioner};
   print_machine(run.machine);
   ExitStatus status = all_ok;
   for (const Problem& problem : problems) {
     try {
+      show_progress(problem.name + (problem.family.empty() ? ": reading" : ": generating"));
       const ProblemResults& found = run.problems.emplace_back(run_command(problem, options));
-      options.solve ? print_solves(found, options.explain) : print_problem(run.machine, found, options.explain);
+      solving ? print_solves(found, options.explain) : print_problem(run.machine, found, options.explain);
       for (const Result& result : found.results) status = std::max(status, result.verdict.ok ? all_ok : check_failed);
     } catch (const std::exception& error) {
       status = complain(error);  // the other problems' results are kept
@@ -71,7 +72,7 @@ ExitStatus run_all(const Options& options, char* program) {
   print_means(run);
   std::fflush(stdout);
   write_output(options.json, to_json(run));
-  write_output(options.plot, options.solve ? to_convergence_svg(run) : to_speed_svg(run));
+  write_output(options.plot, solving ? to_convergence_svg(run) : to_speed_svg(run));
   return status;
 }
 

@@ -1,120 +1,101 @@
-#include <nonzero/io/matrix_market.hpp>
-#include <nonzero/preconditioners/detail/inverse.hpp>
-
+#include <nonzero/core/detail/compiled.hpp>
 #include <nonzero/solvers/solver.hpp>
 
-#include <nonzero/core/detail/compiled.hpp>
 #include "commands.hpp"
-#include "operands.hpp"
-#include "report/report.hpp"
-#include "timing.hpp"
+#include "preconditioning.hpp"
+#include "problems/patterns.hpp"
+#include "unknowns.hpp"
 
 namespace bench {
 namespace {
 
 using namespace nonzero::detail;
 
-/// A kernel's product, which Chebyshev multiplies with, and the entries of the plain matrix.
+/// This rank's rows of the file, or of the problem's own load; or no columns if there is neither.
 template <class Scalar>
-class WithEntries final : public LinearMap<Scalar, Exec> {
- public:
-  WithEntries(const MapPointer<Scalar, Exec>& product, const MapPointer<Scalar, Exec>& plain)
-      : LinearMap<Scalar, Exec>(product->rows(), product->cols(), product->ranks()), product_(product), plain_(plain) {}
+Table given_loads(const Operands<Scalar>& o) {
+  const Options& options = o.options;
+  const int rows = o.spread.global_rows;
+  if (options.rhs.empty()) return o.spread.own_part(o.spread.body.load);
+  if (options.rhs == "ones") return {o.raw.rows, 1, 1, std::vector<double>(o.raw.rows, 1)};
+  Table whole;
+  together(world().ranks, [&] {
+    if (world().rank > 0) return;
+    whole = read_table<Scalar>(options.rhs);
+    if (whole.rows == 1 && rows != 1) std::swap(whole.rows, whole.columns);
+    if (whole.rows != rows) {
+      throw nonzero::Error(join(options.rhs, " has ", whole.rows, whole.columns > 1 ? " rows" : " elements", ", but ",
+                                o.results.name, " has ", rows, " rows"));
+    }
+    if (whole.columns > 1 && options.load_cases > 0 && options.load_cases != whole.columns)
+      throw nonzero::Error(
+          join(options.rhs, " has ", whole.columns, " columns, but --columns is ", options.load_cases));
+  });
+  return o.spread.own_part(whole);
+}
 
-  Index apply(const Exec& exec, nonzero::Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
-              Columns<Scalar> y) const override {
-    return product_->apply(exec, op, x, finish, y);
-  }
-  std::shared_ptr<const SplitMatrix<Scalar, Exec>> entries(const Exec& exec) const override {
-    return plain_->entries(exec);
-  }
-
- private:
-  MapPointer<Scalar, Exec> product_, plain_;
-};
+/// Further load cases weight each row of the first by a number from 0.5 to 1.5, the same on any number of ranks.
+template <class Scalar>
+Kokkos::View<Scalar*> with_load_cases(const Operands<Scalar>& o, const Kokkos::View<Scalar*>& first, int count) {
+  Kokkos::View<Scalar*> all;
+  together(world().ranks, [&] {
+    if (2.0 * sizeof(Scalar) * count * o.raw.rows > std::min(memory_capacity(true), memory_capacity(on_host<Exec>)))
+      throw nonzero::Error(join("the memory cannot hold ", count, " columns for ", o.results.name));
+    std::vector<Scalar> list = downloaded(Exec(), first);
+    for (std::uint64_t k = 1; k < static_cast<std::uint64_t>(count); ++k) {
+      for (int i = 0; i < o.raw.rows; ++i) {
+        const double weight = 0.5 + uniform(k << 32 | o.spread.original(o.raw.first_row + i));
+        list.push_back(list[i] * static_cast<real_t<Scalar>>(weight));
+      }
+    }
+    all = uploaded(Exec(), "bench::vector", list);
+  });
+  return all;
+}
 
 template <class Scalar>
 class SolveRace {
   using Vector = Kokkos::View<Scalar*>;
 
  public:
-  SolveRace(const Problem& problem, const Options& options) : o_(problem, options) {
-    const Index n = o_.results.rows;
+  SolveRace(const Problem& problem, const Options& options)
+      : o_(problem, options),
+        loads_(given_loads(o_)),
+        x_(o_, std::max({1, loads_.columns, options.load_cases})),
+        preconditioning_(o_) {
     together(world().ranks, [&] {
-      if (n != o_.results.cols)
-        throw nonzero::Error(join(problem.name, " is ", n, " x ", o_.results.cols, ", but must be square"));
-      for (Vector* v : {&b_, &x_, &r_, &z_}) *v = filled<Scalar, Exec>(Exec(), "bench::vector", o_.raw.rows, Scalar(1));
-      if (options.rhs.empty() || options.rhs == "ones") return;
-      const Vector whole = nonzero::read_matrix_market_vector<Scalar>(options.rhs);
-      if (length(whole) != n)
-        throw nonzero::Error(
-            join(options.rhs, " has ", length(whole), " elements, but ", problem.name, " has ", n, " rows"));
-      Kokkos::deep_copy(b_, own_part(whole));
+      for (Vector* v : {&b_, &r_, &z_}) *v = filled<Scalar, Exec>(Exec(), "bench::vector", o_.raw.rows, Scalar(1));
+      if (loads_.columns > 0) b_ = on_device<Scalar>(loads_);
     });
     const Stored<Scalar> plain = o_.store("crs");
     A_ = plain.A;
-    if (options.rhs.empty()) set_default_rhs();
+    if (loads_.columns == 0) nonzero::multiply(A_, r_, b_);
+    if (x_.count() > std::max(1, loads_.columns)) b_ = with_load_cases(o_, b_, x_.count());
     if (options.preconditioner == "jacobi")
       jacobi_ = Inverse<Scalar, Exec>::build(Exec(), plain.with_entries(), nonzero::JacobiOptions());
-    amg_.block_size = o_.raw.block > 1 ? o_.raw.block : 0;
-    amg_.single_precision = options.amg_single;
-    amg_.expected_cycles = options.amg_cycles;
-    if (options.preconditioner == "amg" && any_rank_has(o_.body.coordinates)) {
-      const auto list = uploaded(Exec(), "bench::coordinates", o_.body.coordinates);
-      amg_.near_null_space =
-          nonzero::rigid_body_modes(Kokkos::View<double**, Kokkos::LayoutRight>(list.data(), list.size() / 3, 3));
-    }
-  }
-
-  ProblemResults run() {
-    const Options& options = o_.options;
-    std::vector<SolveEntrant> entrants;
-    for (const std::string_view name : kernel_names) {
-      if (options.wants(name)) entrants.push_back({std::string(name), [this, name] { return setup_of(name); }});
-    }
-    const SolveRig rig{.fence = [] { Exec().fence(); },
-                       .clear_x = [&] { fill(Exec(), x_.data(), length(x_), Scalar(0)); },
-                       .check_x = [&](const Outcome& outcome) { return check(outcome); }};
-    ProblemResults results = o_.results;
-    race_solvers(rig, entrants, options.rounds, !options.plot.empty(), results);
-    if (best_error_ < HUGE_VAL) write_solution();
-    return results;
-  }
-
- private:
-  static bool any_rank_has(const std::vector<double>& list) { return largest_over_ranks(list.empty() ? 0 : 1) > 0; }
-
-  void set_default_rhs() {
-    if (any_rank_has(o_.body.load)) {
-      b_ = converted<Scalar, Exec>(Exec(), "bench::vector", uploaded(Exec(), "bench::load", o_.body.load));
-    } else {
-      nonzero::multiply(A_, x_, b_);
-    }
     Exec().fence();
   }
 
-  template <class View>
-  auto own_part(const View& whole) const {
-    return Kokkos::subview(whole, std::pair(o_.raw.first_row, o_.raw.first_row + o_.raw.rows));
+  ProblemResults run() {
+    return x_.race([&](std::string_view name) { return ways_of(name); },
+                   [&](const Outcome& outcome) { return check(outcome); });
   }
 
-  /// The ranks' parts are gathered as a sum.
-  void write_solution() const {
-    using Wide = wide_t<Scalar>;
-    const auto whole = filled<Wide, Host>(Host(), "bench::solution", o_.results.rows);
-    Kokkos::deep_copy(own_part(whole), converted<Wide, Exec>(Exec(), "bench::solution", best_));
-    if (world().launched)
-      world().ranks->sum(reinterpret_cast<double*>(whole.data()), static_cast<int>(whole.size() * (sizeof(Wide) / 8)));
-    together(world().ranks, [&] {
-      if (world().rank == 0)
-        nonzero::write_matrix_market(o_.options.solution, converted<Scalar, Host>(Host(), "bench::solution", whole));
-    });
-  }
+ private:
+  Vector load(int k) const { return column_in(b_, o_.raw.rows, k); }
 
-  SolveSetups setup_of(std::string_view name) const {
+  SolveSetups ways_of(std::string_view name) const {
     if (!is_peer(name)) return {[this, name] { return ours(name); }};
-    const Scalar* const inverse_diagonal = jacobi_ ? jacobi_->diagonal() : nullptr;
-    const RawSystem raw{o_.raw, b_.data(), inverse_diagonal, x_.data(), r_.data(), z_.data(), o_.options};
+    const RawSystem raw{.product = o_.raw,
+                        .columns = x_.count(),
+                        .b = b_.data(),
+                        .inverse_diagonal = jacobi_ ? jacobi_->diagonal() : nullptr,
+                        .x = x_.all().data(),
+                        .r = r_.data(),
+                        .z = z_.data(),
+                        .near_null_space = preconditioning_.near_null_space(),
+                        .options = o_.options,
+                        .ranks = world().size};
     if (name == "petsc" || name == "hypre") return module_solves(name, raw);
     if (name == "mkl") throw Unsuited("it is a peer for the product only");
     return textbook_cg(raw, peer_products(name, o_.raw), name == "kokkos-kernels" ? kokkos_blas : cublas);
@@ -122,62 +103,67 @@ class SolveRace {
 
   Solve ours(std::string_view name) const {
     const Options& given = o_.options;
-    const Stored<Scalar> stored = o_.store(name);
-    const auto A = std::make_shared<const WithEntries<Scalar>>(map_of(stored.A), stored.with_entries());
-    const auto M = Inverse<Scalar, Exec>::build(
-        Exec(), A, given.preconditioner == "amg" ? InverseKind(amg_) : given.preconditioner);
+    const Preconditioned<Scalar> system = preconditioning_.set_up(name);
     const auto solver = nonzero::make_solver(
-        given.solver, stored.A, nonzero::Operator<Scalar>(M),
+        given.solver, system.A, system.M,
         {given.rtol, given.atol, given.max_iterations, given.restart, given.preconditioned_residual});
-    // One step allocates the workspace, which the textbook peers are given. hypre is not, and races set-up plus solve.
-    if (given.preconditioner != "amg") {
+    // One step allocates the workspace, which the textbook peers are given. Multigrid races set-up plus solve.
+    if (!given.uses_multigrid()) {
       nonzero::SolveOptions one_step = solver.options();
       one_step.monitor = [](const nonzero::Iteration& iteration) { return iteration.number == 0; };
-      fill(Exec(), x_.data(), length(x_), Scalar(0));
-      (void)solver.solve(b_, x_, one_step);
+      fill(Exec(), x_.all().data(), length(b_), Scalar(0));
+      solve_columns(solver, one_step, x_.count() > 1);
     }
 
-    const auto run = [solver, this](bool with_history) {
-      Outcome outcome;
+    Solve solve = system.solve;
+    solve.run = [solver, this](bool with_history) {
+      std::vector<double> history;
       nonzero::SolveOptions options = solver.options();
       if (with_history) {
         options.monitor = [&](const nonzero::Iteration& iteration) {
-          outcome.history.push_back(iteration.relative_residual);
+          if (iteration.column == 0) history.push_back(iteration.relative_residual);
           return true;
         };
       }
-      const nonzero::SolveResult result = solver.solve(b_, x_, options);
-      outcome.iterations = result.iterations;
-      outcome.status = to_string(result.status);
+      Outcome outcome = solve_columns(solver, options, x_.count() > 1);
+      outcome.history = history;
       return outcome;
     };
-    return {run, stored.kernel.matrix_bytes, stored.kernel.note, stored.kernel.report + M->report(),
-            [M, A] { M->update_values(Exec(), A); }};
+    if (x_.count() > 1) solve.one_by_one = [solver, this] { return solve_columns(solver, solver.options(), false); };
+    return solve;
+  }
+
+  Outcome solve_columns(const nonzero::Solver<Scalar>& solver, const nonzero::SolveOptions& options,
+                        bool at_once) const {
+    std::vector<nonzero::SolveResult> results;
+    if (at_once) results = solver.solve(as_left(b_, o_.raw.rows, x_.count()), x_.all(), options);
+    return of_columns(x_.count(), [&](int k) {
+      const nonzero::SolveResult result = at_once ? results[k] : solver.solve(load(k), x_.column(k), options);
+      return Outcome{result.iterations, to_string(result.status)};
+    });
   }
 
   /// With the plain product, whose rounding may differ from the solver's by as much as the tolerance.
-  Verdict check(const Outcome& outcome) {
+  Verdict check(const Outcome& outcome) const {
     const Options& options = o_.options;
-    Kokkos::deep_copy(r_, b_);
-    nonzero::multiply(-1, A_, x_, 1, r_);
-    const auto norm = [](const Vector& v) { return norm_over(Exec(), world().ranks, as_vector<Exec>(v)); };
-    const double residual = norm(r_), norm_of_b = norm(b_);
-    const bool small =
-        options.preconditioned_residual || residual <= 2 * std::max(options.rtol * norm_of_b, options.atol);
-    const Verdict verdict{residual == 0 ? 0 : residual / norm_of_b, norm(x_), small && outcome.status == "converged"};
-    if (!options.solution.empty() && verdict.error < best_error_) {
-      best_ = converted<Scalar, Exec>(Exec(), "bench::solution", x_);
-      best_error_ = verdict.error;
+    Verdict verdict{0, x_.norm(), outcome.status == "converged"};
+    for (int k = 0; k < x_.count(); ++k) {
+      Kokkos::deep_copy(r_, load(k));
+      nonzero::multiply(-1, A_, x_.column(k), 1, r_);
+      const double residual = norm_over_ranks(r_), norm_of_b = norm_over_ranks(load(k));
+      verdict.error = worse(verdict.error, residual == 0 ? 0 : residual / norm_of_b);
+      verdict.ok &= options.preconditioned_residual || residual <= 2 * std::max(options.rtol * norm_of_b, options.atol);
     }
     return verdict;
   }
 
   Operands<Scalar> o_;
+  Table loads_;
+  Unknowns<Scalar> x_;
+  Preconditioning<Scalar> preconditioning_;
   nonzero::Operator<Scalar> A_;  // the kernel crs
-  nonzero::AmgOptions amg_;
-  Vector b_, x_, r_, z_, best_;
-  double best_error_ = HUGE_VAL;
-  MapPointer<Scalar, Exec> jacobi_;  // for the peers
+  Vector b_, r_, z_;
+  Map<Scalar> jacobi_;  // for the peers
 };
 
 }  // namespace

@@ -3,28 +3,57 @@
 
 #include "kernel.hpp"
 #include "options.hpp"
+#include "problems/rows.hpp"
 
 namespace bench {
 
 /// A x = b as bare arrays. The product's own x and y are free for a peer to use, as are r and z.
 struct RawSystem {
   RawProduct product;
+  int columns;                       // of b and x, one after the other
   const void *b, *inverse_diagonal;  // the last only for Jacobi
   void *x, *r, *z;
+  const Table& near_null_space;  // on the host
   const Options& options;
+  int ranks;
+
+  RawSystem column(int k) const {
+    const std::size_t offset = product.scalar_size() * product.rows * k;
+    RawSystem one = *this;
+    one.columns = 1;
+    one.b = static_cast<const char*>(b) + offset;
+    one.x = static_cast<char*>(x) + offset;
+    return one;
+  }
 };
 
 struct Outcome {
   int iterations = 0;
   std::string status = {};
   std::vector<double> history = {};  // the relative residual, from iteration 0
+  std::vector<double> eigenvalues = {}, claimed_residuals = {};
 };
 
+/// The most iterations of any column, the first status that is not "converged", and the first column's history.
+inline Outcome of_columns(int count, const std::function<Outcome(int)>& of_column) {
+  Outcome all = of_column(0);
+  for (int k = 1; k < count; ++k) {
+    const Outcome next = of_column(k);
+    all.iterations = std::max(all.iterations, next.iterations);
+    if (all.status == "converged") all.status = next.status;
+  }
+  return all;
+}
+
+/// Only `run` is always there.
 struct Solve {
   std::function<Outcome(bool with_history)> run;  // from x = 0
   double matrix_bytes = 0;
-  std::string note = {}, report = {};
-  std::function<void()> update = {};  // gives the preconditioner new values
+  std::string note = {};
+  std::function<std::string()> report = {};
+  std::function<void()> update = {};                 // gives a tuned matrix and the preconditioner new values
+  std::function<Outcome()> one_by_one = {};          // if `run` takes several columns at once
+  std::function<void()> clear_x = {}, fetch_x = {};  // for a peer that has its own x; they are not timed
 };
 
 using SolveSetup = std::function<Solve()>;

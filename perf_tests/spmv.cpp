@@ -14,14 +14,15 @@ using namespace nonzero::detail;
 namespace {
 
 template <class Scalar>
-void set_x(const RawProduct& p, Layout layout, const Kokkos::View<Scalar*>& x) {
+void set_x(const Operands<Scalar>& o, Layout layout, const Kokkos::View<Scalar*>& x) {
+  const RawProduct& p = o.raw;
   const int first = p.transposed ? p.first_row : p.first_col;
   const auto host = Kokkos::create_mirror_view(x);
   in_parallel(p.x_length(), [&](int begin, int end) {
     for (int j = begin; j < end; ++j) {
       for (int k = 0; k < p.vectors; ++k) {
         const Index at = layout == Layout::left ? Index(k) * p.x_length() + j : Index(j) * p.vectors + k;
-        host(at) = make_scalar<Scalar>(x_value(first + j, k), 0);
+        host(at) = make_scalar<Scalar>(x_value(o.spread.original(first + j), k), 0);
       }
     }
   });
@@ -41,13 +42,13 @@ template <class Scalar>
 ProblemResults run_spmv(const Problem& problem, const Options& options) {
   using Real = real_t<Scalar>;
   const Operands<Scalar> o(problem, options);
-  const auto h = o.host.view();
+  const auto h = o.spread.A.view();
   show_progress(problem.name + ": computing the reference");
   const Reference reference(h.rows, h.row_offsets, h.columns, reinterpret_cast<const Real*>(h.values),
                             is_complex<Scalar>, options.variant,
-                            {o.raw.first_row, h.cols, o.raw.first_col, o.raw.cols});
-  set_x(o.raw, Layout::left, o.x);
-  if (o.raw.vectors > 1) set_x(o.raw, Layout::right, o.x_right);
+                            {o.raw.first_row, h.cols, o.raw.first_col, o.raw.cols, o.spread.original});
+  set_x(o, Layout::left, o.x);
+  if (o.raw.vectors > 1) set_x(o, Layout::right, o.x_right);
 
   std::vector<Entrant> entrants;
   for (const std::string_view name : kernel_names) {

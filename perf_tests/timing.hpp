@@ -27,6 +27,7 @@ struct Entrant {
 struct SolveRig {
   std::function<void()> fence, clear_x;
   std::function<Verdict(const Outcome&)> check_x;
+  std::function<double(const std::function<void()>& work)> peak_bytes;
 };
 
 struct SolveEntrant {
@@ -47,7 +48,8 @@ double spread_of(const std::vector<double>& times);
 /// Fills in `problem`'s results. Each round times every kernel, so that a drifting machine treats them alike.
 void race(const Rig& rig, const std::vector<Entrant>& entrants, int rounds, ProblemResults& problem);
 
-/// The same for solves. Each round sets every solver up anew, and frees it before the next one.
+/// The same for solves, after an untimed run of each. Each round sets every solver up anew, and frees it before the
+/// next one.
 void race_solvers(const SolveRig& rig, const std::vector<SolveEntrant>& entrants, int rounds, bool with_history,
                   ProblemResults& problem);
 

@@ -1,14 +1,23 @@
-// hypre's CG with BoomerAMG, on a core for each rank.
+// hypre's CG with BoomerAMG, on a core or a GPU for each rank.
 #include <HYPRE.h>
 #include <HYPRE_parcsr_ls.h>
 
 #include <memory>
 #include <numeric>
 
+#include "peers/hypre_memory.hpp"
 #include "solving.hpp"
 
-namespace bench {
+namespace bench::hypre {
 namespace {
+
+#ifdef HYPRE_SEQUENTIAL
+constexpr bool has_mpi = false;
+MPI_Comm all_ranks() { return 0; }
+#else
+constexpr bool has_mpi = true;
+MPI_Comm all_ranks() { return MPI_COMM_WORLD; }
+#endif
 
 void check(HYPRE_Int status) {
   HYPRE_ClearAllErrors();
@@ -18,92 +27,188 @@ void check(HYPRE_Int status) {
 /// The matrix and the vectors as hypre's. Making them is not timed.
 class System {
  public:
-  explicit System(const RawSystem& s) : raw(s), rows_(s.product.rows) {
-    const RawProduct& p = s.product;
-    const int last = p.first_row + p.rows - 1;
-    std::iota(rows_.begin(), rows_.end(), p.first_row);
-    std::vector<int> lengths(p.rows);
-    for (int i = 0; i < p.rows; ++i) lengths[i] = p.offsets[i + 1] - p.offsets[i];
-    check(HYPRE_IJMatrixCreate(MPI_COMM_WORLD, p.first_row, last, p.first_row, last, &matrix_));
-    check(HYPRE_IJMatrixSetObjectType(matrix_, HYPRE_PARCSR));
-    check(HYPRE_IJMatrixSetRowSizes(matrix_, lengths.data()));
-    check(HYPRE_IJMatrixInitialize(matrix_));
-    check(HYPRE_IJMatrixSetValues(matrix_, p.rows, lengths.data(), rows_.data(), p.columns,
-                                  static_cast<const double*>(p.values)));
-    check(HYPRE_IJMatrixAssemble(matrix_));
-    check(HYPRE_IJMatrixGetObject(matrix_, reinterpret_cast<void**>(&A)));
-    make_vector(given_, b);
-    make_vector(solution_, x);
+  explicit System(const RawSystem& s) : raw(s) {
+    std::vector<int> rows(s.product.rows);
+    std::iota(rows.begin(), rows.end(), s.product.first_row);
+    rows_ = uploaded(rows);
+    make_matrix();
+    for (int k = 0; k < s.columns; ++k) {
+      b.push_back(object_of(make_vector(s.column(k).b)));
+      solutions_.push_back(make_vector(s.column(k).b));
+      x.push_back(object_of(solutions_.back()));
+    }
+    if (!on_gpu) make_rotations();
+    wait();
   }
   System(const System&) = delete;
   System& operator=(const System&) = delete;
   ~System() {
-    HYPRE_IJVectorDestroy(solution_);
-    HYPRE_IJVectorDestroy(given_);
+    for (HYPRE_IJVector vector : vectors_) HYPRE_IJVectorDestroy(vector);
     HYPRE_IJMatrixDestroy(matrix_);
   }
 
-  void return_x() const {
-    check(HYPRE_IJVectorGetValues(solution_, raw.product.rows, rows_.data(), static_cast<double*>(raw.x)));
+  void clear_x() const {
+    for (HYPRE_ParVector column : x) check(HYPRE_ParVectorSetConstantValues(column, 0));
+    wait();
+  }
+
+  void fetch_x() const {
+    for (int k = 0; k < raw.columns; ++k)
+      check(
+          HYPRE_IJVectorGetValues(solutions_[k], raw.product.rows, rows_.get(), static_cast<double*>(raw.column(k).x)));
+    wait();
   }
 
   RawSystem raw;
   HYPRE_ParCSRMatrix A = nullptr;
-  HYPRE_ParVector b = nullptr, x = nullptr;
+  std::vector<HYPRE_ParVector> b, x, rotations;
 
  private:
-  void make_vector(HYPRE_IJVector& vector, HYPRE_ParVector& object) const {
+  void make_matrix() {
     const RawProduct& p = raw.product;
-    check(HYPRE_IJVectorCreate(MPI_COMM_WORLD, p.first_row, p.first_row + p.rows - 1, &vector));
-    check(HYPRE_IJVectorSetObjectType(vector, HYPRE_PARCSR));
-    check(HYPRE_IJVectorInitialize(vector));
-    check(HYPRE_IJVectorSetValues(vector, p.rows, rows_.data(), static_cast<const double*>(raw.b)));
-    check(HYPRE_IJVectorAssemble(vector));
-    check(HYPRE_IJVectorGetObject(vector, reinterpret_cast<void**>(&object)));
+    const int last = p.first_row + p.rows - 1;
+    std::vector<int> offsets(p.rows + 1), lengths(p.rows);
+    copy(p.offsets, offsets.data(), offsets.size());
+    for (int i = 0; i < p.rows; ++i) lengths[i] = offsets[i + 1] - offsets[i];
+    const auto counts = uploaded(lengths);
+    check(HYPRE_IJMatrixCreate(all_ranks(), p.first_row, last, p.first_row, last, &matrix_));
+    check(HYPRE_IJMatrixSetObjectType(matrix_, HYPRE_PARCSR));
+    if (!on_gpu) check(HYPRE_IJMatrixSetRowSizes(matrix_, lengths.data()));
+    check(HYPRE_IJMatrixInitialize(matrix_));
+    check(HYPRE_IJMatrixSetValues(matrix_, p.rows, counts.get(), rows_.get(), p.columns,
+                                  static_cast<const double*>(p.values)));
+    check(HYPRE_IJMatrixAssemble(matrix_));
+    check(HYPRE_IJMatrixGetObject(matrix_, reinterpret_cast<void**>(&A)));
   }
 
-  std::vector<int> rows_;
+  HYPRE_IJVector make_vector(const void* values) {
+    const RawProduct& p = raw.product;
+    HYPRE_IJVector& vector = vectors_.emplace_back();
+    check(HYPRE_IJVectorCreate(all_ranks(), p.first_row, p.first_row + p.rows - 1, &vector));
+    check(HYPRE_IJVectorSetObjectType(vector, HYPRE_PARCSR));
+    check(HYPRE_IJVectorInitialize(vector));
+    check(HYPRE_IJVectorSetValues(vector, p.rows, rows_.get(), static_cast<const double*>(values)));
+    check(HYPRE_IJVectorAssemble(vector));
+    return vector;
+  }
+
+  static HYPRE_ParVector object_of(HYPRE_IJVector vector) {
+    HYPRE_ParVector object = nullptr;
+    check(HYPRE_IJVectorGetObject(vector, reinterpret_cast<void**>(&object)));
+    return object;
+  }
+
+  /// Among rigid-body modes they follow the translations, which hypre keeps by itself.
+  void make_rotations() {
+    const Table& modes = raw.near_null_space;
+    const int block = raw.product.block;
+    if ((block != 2 && block != 3) || modes.columns != block * (block + 1) / 2) return;
+    for (int k = block; k < modes.columns; ++k) rotations.push_back(object_of(make_vector(modes.column(k).data())));
+  }
+
+  std::shared_ptr<int[]> rows_;
   HYPRE_IJMatrix matrix_ = nullptr;
-  HYPRE_IJVector given_ = nullptr, solution_ = nullptr;
+  std::vector<HYPRE_IJVector> vectors_, solutions_;
 };
 
-/// The settings for 3D: HMIS coarsening, extended+i interpolation of 4 entries a row, and l1 Gauss-Seidel.
-Solve set_up(const std::shared_ptr<System>& s, double threshold, int aggressive_levels) {
+struct Way {
+  double threshold;
+  bool aggressive = false;  // on the first level
+  bool chebyshev = false;
+  bool filtered = false;  // of the couplings between a node's different dofs
+  bool rotations = false;
+
+  std::string note() const {
+    return "threshold " + std::to_string(threshold).substr(0, 4) + (aggressive ? ", one aggressive level" : "") +
+           (chebyshev ? ", Chebyshev" : "") + (filtered ? ", filtered" : "") + (rotations ? ", with rotations" : "");
+  }
+};
+
+#define BENCH_HYPRE_FILTERS (HYPRE_RELEASE_NUMBER >= 23200)
+
+std::vector<Way> ways_for(const System& s) {
+  const bool filtered = BENCH_HYPRE_FILTERS && s.raw.product.block > 1;
+  std::vector<Way> ways;
+  for (const double threshold : {0.25, 0.5, 0.7}) {
+    for (const bool aggressive : {false, true}) {
+      ways.push_back({threshold, aggressive, false, filtered});
+      if (on_gpu) ways.push_back({threshold, aggressive, true, filtered});
+    }
+    if (filtered) ways.push_back({threshold});
+    if (filtered && on_gpu) ways.push_back({.threshold = threshold, .chebyshev = true});
+  }
+  if (!s.rotations.empty()) ways.push_back({.threshold = 0.5, .rotations = true});
+  return ways;
+}
+
+/// The manual's settings for 3D: extended+i interpolation of 4 entries a row, with HMIS and l1 Gauss-Seidel on a CPU,
+/// and PMIS and l1-Jacobi on a GPU.
+void configure(HYPRE_Solver amg, System& s, const Way& way) {
+  enum { pmis = 8, hmis = 10 };
+  enum { two_stage_extended = 5, extended_i = 6 };
+  enum { chebyshev = 16, l1_jacobi = 18 };
+  check(HYPRE_BoomerAMGSetMaxIter(amg, 1));
+  check(HYPRE_BoomerAMGSetTol(amg, 0));
+  check(HYPRE_BoomerAMGSetCoarsenType(amg, on_gpu ? pmis : hmis));
+  check(HYPRE_BoomerAMGSetInterpType(amg, extended_i));
+  check(HYPRE_BoomerAMGSetPMaxElmts(amg, 4));
+  check(HYPRE_BoomerAMGSetStrongThreshold(amg, way.threshold));
+  check(HYPRE_BoomerAMGSetAggNumLevels(amg, way.aggressive ? 1 : 0));
+  check(HYPRE_BoomerAMGSetNumFunctions(amg, s.raw.product.block));
+  check(HYPRE_BoomerAMGSetKeepTranspose(amg, 1));
+#if BENCH_HYPRE_FILTERS
+  check(HYPRE_BoomerAMGSetFilterFunctions(amg, way.filtered ? 1 : 0));
+#endif
+  if (on_gpu) {
+    check(HYPRE_BoomerAMGSetAggInterpType(amg, two_stage_extended));
+    check(HYPRE_BoomerAMGSetAggPMaxElmts(amg, 4));
+    check(HYPRE_BoomerAMGSetRelaxType(amg, way.chebyshev ? chebyshev : l1_jacobi));
+    check(HYPRE_BoomerAMGSetRelaxOrder(amg, 0));
+    check(HYPRE_BoomerAMGSetModuleRAP2(amg, 1));
+  }
+  if (way.rotations) {
+    enum { by_row_sum_norm = 4, global_matrix_2 = 2 };
+    check(HYPRE_BoomerAMGSetNodal(amg, by_row_sum_norm));
+    check(HYPRE_BoomerAMGSetNodalDiag(amg, 1));
+    check(HYPRE_BoomerAMGSetInterpVecVariant(amg, global_matrix_2));
+    check(HYPRE_BoomerAMGSetInterpVecQMax(amg, 4));
+    check(HYPRE_BoomerAMGSetInterpVectors(amg, static_cast<int>(s.rotations.size()), s.rotations.data()));
+  }
+}
+
+Solve set_up(const std::shared_ptr<System>& s, const Way& way) {
   const Options& o = s->raw.options;
   HYPRE_Solver created = nullptr;
   check(HYPRE_BoomerAMGCreate(&created));
-  const std::shared_ptr<hypre_Solver_struct> amg(created, HYPRE_BoomerAMGDestroy);
-  check(HYPRE_BoomerAMGSetCoarsenType(created, 10));
-  check(HYPRE_BoomerAMGSetInterpType(created, 6));
-  check(HYPRE_BoomerAMGSetPMaxElmts(created, 4));
-  check(HYPRE_BoomerAMGSetStrongThreshold(created, threshold));
-  check(HYPRE_BoomerAMGSetAggNumLevels(created, aggressive_levels));
-  check(HYPRE_BoomerAMGSetNumFunctions(created, s->raw.product.block));
-  check(HYPRE_BoomerAMGSetMaxIter(created, 1));
-  check(HYPRE_BoomerAMGSetTol(created, 0));
+  // It uses the matrix and the rotations until it is destroyed.
+  const std::shared_ptr<hypre_Solver_struct> amg(created, [s](HYPRE_Solver last) { HYPRE_BoomerAMGDestroy(last); });
+  configure(created, *s, way);
 
-  check(HYPRE_ParCSRPCGCreate(MPI_COMM_WORLD, &created));
+  check(HYPRE_ParCSRPCGCreate(all_ranks(), &created));
   const std::shared_ptr<hypre_Solver_struct> cg(created, HYPRE_ParCSRPCGDestroy);
   check(HYPRE_ParCSRPCGSetTol(created, o.rtol));
   check(HYPRE_ParCSRPCGSetAbsoluteTol(created, o.atol));
   check(HYPRE_ParCSRPCGSetMaxIter(created, o.max_iterations));
   check(HYPRE_ParCSRPCGSetTwoNorm(created, 1));
   check(HYPRE_ParCSRPCGSetPrecond(created, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, amg.get()));
-  check(HYPRE_ParCSRPCGSetup(created, s->A, s->b, s->x));
+  check(HYPRE_ParCSRPCGSetup(created, s->A, s->b[0], s->x[0]));
+  wait();
 
-  const auto run = [s, amg, cg](bool) {
+  const auto solve_column = [s, amg, cg](int k) {
     Outcome outcome;
-    check(HYPRE_ParVectorSetConstantValues(s->x, 0));
-    const HYPRE_Int status = HYPRE_ParCSRPCGSolve(cg.get(), s->A, s->b, s->x);
+    const HYPRE_Int status = HYPRE_ParCSRPCGSolve(cg.get(), s->A, s->b[k], s->x[k]);
+    wait();
     check(status);
     check(HYPRE_ParCSRPCGGetNumIterations(cg.get(), &outcome.iterations));
-    s->return_x();
-    outcome.status = status == 0 ? "converged" : "iteration limit";
+    const bool at_limit = outcome.iterations >= s->raw.options.max_iterations;
+    outcome.status = status == 0 ? "converged" : at_limit ? "iteration limit" : "breakdown";
     return outcome;
   };
-  return {
-      run, s->raw.product.crs_bytes(),
-      "threshold " + std::to_string(threshold).substr(0, 4) + (aggressive_levels > 0 ? ", one aggressive level" : "")};
+  return {.run = [s, solve_column](bool) { return of_columns(s->raw.columns, solve_column); },
+          .matrix_bytes = s->raw.product.crs_bytes(),
+          .note = way.note(),
+          .clear_x = [s] { s->clear_x(); },
+          .fetch_x = [s] { s->fetch_x(); }};
 }
 
 }  // namespace
@@ -112,12 +217,11 @@ extern "C" void bench_solves(const RawSystem& raw, SolveSetups& setups) {
   const Options& o = raw.options;
   if (o.solver != "cg" || o.preconditioner != "amg" || o.preconditioned_residual)
     throw Unsuited("it is run as CG with amg, on the plain residual");
-  [[maybe_unused]] static const HYPRE_Int once = HYPRE_Init();
+  if (!has_mpi && raw.ranks > 1) throw Unsuited("this hypre was built without MPI");
+  static const HYPRE_Int started = start();
+  check(started);
   const auto system = std::make_shared<System>(raw);
-  for (const double threshold : {0.25, 0.5}) {
-    for (const int aggressive_levels : {0, 1})
-      setups.emplace_back([=] { return set_up(system, threshold, aggressive_levels); });
-  }
+  for (const Way& way : ways_for(*system)) setups.emplace_back([=] { return set_up(system, way); });
 }
 
-}  // namespace bench
+}  // namespace bench::hypre

@@ -16,7 +16,7 @@ Result from_module(const std::string& peer, const char* function, const Given& g
   void* const module = dlopen(("libnonzero-" + peer + ".so").c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
   void* const entry = module == nullptr ? nullptr : dlsym(module, function);
   if (entry == nullptr) throw std::runtime_error(dlerror());
-  start_mpi();
+  if (dlsym(module, "MPI_Init") != nullptr) start_mpi();  // hypre may have been built without it
   Result result;
   reinterpret_cast<void (*)(const Given&, Result&)>(entry)(given, result);
   return result;

@@ -1,4 +1,4 @@
-// PETSc's MatMult and CG, on a core for each rank.
+// PETSc's MatMult, and its CG with Jacobi or GAMG, on a core for each rank.
 #include <petscksp.h>
 
 #include <memory>
@@ -54,11 +54,16 @@ std::shared_ptr<_p_Mat> assembled(const RawProduct& p, const char* type, int blo
   return result;
 }
 
-/// Every rank comes to the same refusal.
-std::shared_ptr<_p_Mat> matrix_as(const RawProduct& p, const std::string& type) {
+/// The same on every rank.
+int block_of(const RawProduct& p) {
   int misfit = p.rows % p.block + p.cols % p.block;
   MPI_Allreduce(MPI_IN_PLACE, &misfit, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
-  const int block = misfit > 0 ? 1 : p.block;
+  return misfit > 0 ? 1 : p.block;
+}
+
+/// Every rank comes to the same refusal.
+std::shared_ptr<_p_Mat> matrix_as(const RawProduct& p, const std::string& type) {
+  const int block = block_of(p);
   if (type == MATBAIJ && block == 1) throw Unsuited("there are no blocks");
   if (type == MATBAIJ) return assembled(p, MATBAIJ, block);
   if (type == MATSBAIJ && !p.symmetric) throw Unsuited("the values are not symmetric");
@@ -70,10 +75,37 @@ std::shared_ptr<_p_Mat> matrix_as(const RawProduct& p, const std::string& type) 
   return owned<_p_Mat, MatDestroy>(A);
 }
 
-Solve conjugate_gradients(const RawSystem& s, const std::shared_ptr<_p_Mat>& A, const char* type) {
+/// With its blocks, and its near null space, which PETSc wants orthonormal. Making it is not timed.
+std::shared_ptr<_p_Mat> matrix_for_gamg(const RawSystem& s) {
+  auto A = assembled(s.product, MATAIJ, block_of(s.product));
+  check(MatSetOption(A.get(), MAT_SPD, PETSC_TRUE));
+  std::vector<std::shared_ptr<_p_Vec>> owners;
+  std::vector<Vec> basis;
+  for (int k = 0; k < s.near_null_space.columns; ++k) {
+    Vec v = nullptr;
+    check(MatCreateVecs(A.get(), &v, nullptr));
+    owners.push_back(owned<_p_Vec, VecDestroy>(v));
+    check(VecCopy(vector_over(s.near_null_space.column(k).data(), s.product.rows).get(), v));
+    for (Vec earlier : basis) {
+      PetscScalar share = 0;
+      check(VecDot(v, earlier, &share));
+      check(VecAXPY(v, -share, earlier));
+    }
+    check(VecNormalize(v, nullptr));
+    basis.push_back(v);
+  }
+  if (basis.empty()) return A;
+  MatNullSpace space = nullptr;
+  check(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_FALSE, static_cast<int>(basis.size()), basis.data(), &space));
+  check(MatSetNearNullSpace(A.get(), owned<_p_MatNullSpace, MatNullSpaceDestroy>(space).get()));
+  return A;
+}
+
+/// `settings` are as on PETSc's command line.
+Solve conjugate_gradients(const RawSystem& s, const std::shared_ptr<_p_Mat>& A, const std::string& settings,
+                          const std::string& note) {
   const Options& o = s.options;
   KSP created = nullptr;
-  PC preconditioner = nullptr;
   check(KSPCreate(PETSC_COMM_WORLD, &created));
   const auto cg = owned<_p_KSP, KSPDestroy>(created);
   check(KSPSetOperators(created, A.get(), A.get()));
@@ -81,10 +113,12 @@ Solve conjugate_gradients(const RawSystem& s, const std::shared_ptr<_p_Mat>& A, 
   check(KSPSetNormType(created, o.preconditioned_residual ? KSP_NORM_PRECONDITIONED : KSP_NORM_UNPRECONDITIONED));
   check(KSPSetTolerances(created, o.rtol, o.atol, PETSC_MAX_REAL, o.max_iterations));
   check(KSPSetResidualHistory(created, nullptr, PETSC_DECIDE, PETSC_TRUE));
-  check(KSPGetPC(created, &preconditioner));
-  check(PCSetType(preconditioner, o.preconditioner.c_str()));
+  check(PetscOptionsClear(nullptr));
+  check(PetscOptionsInsertString(nullptr, settings.c_str()));
+  check(KSPSetFromOptions(created));
   check(KSPSetUp(created));
-  const auto run = [cg, b = vector_over(s.b, s.product.rows), x = vector_over(s.x, s.product.rows)](bool) {
+  const auto solve_column = [cg, s](int column) {
+    const auto b = vector_over(s.column(column).b, s.product.rows), x = vector_over(s.column(column).x, s.product.rows);
     Outcome outcome;
     KSPConvergedReason reason{};
     const PetscReal* norms = nullptr;
@@ -97,7 +131,25 @@ Solve conjugate_gradients(const RawSystem& s, const std::shared_ptr<_p_Mat>& A, 
     outcome.status = reason > 0 ? "converged" : reason == KSP_DIVERGED_ITS ? "iteration limit" : "breakdown";
     return outcome;
   };
-  return {run, s.product.crs_bytes(), type};
+  return {[=](bool) { return of_columns(s.columns, solve_column); }, s.product.crs_bytes(), note};
+}
+
+/// Smoothed aggregation, with PETSc's default of Chebyshev smoothing or with one symmetric sweep of Gauss-Seidel.
+void add_gamg_ways(const RawSystem& s, SolveSetups& setups) {
+  const auto A = matrix_for_gamg(s);
+  const std::string aggressive_levels =
+      PETSC_VERSION_LT(3, 18, 0) ? " -pc_gamg_square_graph " : " -pc_gamg_aggressive_coarsening ";
+  for (const char* threshold : {"0", "0.01", "0.04"}) {
+    for (const bool aggressive : {true, false}) {
+      for (const bool sweep : {false, true}) {
+        std::string settings = "-pc_type gamg -pc_gamg_threshold ", note = "GAMG, threshold ";
+        settings += threshold + aggressive_levels + (aggressive ? "1" : "0");
+        if (sweep) settings += " -mg_levels_ksp_type richardson -mg_levels_ksp_max_it 1 -mg_levels_pc_type sor";
+        note += std::string(threshold) + (aggressive ? ", one aggressive level" : "") + (sweep ? ", Gauss-Seidel" : "");
+        setups.emplace_back([=] { return conjugate_gradients(s, A, settings, note); });
+      }
+    }
+  }
 }
 
 constexpr std::array<const char*, 4> types = {MATAIJ, MATSELL, MATBAIJ, MATSBAIJ};
@@ -125,11 +177,15 @@ extern "C" void bench_products(const RawProduct& p, Setups& setups) {
 
 extern "C" void bench_solves(const RawSystem& s, SolveSetups& setups) {
   const Options& o = s.options;
-  if (o.solver != "cg" || (o.preconditioner != "none" && o.preconditioner != "jacobi"))
-    throw Unsuited("it is run as CG, with Jacobi or no preconditioner");
+  if (o.solver != "cg" || (o.preconditioner != "none" && o.preconditioner != "jacobi" && o.preconditioner != "amg"))
+    throw Unsuited("it is run as CG, with amg, jacobi or none");
   start();
-  for (const char* type : types)
-    setups.emplace_back([s, type] { return conjugate_gradients(s, matrix_as(s.product, type), type); });
+  if (o.preconditioner == "amg") return add_gamg_ways(s, setups);
+  for (const char* type : types) {
+    setups.emplace_back([s, type] {
+      return conjugate_gradients(s, matrix_as(s.product, type), "-pc_type " + s.options.preconditioner, type);
+    });
+  }
 }
 
 }  // namespace bench

@@ -65,7 +65,8 @@ SolveSetups textbook_cg(const RawSystem& s, const Setups& products, Blas (*make_
   const Blas blas = make_blas(s.product);
   return {[s, blas, setup = fastest_product(s, products, blas)] {
     const Kernel product = setup();
-    return Solve{[=](bool) { return conjugate_gradients(s, product, blas); }, product.matrix_bytes, product.note};
+    const auto solve_column = [=](int k) { return conjugate_gradients(s.column(k), product, blas); };
+    return Solve{[=](bool) { return of_columns(s.columns, solve_column); }, product.matrix_bytes, product.note};
   }};
 }
 

@@ -62,13 +62,16 @@ Problem parse_file(const std::string& name) {
     throw nonzero::Error(join("'", name, "' is neither a file nor one of", known));
   }
   const auto header = nonzero::read_matrix_market_header(name);
-  return {.name = name, .family = "", .complex = header.field == Banner::Field::complex};
+  return {.name = name,
+          .family = "",
+          .complex = header.field == Banner::Field::complex,
+          .square = header.rows == header.cols};
 }
 
 }  // namespace
 
-void require_room(const std::string& problem, double rows, double entries) {
-  const double own = entries / world().size;
+void require_room(const std::string& problem, double rows, double entries, int ranks) {
+  const double own = entries / ranks;
   if (std::max(rows, own) > INT_MAX || own * 12 > memory_capacity(true)) {
     throw nonzero::Error(join("'", problem, "' has about ", std::round(entries),
                               " entries, more than 32-bit indices or the memory can hold"));
@@ -91,14 +94,15 @@ Problem parse_problem(const std::string& name, Values values) {
     throw nonzero::Error(join("'", name, "': write ", prefix, ":N, where N is a whole number from 1"));
   }
   const double entries = std::pow(static_cast<double>(size), family->dimensions) * family->entries_a_node;
-  require_room(name, entries / family->entries_a_node * family->block, entries);
+  require_room(name, entries / family->entries_a_node * family->block, entries, world().size);
   const bool symmetric_pattern = prefix != "power-law";
   return {.name = name,
           .family = prefix,
           .size = static_cast<int>(size),
           .block = family->block,
           .values = symmetric_pattern || values != Values::symmetric ? name_of(values)
-                                                                     : "symmetric (on an unsymmetric pattern)"};
+                                                                     : "symmetric (on an unsymmetric pattern)",
+          .entries = entries};
 }
 
 }  // namespace bench

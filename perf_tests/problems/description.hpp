@@ -1,6 +1,7 @@
 // A PROBLEM of the command line, checked as far as is quick.
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "options.hpp"
@@ -14,14 +15,23 @@ struct Problem {
   std::string mesh = {};  // its file, or box:N; empty for other problems
   int order = 1;          // of a mesh's elements
   int block = 1;          // unknowns a node
-  bool complex = false;
+  bool complex = false, square = true;
   std::string values = "its own";
+  double entries = 0;  // about; only of a generated problem without a mesh
+
+  /// Of a generated problem without a mesh: the points along each axis, and all of them.
+  std::array<int, 3> grid() const {
+    return {size, family == "power-law" ? 1 : size, family == "power-law" || family == "laplace2d" ? 1 : size};
+  }
+  int nodes() const { return grid()[0] * grid()[1] * grid()[2]; }
+  /// Whether its nodes have only neighbours nearby on that grid.
+  bool is_grid() const { return family != "power-law" && family != "cloud-shuffled"; }
 };
 
 /// Throws nonzero::Error for a problem that cannot be made.
 Problem parse_problem(const std::string& name, Values values);
 
-/// Throws nonzero::Error if a matrix of about that size, shared among the ranks, is too large.
-void require_room(const std::string& problem, double rows, double entries);
+/// Throws nonzero::Error if a matrix of about that size, shared among `ranks`, is too large.
+void require_room(const std::string& problem, double rows, double entries, int ranks);
 
 }  // namespace bench

@@ -54,7 +54,7 @@ void MeshSystem::read(const Problem& problem) {
   // Inside a mesh of tetrahedra, about this many nodes and pairs of nodes fall to each.
   const auto count = static_cast<double>(linear.tetrahedra.size());
   require_room(problem.name, count * (order_ == 1 ? 0.16 : 1.3) * block_,
-               count * (order_ == 1 ? 2.3 : 35) * block_ * block_);
+               count * (order_ == 1 ? 2.3 : 35) * block_ * block_, 1);
 
   const auto take = [&](auto& source) {
     positions_ = std::move(source.nodes);
@@ -82,18 +82,23 @@ void MeshSystem::list_neighbours(int node, std::vector<int>& neighbours) const {
   for (const int other : graph_.neighbours_of(in_mesh_[node])) neighbours.push_back(in_system_[other]);
 }
 
+template <int Order, class Visit>
+void MeshSystem::for_each_element(int node, const Visit& visit) const {
+  constexpr std::size_t width = Tetrahedron<Order>::nodes;
+  for (const int e : graph_.elements_of(in_mesh_[node])) {
+    const int* const at = &elements_[width * e];
+    visit(Tetrahedron<Order>({positions_[at[0]], positions_[at[1]], positions_[at[2]], positions_[at[3]]}),
+          static_cast<int>(std::find(at, at + width, in_mesh_[node]) - at), at);
+  }
+}
+
 template <int Order, int Block>
 double MeshSystem::add_elements(int node, std::span<const int> columns, double* values) const {
-  constexpr int width = Tetrahedron<Order>::nodes;
-  const int own = in_mesh_[node];
   double integral = 0;
-  for (const int e : graph_.elements_of(own)) {
-    const int* const at = &elements_[std::size_t{width} * e];
-    const Tetrahedron<Order> element({positions_[at[0]], positions_[at[1]], positions_[at[2]], positions_[at[3]]});
-    const auto k = static_cast<int>(std::find(at, at + width, own) - at);
+  for_each_element<Order>(node, [&](const Tetrahedron<Order>& element, int k, const int* at) {
     integral += element.integral(k);
-    for (int l = 0; l < width; ++l) {
-      if (l != k && (fixed_[own] || fixed_[at[l]])) continue;
+    for (int l = 0; l < element.nodes; ++l) {
+      if (l != k && (fixed_[at[k]] || fixed_[at[l]])) continue;
       // Both rows of a pair take its terms from the element matrix's upper triangle, in the same order.
       const Tensor3 block = stiffness<Block>(element, std::min(k, l), std::max(k, l));
       const auto place = std::lower_bound(columns.begin(), columns.end(), Block * in_system_[at[l]]) - columns.begin();
@@ -104,7 +109,7 @@ double MeshSystem::add_elements(int node, std::span<const int> columns, double* 
         }
       }
     }
-  }
+  });
   return integral;
 }
 
@@ -113,6 +118,18 @@ double MeshSystem::assemble(int node, std::span<const int> columns, double* valu
   if (block_ == 1)
     return order_ == 1 ? add_elements<1, 1>(node, columns, values) : add_elements<2, 1>(node, columns, values);
   return order_ == 1 ? add_elements<1, 3>(node, columns, values) : add_elements<2, 3>(node, columns, values);
+}
+
+void MeshSystem::assemble_mass(int node, std::span<const int> columns, double* values) const {
+  std::fill_n(values, columns.size() / block_, 0);
+  const auto add = [&](const auto& element, int k, const int* at) {
+    for (int l = 0; l < element.nodes; ++l) {
+      if (fixed_[at[k]] || fixed_[at[l]]) continue;
+      const auto place = std::lower_bound(columns.begin(), columns.end(), block_ * in_system_[at[l]]) - columns.begin();
+      values[place / block_] += element.product(k, l);
+    }
+  };
+  order_ == 1 ? for_each_element<1>(node, add) : for_each_element<2>(node, add);
 }
 
 }  // namespace bench

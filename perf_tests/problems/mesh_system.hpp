@@ -1,4 +1,4 @@
-// The finite-element system of a mesh problem, row by row, so that any thread or rank can make any part.
+// The finite-element system of a mesh problem, row by row, so that any thread can make any part.
 //
 // Poisson's equation has a source of 1, and is fixed on the whole boundary. Elasticity has Young's modulus 1, Poisson's
 // ratio 0.3 and a body force of 1 along z, and is clamped where x is least.
@@ -30,9 +30,16 @@ class MeshSystem {
   /// Returns the integral of the node's shape function. A value and its mirror image get the same bits.
   double assemble(int node, std::span<const int> columns, double* values) const;
 
+  /// The same for the mass matrix, with one value for each neighbour. It is zero in a fixed node's row and column.
+  void assemble_mass(int node, std::span<const int> columns, double* values) const;
+
  private:
   void read(const Problem& problem);
   void clamp_least_x();
+
+  /// Calls `visit(element, k, at)` for each that has the node as its k-th. `at` lists its nodes.
+  template <int Order, class Visit>
+  void for_each_element(int node, const Visit& visit) const;
 
   template <int Order, int Block>
   double add_elements(int node, std::span<const int> columns, double* values) const;

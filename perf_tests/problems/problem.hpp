@@ -2,9 +2,10 @@
 #pragma once
 
 #include <nonzero/formats/crs_matrix.hpp>
-#include <vector>
+#include <optional>
 
 #include "problems/description.hpp"
+#include "problems/rows.hpp"
 
 namespace bench {
 
@@ -15,11 +16,14 @@ using HostMatrix = nonzero::CrsMatrix<Scalar, Host>;
 
 /// What a solve can use of a problem besides its matrix, for this rank's rows. Each is empty where there is none.
 struct Body {
-  std::vector<double> load;         // the right-hand side
-  std::vector<double> coordinates;  // of an elastic body: three for each node
+  Table load;
+  Table coordinates;  // of an elastic body, node by axis
+  bool wants_mass = false;
+  HostMatrix<double> mass;  // of a mesh problem, with a density of 1
 };
 
-/// This rank's rows. Only physical values have a `body`.
-HostMatrix<double> generate(const Problem& problem, Values values, Body* body = nullptr);
+/// The rows of a `share`, or all; a mesh problem has only all. Only physical values have a `body`.
+HostMatrix<double> generate(const Problem& problem, Values values, Body* body = nullptr,
+                            const std::optional<Share>& share = {});
 
 }  // namespace bench

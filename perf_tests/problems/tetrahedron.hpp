@@ -36,6 +36,17 @@ class Tetrahedron {
   /// The integral of phi_k.
   double integral(int k) const { return Order == 1 ? volume_ / 4 : k < 4 ? -volume_ / 20 : volume_ / 5; }
 
+  /// The integral of phi_k phi_l.
+  double product(int k, int l) const {
+    if (Order == 1) return volume_ / (k == l ? 10 : 20);
+    if (k > l) return product(l, k);
+    if (l < 4) return volume_ * (k == l ? 6 : 1) / 420;
+    const auto touches = [ends = mesh::edge_ends[l - 4]](int corner) { return corner == ends[0] || corner == ends[1]; };
+    if (k < 4) return volume_ * (touches(k) ? -4 : -6) / 420;
+    const auto [p, q] = mesh::edge_ends[k - 4];
+    return volume_ * (k == l ? 32 : touches(p) || touches(q) ? 16 : 8) / 420;
+  }
+
   /// The integral of grad phi_k . grad phi_l.
   double gradient_dot(int k, int l) const {
     double sum = 0;

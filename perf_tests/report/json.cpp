@@ -10,6 +10,8 @@ using Json = nlohmann::ordered_json;
 
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
 
+Json if_measured(double value) { return value > 0 ? Json(value) : Json(); }
+
 }  // namespace
 
 std::string valid_utf8(const std::string& text) { return Json::parse(dump(text)); }
@@ -29,7 +31,7 @@ std::string to_json(const Run& run) {
                          {"seconds", r.seconds},
                          {"spread", r.spread},
                          {"setup_seconds", r.setup_seconds},
-                         {"update_seconds", r.update_seconds > 0 ? Json(r.update_seconds) : Json()},
+                         {"update_seconds", if_measured(r.update_seconds)},
                          {"gflops", problem.gflops(r)},
                          {"gbs", r.bytes / r.seconds / 1e9},
                          {"error", r.verdict.error},
@@ -45,12 +47,18 @@ std::string to_json(const Run& run) {
                                {"waiting_seconds", r.phases->waiting},
                                {"reduction_seconds", r.phases->reductions}});
       }
+      if (!problem.partition.empty()) results.back()["partition"] = problem.partition;
       if (run.solver.empty()) continue;
       results.back().update({{"solver", run.solver},
                              {"preconditioner", run.preconditioner},
                              {"status", r.outcome.status},
                              {"iterations", r.outcome.iterations},
-                             {"relative_residual", r.verdict.error}});
+                             {"relative_residual", r.verdict.error},
+                             {"one_by_one_seconds", if_measured(r.one_by_one_seconds)},
+                             {"peak_bytes", if_measured(r.peak_bytes)},
+                             {"matrix_bytes", problem.matrix_bytes},
+                             {"notes", r.notes()}});
+      if (!r.outcome.eigenvalues.empty()) results.back()["eigenvalues"] = r.outcome.eigenvalues;
     }
     for (const Missing& m : problem.missing) {
       missing.push_back({{"problem", problem.name}, {"kernel", m.kernel}, {"reason", m.reason}});

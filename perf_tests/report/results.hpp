@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,18 @@ struct Result {
   Outcome outcome = {};  // of a solve
   double products = 1;
   std::optional<Phases> phases = {};  // of our kernels under mpirun
+  double peak_bytes = 0;              // of our solvers on all ranks, with the matrix
+  double one_by_one_seconds = 0;      // of our solvers, for several columns
+
+  /// The lines of the report that say why multigrid is a poor fit.
+  std::vector<std::string> notes() const {
+    std::vector<std::string> found;
+    std::istringstream lines(report);
+    for (std::string line; std::getline(lines, line);) {
+      if (line.starts_with("note:")) found.push_back(line);
+    }
+    return found;
+  }
 };
 
 struct Missing {
@@ -37,8 +50,11 @@ struct ProblemResults {
   std::string name, scalar, values;
   std::int64_t rows = 0, cols = 0, entries = 0;
   double flops = 0, vector_bytes = 0;
-  bool one_core_a_rank = true;  // as petsc and hypre always use
+  bool one_core_a_rank = true;  // or one GPU, as petsc and hypre always use
   Variant variant = {};
+  double matrix_bytes = 0;    // in CRS
+  bool counts_setup = false;  // in comparisons, since multigrid trades set-up against solve
+  std::string partition = {};
   std::vector<Result> results = {};
   std::vector<Missing> missing = {};
 
@@ -53,13 +69,17 @@ struct ProblemResults {
     return has_all_cores(a) && has_all_cores(b) && ((a.verdict.ok && b.verdict.ok) || (at_limit(a) && at_limit(b)));
   }
 
-  /// Over the fastest comparable peer, or 0.
-  double speedup(const Result& result) const {
+  /// The seconds that comparisons count.
+  double cost(const Result& result) const { return result.seconds + (counts_setup ? result.setup_seconds : 0); }
+
+  /// Over the fastest comparable peer, or over the one named; or 0.
+  double speedup(const Result& result, std::string_view peer = {}) const {
     double best = 0;
     for (const Result& r : results) {
-      if (is_peer(r.kernel) && are_comparable(result, r) && (best == 0 || r.seconds < best)) best = r.seconds;
+      const bool counts = peer.empty() ? is_peer(r.kernel) : r.kernel == peer;
+      if (counts && are_comparable(result, r) && (best == 0 || cost(r) < best)) best = cost(r);
     }
-    return best / result.seconds;
+    return best / cost(result);
   }
 };
 

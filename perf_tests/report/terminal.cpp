@@ -4,6 +4,7 @@
 #include <cinttypes>
 #include <cmath>
 #include <cstdio>
+#include <set>
 
 #include "report/report.hpp"
 
@@ -21,6 +22,7 @@ void print_heading(const ProblemResults& problem) {
   clear_progress();
   std::printf("\n%s: %" PRId64 " x %" PRId64 ", %" PRId64 " entries, %s\n", problem.name.c_str(), problem.rows,
               problem.cols, problem.entries, describe(problem).c_str());
+  if (!problem.partition.empty()) std::printf("  %s\n", problem.partition.c_str());
 }
 
 void print_speedup(double speedup) { speedup > 0 ? std::printf("%11.2fx", speedup) : std::printf("%12s", "-"); }
@@ -53,13 +55,37 @@ void print_payback(const ProblemResults& problem) {
   }
 }
 
-/// 0 unless both ran every problem.
+/// What the table of solves has no column for.
+void print_remarks(const ProblemResults& problem, bool explain) {
+  std::set<std::string> said;
+  for (const Result& r : problem.results) {
+    if (problem.counts_setup && r.update_seconds > 0 && problem.speedup(r) > 0) {
+      const double step = r.update_seconds + r.seconds;
+      std::printf("  %s: update plus solve takes %s, %.2fx the speed of the best peer's set-up plus solve\n",
+                  r.kernel.c_str(), duration(step).c_str(), problem.speedup(r) * problem.cost(r) / step);
+    }
+    if (r.one_by_one_seconds > 0) {
+      std::printf("  %s: one after another the %d columns take %s; at once they are %.2fx as fast\n", r.kernel.c_str(),
+                  problem.variant.columns, duration(r.one_by_one_seconds).c_str(), r.one_by_one_seconds / r.seconds);
+    }
+    if (!r.outcome.eigenvalues.empty()) {
+      std::printf("  %s: eigenvalues", r.kernel.c_str());
+      for (const double eigenvalue : r.outcome.eigenvalues) std::printf(" %.9g", eigenvalue);
+      std::printf("\n");
+    }
+    for (const std::string& note : r.notes()) {
+      if (!explain && said.insert(note).second) std::printf("  %s\n", note.c_str());
+    }
+  }
+}
+
+/// Without a `peer`, over each problem's best. 0 unless both ran every problem.
 double mean_speedup(const Run& run, std::string_view kernel, std::string_view peer) {
   double logarithms = 0;
   for (const ProblemResults& problem : run.problems) {
-    const Result *const ours = find_result(problem, kernel), *const theirs = find_result(problem, peer);
-    if (ours == nullptr || theirs == nullptr || !problem.are_comparable(*ours, *theirs)) return 0;
-    logarithms += std::log(theirs->seconds / ours->seconds);
+    const Result* const ours = find_result(problem, kernel);
+    if (ours == nullptr || problem.speedup(*ours, peer) == 0) return 0;
+    logarithms += std::log(problem.speedup(*ours, peer));
   }
   return std::exp(logarithms / static_cast<double>(run.problems.size()));
 }
@@ -126,36 +152,42 @@ void print_problem(const Machine& machine, const ProblemResults& problem, bool e
 
 void print_solves(const ProblemResults& problem, bool explain) {
   print_heading(problem);
-  std::printf("  %-15s %10s %7s %10s %10s %10s %9s %12s  %s\n", "kernel", "median", "spread", "iterations", "set-up",
-              "update", "residual", "vs best peer", "status");
+  std::printf("  %-15s %10s %7s %10s %10s %10s %10s %7s %9s %12s  %s\n", "kernel", "solve", "spread", "iterations",
+              "set-up", "both", "update", "memory", "residual", "vs best peer", "status");
 
   for (const Result& r : problem.results) {
-    std::printf("  %-15s %10s %6.1f%% %10d %10s %10s %9.1e ", r.kernel.c_str(), duration(r.seconds).c_str(),
+    std::printf("  %-15s %10s %6.1f%% %10d %10s %10s %10s ", r.kernel.c_str(), duration(r.seconds).c_str(),
                 100 * r.spread, r.outcome.iterations, duration(r.setup_seconds).c_str(),
-                r.update_seconds > 0 ? duration(r.update_seconds).c_str() : "-", r.verdict.error);
+                duration(r.setup_seconds + r.seconds).c_str(),
+                r.update_seconds > 0 ? duration(r.update_seconds).c_str() : "-");
+    r.peak_bytes > 0 ? std::printf("%6.2fx", r.peak_bytes / problem.matrix_bytes) : std::printf("%7s", "-");
+    std::printf(" %9.1e ", r.verdict.error);
     print_speedup(problem.speedup(r));
     std::printf("  %s%s%s%s\n", r.outcome.status.c_str(),
                 r.outcome.status == "converged" && !r.verdict.ok ? ", but failed the check" : "",
                 r.note.empty() ? "" : "     ", r.note.c_str());
   }
   print_missing_and_phases(problem);
+  print_remarks(problem, explain);
   print_reports(problem, explain);
 }
 
 void print_means(const Run& run) {
-  std::string heading = "\nGeometric means over " + std::to_string(run.problems.size()) + " problems\n";
+  std::string heading = "\nGeometric means over " + std::to_string(run.problems.size()) + " problems" +
+                        (run.problems[0].counts_setup ? ", of set-up plus solve\n" : "\n");
   for (const std::string_view kernel : kernel_names) {
-    bool started = false;
+    int peers = 0;
     for (const std::string_view peer : kernel_names) {
       const double mean =
           run.problems.size() > 1 && !is_peer(kernel) && is_peer(peer) ? mean_speedup(run, kernel, peer) : 0;
       if (mean == 0) continue;
-      if (!started) std::printf("%s  %-15s", heading.c_str(), std::string(kernel).c_str());
-      std::printf("%s %.2fx %s", started ? "," : "", mean, std::string(peer).c_str());
+      if (peers == 0) std::printf("%s  %-15s", heading.c_str(), std::string(kernel).c_str());
+      std::printf("%s %.2fx %s", peers > 0 ? "," : "", mean, std::string(peer).c_str());
       heading.clear();
-      started = true;
+      ++peers;
     }
-    if (started) std::printf("\n");
+    if (peers > 1) std::printf(", %.2fx the best on each", mean_speedup(run, kernel, {}));
+    if (peers > 0) std::printf("\n");
   }
 }
 

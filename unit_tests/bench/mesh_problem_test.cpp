@@ -106,7 +106,11 @@ TEST(BenchMeshProblems, ElasticityGivesLinearFieldsTheirEnergyAndWork) {
     const OnCube cube(family);
     EXPECT_NEAR(cube.energy([](double x, double, double) { return Point{x, 0, 0}; }), lambda + 2 * mu, 1e-12) << family;
     EXPECT_NEAR(cube.energy([](double x, double, double) { return Point{0, x, 2 * x}; }), 5 * mu, 1e-12) << family;
-    EXPECT_NEAR(cube.work(cube.body.load, [](double x, double, double) { return Point{7 * x, 5 * x, x}; }), 0.5, 1e-13);
+    EXPECT_NEAR(cube.work(cube.body.load.numbers,
+                          [](double x, double, double) {
+                            return Point{7 * x, 5 * x, x};
+                          }),
+                0.5, 1e-13);
   }
 }
 
@@ -121,13 +125,17 @@ TEST(BenchMeshProblems, QuadraticElasticityGivesQuadraticFieldsTheirEnergyAndWor
     return Point{x * x, x * y, 0};
   }),
               3 * lambda + mu * 11 / 3, 1e-12);
-  EXPECT_NEAR(cube.work(cube.body.load, [](double x, double y, double) { return Point{0, 0, x * y}; }), 0.25, 1e-13);
+  EXPECT_NEAR(cube.work(cube.body.load.numbers,
+                        [](double x, double y, double) {
+                          return Point{0, 0, x * y};
+                        }),
+              0.25, 1e-13);
 }
 
 TEST(BenchMeshProblems, RigidMotionsMeetNoForceAwayFromTheClamp) {
   for (const char* family : {"elasticity-p1", "elasticity-p2"}) {
     const OnCube cube(family);
-    EXPECT_EQ(cube.body.coordinates, cube.sampled([](double x, double y, double z) { return Point{x, y, z}; }));
+    EXPECT_EQ(cube.body.coordinates.numbers, cube.sampled([](double x, double y, double z) { return Point{x, y, z}; }));
     const auto force = cube.force([](double x, double y, double z) {
       return Point{1 + 2 * y - 3 * z, 4 - 2 * x + 5 * z, 6 + 3 * x - 5 * y};
     });
@@ -142,7 +150,7 @@ TEST(BenchMeshProblems, PoissonIsExactForFieldsOfItsOrder) {
   for (const int i : linear.rows_inside(0.17)) EXPECT_NEAR(flux[i], 0, 1e-13) << i;
   // Minus this field's Laplacian is the source of 1.
   const auto source = quadratic.force([](double x, double y, double z) { return Point{x * y + x * x - 1.5 * z * z}; });
-  for (const int i : quadratic.rows_inside(0.17)) EXPECT_NEAR(source[i], quadratic.body.load[i], 1e-13) << i;
+  for (const int i : quadratic.rows_inside(0.17)) EXPECT_NEAR(source[i], quadratic.body.load.numbers[i], 1e-13) << i;
 }
 
 TEST(BenchMeshProblems, AreNumberedIntoANarrowBandThatEndsAtTheLeastNode) {

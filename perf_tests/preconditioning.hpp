@@ -1,0 +1,155 @@
+// Our operator and its preconditioner as the command line asks for them, for solve and modes.
+#pragma once
+
+#include <nonzero/preconditioners/detail/inverse.hpp>
+
+#include "operands.hpp"
+#include "problems/tables.hpp"
+
+namespace bench {
+
+/// A kernel's product, which Chebyshev multiplies with, and the entries of the plain matrix.
+template <class Scalar>
+class WithEntries final : public nonzero::detail::LinearMap<Scalar, Exec> {
+  using Base = nonzero::detail::LinearMap<Scalar, Exec>;
+
+ public:
+  WithEntries(const Map<Scalar>& product, const Map<Scalar>& plain)
+      : Base(product->rows(), product->cols(), product->ranks()), product_(product), plain_(plain) {}
+
+  nonzero::detail::Index apply(const Exec& exec, nonzero::Op op, nonzero::detail::Columns<const Scalar> x,
+                               const nonzero::detail::Finish<Scalar>& finish,
+                               nonzero::detail::Columns<Scalar> y) const override {
+    return product_->apply(exec, op, x, finish, y);
+  }
+  const Base& native() const override { return product_->native(); }
+  nonzero::detail::Numbering numbering() const override { return product_->numbering(); }
+  std::shared_ptr<const nonzero::detail::SplitMatrix<Scalar, Exec>> entries(const Exec& exec) const override {
+    return plain_->entries(exec);
+  }
+
+ private:
+  Map<Scalar> product_, plain_;
+};
+
+template <class Scalar>
+struct Preconditioned {
+  nonzero::Operator<Scalar> A, M;
+  Solve solve;  // all but how to run it
+};
+
+template <class Scalar>
+class Preconditioning {
+  using Inverse = nonzero::detail::Inverse<Scalar, Exec>;
+
+ public:
+  /// Collective. Nothing here is timed: an application has it already.
+  explicit Preconditioning(const Operands<Scalar>& operands) : o_(operands), kind_(o_.options.preconditioner) {
+    if (!o_.options.uses_multigrid()) return;
+    const bool saddle = o_.options.preconditioner == "saddle-point";
+    const std::vector<int> own = saddle ? own_constraints() : std::vector<int>(), all = of_all_ranks(own);
+    std::vector<int> in_order = all;
+    std::sort(in_order.begin(), in_order.end());
+
+    near_null_space_ = o_.spread.own_part(near_null_space_as_made(in_order));
+    vectors_ = on_device<nonzero::detail::wide_t<Scalar>>(near_null_space_);
+    const nonzero::AmgOptions amg{.near_null_space = as_left(vectors_, o_.raw.rows, near_null_space_.columns),
+                                  .block_size = o_.options.blocksize};
+    kind_ = amg;
+    if (!saddle) return;
+    nonzero::SaddlePointOptions options{.amg = amg};
+    if (!o_.options.schur.empty()) options.schur = nonzero::SharedMatrix(on_ranks(own_schur_rows(own, all, in_order)));
+    kind_ = options;
+  }
+
+  /// This rank's rows.
+  const Table& near_null_space() const { return near_null_space_; }
+
+  /// For crs and tuned, the preconditioner gets just what it would from an application that passes that matrix.
+  Preconditioned<Scalar> set_up(std::string_view kernel) const {
+    const Stored<Scalar> stored = o_.store(kernel);
+    Map<Scalar> A = kernel == "crs" ? stored.with_entries() : map_of(stored.A);
+    if ((kernel != "crs" && kernel != "tuned") || o_.options.variant.mixed)
+      A = std::make_shared<const WithEntries<Scalar>>(map_of(stored.A), stored.with_entries());
+    const auto M = Inverse::build(Exec(), A, kind_);
+    const auto update = [M, A, of_matrix = stored.kernel.update] {
+      if (of_matrix) of_matrix();
+      M->update_values(Exec(), A);
+    };
+    return {stored.A,
+            nonzero::Operator<Scalar>(M),
+            {.run = {},
+             .matrix_bytes = stored.kernel.matrix_bytes,
+             .note = stored.kernel.note,
+             .report = [M, tuning = stored.kernel.report] { return tuning + M->report(); },
+             .update = update}};
+  }
+
+ private:
+  /// By their numbers in the problem as given. As SaddlePoint finds them, they have no diagonal entry, or a zero.
+  std::vector<int> own_constraints() const {
+    std::vector<int> rows;
+    for (int i = 0; i < o_.raw.rows; ++i) {
+      const auto row = o_.spread.A.view().row(i);
+      bool free = false;
+      for (int k = 0; k < row.size(); ++k) free |= row.column(k) == o_.raw.first_row + i && row.value(k) != Scalar(0);
+      if (!free) rows.push_back(o_.spread.original(o_.raw.first_row + i));
+    }
+    return rows;
+  }
+
+  /// A file may leave out the rows of the `constraints`, which are ascending.
+  Table near_null_space_as_made(const std::vector<int>& constraints) const {
+    using nonzero::detail::join;
+    const Options& options = o_.options;
+    const std::string& file = options.coordinates.empty() ? options.near_null_space : options.coordinates;
+    const int rows = o_.spread.global_rows, free_rows = rows - static_cast<int>(constraints.size());
+    Table table;
+    nonzero::detail::together(world().ranks, [&] {
+      if (!options.near_null_space.empty()) {
+        if (world().rank == 0) table = read_table<Scalar>(file);
+      } else if (o_.spread.body.coordinates.columns > 0) {
+        table = as_table(nonzero::rigid_body_modes(view_of(o_.spread.body.coordinates)));
+      }
+      if (file.empty() || world().rank > 0 || table.rows == rows) return;
+      if (table.rows != free_rows) {
+        throw nonzero::Error(join(file, " gives vectors of ", table.rows, " rows, but ", o_.results.name, " has ", rows,
+                                  free_rows < rows ? join(", or ", free_rows, " without its constraints") : ""));
+      }
+      std::vector<int> sources(rows);
+      for (int i = 0, next = 0; i < rows; ++i)
+        sources[i] = std::binary_search(constraints.begin(), constraints.end(), i) ? no_row : next++;
+      table = picked(table, sources);
+    });
+    return table;
+  }
+
+  /// The lists are of the constraints: this rank's, those of all ranks in turn, and the same ascending, as the file
+  /// has them.
+  HostMatrix<Scalar> own_schur_rows(std::vector<int> own, std::vector<int> all,
+                                    const std::vector<int>& in_order) const {
+    for (std::vector<int>* rows : {&own, &all}) {
+      for (int& row : *rows)
+        row = static_cast<int>(std::lower_bound(in_order.begin(), in_order.end(), row) - in_order.begin());
+    }
+    const std::vector<int> places = places_in(all);
+    HostMatrix<Scalar> part;
+    nonzero::detail::together(world().ranks, [&] {
+      const auto whole = nonzero::read_matrix_market<Scalar, Host>(o_.options.schur);
+      if (whole.rows() != std::ssize(all) || whole.cols() != whole.rows()) {
+        throw nonzero::Error(nonzero::detail::join(o_.options.schur, " is ", whole.rows(), " x ", whole.cols(),
+                                                   ", but ", o_.results.name, " has ", all.size(),
+                                                   " constraints, the rows with a zero on the diagonal"));
+      }
+      part = picked(whole, own, whole.cols(), [&](int column) { return places[column]; });
+    });
+    return part;
+  }
+
+  const Operands<Scalar>& o_;
+  nonzero::detail::InverseKind kind_;
+  Table near_null_space_;
+  Kokkos::View<nonzero::detail::wide_t<Scalar>*> vectors_;  // the same on the device
+};
+
+}  // namespace bench

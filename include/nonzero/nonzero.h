@@ -67,6 +67,17 @@ nz_status nz_vector_destroy(nz_vector* v);
 
 nz_status nz_copy(nz_array from, nz_array to);
 
+/* Several vectors. Column k is as the first, but starts k * step elements after it. */
+typedef struct nz_columns {
+  nz_array first;
+  int64_t count;
+  int64_t step;
+} nz_columns;
+
+/* One column after the other, with no gaps. */
+nz_columns nz_columns_s(const float* data, int64_t rows, int64_t count, nz_memory memory);
+nz_columns nz_columns_d(const double* data, int64_t rows, int64_t count, nz_memory memory);
+
 /* ---- Matrices ---- */
 
 typedef struct nz_matrix nz_matrix;
@@ -128,7 +139,15 @@ nz_status nz_multiply(const nz_matrix* A, nz_op op, double alpha, nz_array x, do
 
 typedef struct nz_solver nz_solver;
 
-enum { NZ_CONVERGED, NZ_ITERATION_LIMIT, NZ_STAGNATION, NZ_BREAKDOWN, NZ_NOT_POSITIVE_DEFINITE, NZ_NOT_FINITE };
+enum {
+  NZ_CONVERGED,
+  NZ_ITERATION_LIMIT,
+  NZ_STAGNATION,
+  NZ_BREAKDOWN,
+  NZ_NOT_POSITIVE_DEFINITE,
+  NZ_NOT_FINITE,
+  NZ_STOPPED /* by the monitor */
+};
 
 typedef struct nz_result {
   int status; /* NZ_CONVERGED, or why not */
@@ -136,20 +155,58 @@ typedef struct nz_result {
   double relative_residual;
 } nz_result;
 
-/* method is "cg", "bicgstab" or "gmres"; docs/solvers.md names the preconditioners. A solver follows its matrix
- * through tuning and new values, and keeps it alive. */
+/* method is "cg", "bicgstab", "gmres" or "minres"; docs/solvers.md names the preconditioners. A solver follows its
+ * matrix through tuning and new values, and keeps it alive. */
 nz_status nz_solver_create(nz_solver** solver, const nz_matrix* A, const char* method, const char* preconditioner);
 
 /* docs/c.md lists the options. */
 nz_status nz_solver_set(nz_solver* solver, const char* option, double value);
 
-/* For "amg" on elasticity: the 2 or 3 coordinates of each node in turn, in the matrix's precision. They are copied. */
+/* The values of the option "smoother". */
+enum { NZ_CHEBYSHEV, NZ_L1_JACOBI };
+
+/* For "amg" on elasticity: the 2 or 3 coordinates of each node in turn, in the matrix's precision. They are copied.
+ * For "saddle-point" they are those of K's nodes. */
 nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordinates);
+
+/* In place of coordinates: the vectors that the matrix, or K, nearly annihilates. They are copied. */
+nz_status nz_solver_set_near_null_space(nz_solver* solver, nz_columns vectors);
+
+/* For "saddle-point" on [K B'; B -C]: the rows of B, in place of those whose diagonal entry is zero or absent. They
+ * have 32 or 64 bits, and are copied. Across ranks, each lists its own, with `base` as the number of its first row. */
+nz_status nz_solver_set_constraints(nz_solver* solver, nz_array constraints, int base);
+
+/* For "saddle-point": a positive definite matrix that stands for B K^-1 B' + C. The solver follows it as it does A. */
+nz_status nz_solver_set_schur(nz_solver* solver, const nz_matrix* schur);
+
+typedef struct nz_iteration {
+  int number; /* 0 for the initial guess */
+  int column; /* of b */
+  double residual, relative_residual;
+} nz_iteration;
+
+/* Returns 0 to stop the solve. It cannot call Nonzero. */
+typedef int (*nz_monitor)(const nz_iteration* iteration, void* context);
+
+/* NULL removes it. */
+nz_status nz_solver_set_monitor(nz_solver* solver, nz_monitor monitor, void* context);
 
 /* x is the initial guess, and is ready on return. Not converging is a result, and no failure. */
 nz_status nz_solve_s(nz_solver* solver, const float* b, float* x, nz_memory memory, nz_result* result);
 nz_status nz_solve_d(nz_solver* solver, const double* b, double* x, nz_memory memory, nz_result* result);
 nz_status nz_solve(nz_solver* solver, nz_array b, nz_array x, nz_result* result);
+
+/* A system in each column. `results` has `result_count` elements, one for each. */
+nz_status nz_solve_columns(nz_solver* solver, nz_columns b, nz_columns x, nz_result* results, int64_t result_count);
+
+/* The smallest eigenvalues of A x = lambda M x, ascending, and their vectors: one for each column of x, which is the
+ * initial guess or zero. M may be NULL. It runs LOBPCG with the solver's preconditioner, tolerances and limit, and
+ * needs LAPACK. The result has the largest of the residuals. */
+nz_status nz_solve_modes(nz_solver* solver, const nz_matrix* M, nz_columns x, nz_array eigenvalues, nz_result* result);
+
+/* The preconditioner as the last solve had it, for people; empty before the first. It is valid until the solver is
+ * next asked for it, or destroyed. */
+nz_status nz_solver_report(nz_solver* solver, const char** report);
 
 nz_status nz_solver_destroy(nz_solver* solver);
 

@@ -1,4 +1,5 @@
-/* The C interface for a matrix across ranks. Every call on such a matrix, or on a solver of it, is collective. */
+/* The C interface for a matrix across ranks. Every call on such a matrix, or on a solver of it, is collective, but for
+ * the queries and nz_solver_set_monitor. */
 #ifndef NONZERO_MPI_H
 #define NONZERO_MPI_H
 

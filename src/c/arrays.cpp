@@ -3,6 +3,8 @@
 #include <any>
 #include <array>
 
+#include "core/column_ranges.hpp"
+
 namespace nonzero::c {
 
 using namespace detail;
@@ -45,6 +47,25 @@ void copy_on_host(const Strided<T>& from, const Strided<T>& to) {
   detail::wait_for(Host());
 }
 
+template <class T>
+void copy_on_host(const Columns<T>& from, const Columns<T>& to) {
+  for (Index k = 0; k < to.count; ++k) copy_on_host(from.column(k), to.column(k));
+}
+
+template <class T>
+void copy_on_device(const Exec& exec, const Columns<T>& from, const Columns<T>& to) {
+  for (Index k = 0; k < to.count; ++k) copy_vector(exec, from.column(k), to.column(k));
+}
+
+/// Either step may be negative.
+template <class T>
+Footprint memory_of(const Columns<T>& x) {
+  Footprint all = footprint_of(x.column(x.column_step < 0 ? x.count - 1 : 0));
+  all.columns = x.count;
+  all.column_step = sizeof(T) * std::abs(x.column_step);
+  return all;
+}
+
 }  // namespace
 
 nz_array resolved(const Session& session, const char* name, const nz_array& array) {
@@ -57,35 +78,45 @@ nz_array resolved(const Session& session, const char* name, const nz_array& arra
 }
 
 template <class T>
-Argument<T>::Argument(const Session& session, const char* name, const nz_array& array, Index length, const char* why)
+Argument<T>::Argument(const Session& session, const char* name, const nz_columns& columns, Index length,
+                      const char* why)
     : exec_(session.exec) {
-  const nz_array a = resolved(session, name, array);
+  const nz_array a = resolved(session, name, columns.first);
+  const Index count = columns.count;
+  const bool is_handle = columns.first.memory == NZ_VECTOR;
+  if (count < 0 || count > largest_index<int>)
+    refuse(name, " has ", count, " columns, but must have from 0 to ", largest_index<int>);
+  if (count > 1 && is_handle) refuse("the columns of ", name, " cannot be a vector handle; give its nz_vector_data");
   if (a.type != type_of<T>) refuse(name, " holds ", name_of(a.type), ", but must hold ", name_of(type_of<T>));
   if (a.length != length && a.length != NZ_ANY_LENGTH)
-    refuse(name, " has ", a.length, " elements, but needs ", length, " (", why, ")");
+    refuse(name, " has ", a.length, count == 1 ? " elements" : " rows", ", but needs ", length, " (", why, ")");
   if (length > 1 && a.stride == 0) refuse("the stride of ", name, " is 0");
-  elements_ = {static_cast<T*>(const_cast<void*>(a.data)), length, length > 1 ? a.stride : 1};
+  elements_ = {static_cast<T*>(const_cast<void*>(a.data)), length, count, length > 1 ? a.stride : 1,
+               count > 1 && length > 0 && columns.step != NZ_ANY_LENGTH ? columns.step : length};
   host_ = a.memory == NZ_HOST;
-  if (length == 0 || array.memory == NZ_VECTOR) return;
+  if (length == 0 || count == 0 || is_handle) return;
   required(name, elements_.data);
+  if (count > 1 && overlap(footprint_of(elements_.column(0)), memory_of(columns_from(elements_, 1, count - 1))))
+    refuse("the columns of ", name, " overlap in memory, with a stride of ", a.stride, " and a step of ", columns.step);
   if (host_ && !DeviceTraits<Host>::can_read(a.data)) refuse(name, " is said to be NZ_HOST, but is device memory");
   if (!host_ && !DeviceTraits<Exec>::can_read(a.data)) refuse(name, " is said to be NZ_DEVICE, but is host memory");
 }
 
 template <class T>
 Array<T, Exec> Argument<T>::shared_or_copied(const Array<T, Exec>& room) const {
-  const Index n = elements_.length;
-  if (!host_ && elements_.stride == 1) return Array<T, Exec>(elements_.data, n);
-  const auto copy = length(room) == n && !overlap(footprint(room), footprint_of(elements_))
+  const Strided<T> given = elements_.column(0);
+  const Index n = given.length;
+  if (!host_ && given.stride == 1) return Array<T, Exec>(given.data, n);
+  const auto copy = length(room) == n && !overlap(footprint(room), footprint_of(given))
                         ? room
                         : allocate<T, Exec>("Nonzero::matrix", n);
   if (!host_ || on_host<Exec>) {
-    copy_vector(exec_, elements_, Strided<T>{copy.data(), n});
+    copy_vector(exec_, given, Strided<T>{copy.data(), n});
   } else {
-    const auto packed = allocate<T, Host>("Nonzero::packed", elements_.stride == 1 ? 0 : n);
-    copy_on_host(elements_, Strided<T>{packed.data(), length(packed)});
-    Kokkos::deep_copy(exec_, copy, Array<const T, Host>(elements_.stride == 1 ? elements_.data : packed.data(), n));
-    detail::wait_for(exec_);  // before `packed` goes
+    const auto gapless = allocate<T, Host>("Nonzero::packed", given.stride == 1 ? 0 : n);
+    copy_on_host(given, Strided<T>{gapless.data(), length(gapless)});
+    Kokkos::deep_copy(exec_, copy, Array<const T, Host>(given.stride == 1 ? given.data : gapless.data(), n));
+    detail::wait_for(exec_);  // before `gapless` goes
   }
   detail::wait_for(exec_);
   return copy;
@@ -93,13 +124,13 @@ Array<T, Exec> Argument<T>::shared_or_copied(const Array<T, Exec>& room) const {
 
 template <class T>
 Array<T, Exec> Argument<T>::staged(Stage& stage, bool needs_values) const {
-  const Index n = elements_.length;
+  const Index n = elements_.rows * elements_.count;
   if (is_usable()) return Array<T, Exec>(elements_.data, n);
   const auto device = at_least<T>(exec_, stage.device, n);
   if (!host_ || on_host<Exec>) {
-    if (needs_values) copy_vector(exec_, elements_, Strided<T>{device.data(), n});
+    if (needs_values) copy_on_device(exec_, elements_, packed(device.data()));
   } else if (const auto pinned = at_least<T>(exec_, stage.pinned, n); needs_values) {
-    copy_on_host(elements_, Strided<T>{pinned.data(), n});
+    copy_on_host(elements_, packed(pinned.data()));
     Kokkos::deep_copy(exec_, device, pinned);
   }
   return device;
@@ -107,17 +138,17 @@ Array<T, Exec> Argument<T>::staged(Stage& stage, bool needs_values) const {
 
 template <class T>
 void Argument<T>::unstage(Stage& stage) const {
-  const Index n = elements_.length;
+  const Index n = elements_.rows * elements_.count;
   if (is_usable()) return release();
   const auto device = at_least<T>(exec_, stage.device, n);
   if (!host_ || on_host<Exec>) {
-    copy_vector(exec_, Strided<T>{device.data(), n}, elements_);
+    copy_on_device(exec_, packed(device.data()), elements_);
     return release();
   }
   const auto pinned = at_least<T>(exec_, stage.pinned, n);
   Kokkos::deep_copy(exec_, pinned, device);
   detail::wait_for(exec_);
-  copy_on_host(Strided<T>{pinned.data(), n}, elements_);
+  copy_on_host(packed(pinned.data()), elements_);
 }
 
 template <class T>
@@ -127,7 +158,7 @@ void Argument<T>::release() const {
 
 template <class T>
 bool Argument<T>::overlaps(const Argument& other) const {
-  return overlap(footprint_of(elements_), footprint_of(other.elements_));
+  return overlap(memory_of(elements_), memory_of(other.elements_));
 }
 
 template class Argument<float>;
@@ -145,6 +176,13 @@ nz_array nz_array_d(const double* data, int64_t length, nz_memory memory) {
   return {data, length, 1, NZ_DOUBLE, memory};
 }
 nz_array nz_array_of(const nz_vector* v) { return {v, 0, 1, NZ_DOUBLE, NZ_VECTOR}; }
+
+nz_columns nz_columns_s(const float* data, int64_t rows, int64_t count, nz_memory memory) {
+  return {nz_array_s(data, rows, memory), count, rows};
+}
+nz_columns nz_columns_d(const double* data, int64_t rows, int64_t count, nz_memory memory) {
+  return {nz_array_d(data, rows, memory), count, rows};
+}
 
 nz_status nz_vector_create(nz_vector** v, nz_type type, int64_t length) {
   return call("nz_vector_create", [&](Session& session) {

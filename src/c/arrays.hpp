@@ -19,17 +19,23 @@ nz_array unsized(const T* data, nz_memory memory) {
 /// With a vector handle replaced by its device memory.
 nz_array resolved(const Session& session, const char* name, const nz_array& array);
 
-/// An argument, checked to hold `length` elements of T. `why` gives the reason for that length.
+inline nz_columns one_column(const nz_array& array) { return {array, 1, 0}; }
+
+/// An argument, checked to hold `length` elements of T in each column. `why` gives the reason for that length.
 template <class T>
 class Argument {
  public:
-  Argument(const Session& session, const char* name, const nz_array& array, Index length, const char* why);
+  Argument(const Session& session, const char* name, const nz_columns& columns, Index length, const char* why);
+  Argument(const Session& session, const char* name, const nz_array& array, Index length, const char* why)
+      : Argument(session, name, one_column(array), length, why) {}
 
-  /// The caller's own memory if that is the device's and has no gaps; else a copy, in `room` if that is given.
+  /// Of one column: the caller's own memory if that is the device's and has no gaps; else a copy, in `room` if given.
   Array<T, Exec> shared_or_copied(const Array<T, Exec>& room = {}) const;
 
-  /// The caller's own memory if kernels can take it; else the stage's, filled if `needs_values`.
+  /// One column after the other: the caller's own memory if kernels can take it; else the stage's, filled if
+  /// `needs_values`.
   Array<T, Exec> staged(Stage& stage, bool needs_values = true) const;
+  detail::Columns<T> staged_columns(Stage& stage) const { return packed(staged(stage).data()); }
 
   /// Gives the caller what has been written to `staged(stage)`. Host memory is ready on return.
   void unstage(Stage& stage) const;
@@ -40,10 +46,13 @@ class Argument {
   bool overlaps(const Argument& other) const;
 
  private:
-  bool is_usable() const { return elements_.stride == 1 && (detail::on_host<Exec> || !host_); }
+  bool is_usable() const {
+    return elements_.row_step == 1 && elements_.column_step == elements_.rows && (detail::on_host<Exec> || !host_);
+  }
+  detail::Columns<T> packed(T* data) const { return {data, elements_.rows, elements_.count, 1, elements_.rows}; }
 
   const Exec& exec_;
-  detail::Strided<T> elements_;
+  detail::Columns<T> elements_;
   bool host_;
 };
 

@@ -5,9 +5,13 @@
 
 namespace nonzero::c {
 
+inline void check_base(int base) {
+  if (base != 0 && base != 1) refuse("the index base is ", base, ", but must be 0 or 1");
+}
+
 inline void check_shape(Index rows, Index cols, int base) {
   constexpr Index most = detail::largest_index<int>;
-  if (base != 0 && base != 1) refuse("the index base is ", base, ", but must be 0 or 1");
+  check_base(base);
   for (const auto& [name, count] : {std::pair("rows", rows), std::pair("cols", cols)}) {
     if (count < 0 || count > most) refuse(name, " is ", count, ", but must be from 0 to ", most);
   }

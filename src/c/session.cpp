@@ -15,6 +15,7 @@ struct Library {
   std::recursive_mutex mutex;  // Kokkos::finalize calls back
   std::unique_ptr<Session> session;
   bool started_kokkos = false, hooked = false, kokkos_ended = false;
+  bool in_call = false;  // another call would take its stages, or its solver
 };
 
 Library& library() {
@@ -105,6 +106,8 @@ nz_status guarded(const char* function, const std::function<void(Session&)>& wor
       throw Failure{Cause::not_initialized,
                     library().hooked ? "Nonzero or Kokkos has been finalized" : "nz_initialize has not been called"};
     }
+    if (std::exchange(library().in_call, true)) refuse("it cannot be called from a monitor");
+    const std::unique_ptr<Library, void (*)(Library*)> leave(&library(), [](Library* all) { all->in_call = false; });
     work(*library().session);
   });
 }

@@ -1,143 +1,127 @@
-// An nz_solver: a Solver that follows its matrix through tuning and new values.
-#include <nonzero/preconditioners/detail/inverse.hpp>
-#include <nonzero/solvers/solver.hpp>
+// The calls on a solver. They take the caller's arguments, so that what one rank gets wrong is an error on all.
+#include "c/solver.hpp"
 
-#include "c/matrix.hpp"
+#include "c/indices.hpp"
 
 namespace nonzero::c {
 namespace {
 
 static_assert(NZ_CONVERGED == static_cast<int>(SolveStatus::converged) &&
-              NZ_NOT_FINITE == static_cast<int>(SolveStatus::not_finite));
+              NZ_STOPPED == static_cast<int>(SolveStatus::stopped));
 
-struct SolverObject : Object {
-  SolveOptions options;
-  AmgOptions amg;  // its block_size is block-jacobi's too
-  IluOptions ilu;
-  bool keep_preconditioner = false;
-  bool set_up = false;  // with the options as they are
+constexpr const char* by_rows = "the rows of A";
 
-  virtual void solve(Session& session, const nz_array& b, const nz_array& x, nz_result* result) = 0;
-  virtual void set_coordinates(Session& session, int axes, const nz_array& coordinates) = 0;
+/// Calls `work(session, solver)` with the SolverOf that the handle stands for.
+template <class Work>
+nz_status call_on(const char* function, const nz_solver* handle, const Work& work) {
+  return call(function, [&](Session& session) {
+    const auto any = session.find<SolverObject>("solver", handle);
+    with_scalar(any->type, [&]<class Scalar>(Scalar) { work(session, static_cast<SolverOf<Scalar>&>(*any)); });
+  });
+}
 
-  void set(std::string_view option, double value) {
-    const auto whole = [&] {
-      if (!(std::abs(value) <= detail::largest_index<int>) || value != std::floor(value))
-        refuse(option, " is ", value, ", but must be a whole number up to ", detail::largest_index<int>);
-      return static_cast<int>(value);
-    };
-    const auto flag = [&] {
-      if (value != 0 && value != 1) refuse(option, " is ", value, ", but must be 0 or 1");
-      return value == 1;
-    };
-    SolveOptions next = options;
-    AmgOptions next_amg = amg;
-    IluOptions next_ilu = ilu;
-    if (option == "rtol") {
-      next.rtol = value;
-    } else if (option == "atol") {
-      next.atol = value;
-    } else if (option == "max_iterations") {
-      next.max_iterations = whole();
-    } else if (option == "restart") {
-      next.restart = whole();
-    } else if (option == "preconditioned_residual") {
-      next.preconditioned_residual = flag();
-    } else if (option == "keep_preconditioner") {
-      keep_preconditioner = flag();
-    } else if (option == "block_size") {
-      next_amg.block_size = whole();
-    } else if (option == "strength_threshold") {
-      next_amg.strength_threshold = value;
-    } else if (option == "single_precision") {
-      next_amg.single_precision = flag();
-    } else if (option == "shift") {
-      next_ilu.shift = value;
-    } else {
-      refuse("there is no option '", option, "'");
-    }
-    detail::check("Solver", next);
-    detail::check(next_amg);
-    detail::check(next_ilu);
-    const auto of_set_up = [](const AmgOptions& a, const IluOptions& i) {
-      return std::tie(a.block_size, a.strength_threshold, a.single_precision, i.shift);
-    };
-    if (of_set_up(next_amg, next_ilu) != of_set_up(amg, ilu)) set_up = false;
-    std::tie(options, amg, ilu) = std::tie(next, next_amg, next_ilu);
-  }
-};
+/// Another matrix, which has to go with A.
+template <class Scalar>
+std::shared_ptr<MatrixOf<Scalar>> take_matrix(const Session& session, const char* name, const nz_matrix* handle,
+                                              const MatrixOf<Scalar>& A) {
+  const auto other = session.find<MatrixObject>(name, handle);
+  const auto rank_count = [](const MatrixObject& matrix) { return matrix.ranks ? matrix.ranks->size() : 1; };
+  if (other->type != A.type) refuse(name, " has another precision than A");
+  if (rank_count(*other) != rank_count(A))
+    refuse(name, " is on ", rank_count(*other), " of the ranks, but A is on ", rank_count(A));
+  return std::static_pointer_cast<MatrixOf<Scalar>>(other);
+}
+
+/// Of a near null space. Under "saddle-point" they may be those of K, which only the set-up knows.
+template <class Scalar>
+Index rows_for_multigrid(const Session& session, const SolverOf<Scalar>& solver, const char* name,
+                         const nz_array& array) {
+  const Index given = resolved(session, name, array).length, all = solver.matrix().rows;
+  return solver.options.preconditioner == "saddle-point" && given != NZ_ANY_LENGTH && given < all ? given : all;
+}
 
 template <class Scalar>
-class SolverOf final : public SolverObject {
- public:
-  SolverOf(std::shared_ptr<MatrixOf<Scalar>> A, std::string method, std::string preconditioner)
-      : A_(std::move(A)), method_(std::move(method)), preconditioner_(std::move(preconditioner)) {
-    // These refuse a wrong name or shape at once.
-    together(A_->ranks.get(), [&] { detail::require_available(detail::kind_named(preconditioner_)); });
-    solver_ = Solver<Scalar>(method_, A_->as_operator());
-  }
+NearNullSpace take_coordinates(const Session& session, const SolverOf<Scalar>& solver, int axes,
+                               const nz_array& coordinates) {
+  if (axes != 2 && axes != 3) refuse("axes is ", axes, ", but must be 2 or 3");
+  const Index rows = rows_for_multigrid(session, solver, "coordinates", coordinates);
+  if (rows % axes != 0) refuse("the coordinates are for ", rows, " rows, which are not ", axes, " for each node");
+  const auto all = Argument<Scalar>(session, "coordinates", coordinates, rows, by_rows).shared_or_copied();
+  return rigid_body_modes(session.exec,
+                          Kokkos::View<const Scalar**, Kokkos::LayoutRight>(all.data(), rows / axes, axes));
+}
 
-  void solve(Session& session, const nz_array& b, const nz_array& x, nz_result* result) override {
-    std::optional<Argument<Scalar>> in, out;
-    Array<Scalar, Exec> given, guess;
-    together(A_->ranks.get(), [&] {
-      required("result", result);
-      in.emplace(session, "b", b, A_->rows, "the rows of A");
-      out.emplace(session, "x", x, A_->cols, "the columns of A");
-      if (in->overlaps(*out)) refuse("b and x overlap in memory");
-      given = in->staged(session.input);
-      guess = out->staged(session.output);
-      detail::wait_for(session.exec);
-    });
-    follow(session.exec);
-    const SolveResult found = solver_.solve(session.exec, given, guess, options);
-    out->unstage(session.output);
+template <class Scalar>
+NearNullSpace take_vectors(const Session& session, const SolverOf<Scalar>& solver, const nz_columns& vectors) {
+  const Index rows = rows_for_multigrid(session, solver, "vectors", vectors.first);
+  Stage stage;  // the session's would stay this large
+  const auto given = Argument<Scalar>(session, "vectors", vectors, rows, by_rows).staged(stage);
+  const Kokkos::View<Scalar**, Kokkos::LayoutLeft> copy(
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, "Nonzero::near_null_space"), rows, vectors.count);
+  Kokkos::deep_copy(session.exec, Array<Scalar, Exec>(copy.data(), given.size()), given);
+  detail::wait_for(session.exec);
+  return copy;
+}
+
+RowList take_constraints(const Session& session, const nz_array& constraints, Index rows, int base) {
+  check_base(base);
+  const Index count = resolved(session, "constraints", constraints).length;
+  if (count == NZ_ANY_LENGTH) refuse("constraints needs a length");
+  if (constraints.type == NZ_INT64) return take_indices<Index>(session, "constraints", constraints, count, rows, base);
+  return take_indices<int>(session, "constraints", constraints, count, rows, base);
+}
+
+template <class Scalar>
+void solve(Session& session, SolverOf<Scalar>& solver, const nz_columns& b, const nz_columns& x, nz_result* results,
+           Index result_count) {
+  std::optional<Argument<Scalar>> in, out;
+  detail::Columns<Scalar> given, guess;
+  together(solver.ranks(), [&] {
+    if (result_count > 0) required("result", results);
+    in.emplace(session, "b", b, solver.matrix().rows, by_rows);
+    out.emplace(session, "x", x, solver.matrix().cols, "the columns of A");
+    if (x.count != b.count) refuse("b has ", b.count, " columns, but x has ", x.count);
+    if (result_count != b.count) refuse("b has ", b.count, " columns, but there are ", result_count, " results");
+    if (in->overlaps(*out)) refuse("b and x overlap in memory");
+    given = in->staged_columns(session.input);
+    guess = out->staged_columns(session.output);
     detail::wait_for(session.exec);
-    *result = {static_cast<int>(found.status), found.iterations, found.relative_residual};
-  }
+  });
+  const std::vector<SolveResult> found = solver.solve(session.exec, given, guess);
+  out->unstage(session.output);
+  detail::wait_for(session.exec);
+  for (Index k = 0; k < result_count; ++k)
+    results[k] = {static_cast<int>(found[k].status), found[k].iterations, found[k].relative_residual};
+}
 
-  void set_coordinates(Session& session, int axes, const nz_array& coordinates) override {
-    NearNullSpace modes;
-    together(A_->ranks.get(), [&] {
-      if (axes != 2 && axes != 3) refuse("axes is ", axes, ", but must be 2 or 3");
-      if (A_->rows % axes != 0) refuse("A has ", A_->rows, " rows, which are not ", axes, " for each node");
-      const auto all =
-          Argument<Scalar>(session, "coordinates", coordinates, A_->rows, "the rows of A").shared_or_copied();
-      modes = rigid_body_modes(session.exec,
-                               Kokkos::View<const Scalar**, Kokkos::LayoutRight>(all.data(), A_->rows / axes, axes));
-    });
-    amg.near_null_space = modes;
-    amg.block_size = axes;
-    set_up = false;
+template <class Scalar>
+void solve_modes(Session& session, SolverOf<Scalar>& solver, const nz_matrix* M, const nz_columns& x,
+                 const nz_array& eigenvalues, nz_result* result) {
+  std::shared_ptr<MatrixOf<Scalar>> mass;
+  std::optional<Argument<Scalar>> vectors, values;
+  detail::Columns<Scalar> guess;
+  Array<Scalar, Exec> room;
+  together(solver.ranks(), [&] {
+    required("result", result);
+    if (M != nullptr) mass = take_matrix(session, "M", M, solver.matrix());
+    vectors.emplace(session, "x", x, solver.matrix().rows, by_rows);
+    values.emplace(session, "eigenvalues", eigenvalues, x.count, "the columns of x");
+    if (values->overlaps(*vectors)) refuse("eigenvalues and x overlap in memory");
+    guess = vectors->staged_columns(session.output);
+    room = values->staged(session.input, false);
+    detail::wait_for(session.exec);
+  });
+  const EigenResult found = solver.solve_modes(session.exec, mass, guess);
+  const std::vector<Scalar> rounded(found.eigenvalues.begin(), found.eigenvalues.end());
+  Kokkos::deep_copy(session.exec, room, Kokkos::View<const Scalar*, Kokkos::HostSpace>(rounded.data(), rounded.size()));
+  values->unstage(session.input);
+  vectors->unstage(session.output);
+  detail::wait_for(session.exec);
+  *result = {static_cast<int>(found.status), found.iterations, 0};
+  for (const double residual : found.relative_residuals) {
+    if (std::isnan(residual) || residual > result->relative_residual) result->relative_residual = residual;
   }
-
- private:
-  void follow(const Exec& exec) {
-    const bool retuned = tunings_ != A_->tunings;
-    if (!set_up) {
-      M_ = detail::Inverse<Scalar, Exec>::build(exec, A_->with_entries(exec), kind());
-    } else if ((updates_ != A_->updates && !keep_preconditioner) || (retuned && preconditioner_ == "chebyshev")) {
-      M_->update_values(exec, A_->with_entries(exec));
-    }
-    if (!set_up || !keep_preconditioner) updates_ = A_->updates;
-    if (!set_up || retuned) solver_ = Solver<Scalar>(method_, A_->as_operator(), Operator<Scalar>(M_));
-    tunings_ = A_->tunings;
-    set_up = true;
-  }
-
-  detail::InverseKind kind() const {
-    if (preconditioner_ == "block-jacobi") return BlockJacobiOptions{amg.block_size};
-    if (preconditioner_ == "ilu") return ilu;
-    if (preconditioner_ == "amg") return amg;
-    return preconditioner_;
-  }
-
-  std::shared_ptr<MatrixOf<Scalar>> A_;
-  std::string method_, preconditioner_;
-  std::shared_ptr<detail::Inverse<Scalar, Exec>> M_;
-  Solver<Scalar> solver_;
-  Index tunings_ = 0, updates_ = 0;
-};
+}
 
 }  // namespace
 }  // namespace nonzero::c
@@ -158,26 +142,82 @@ nz_status nz_solver_create(nz_solver** solver, const nz_matrix* A, const char* m
 }
 
 nz_status nz_solver_set(nz_solver* solver, const char* option, double value) {
-  return call("nz_solver_set", [&](Session& session) {
-    session.find<SolverObject>("solver", solver)->set(&required("option", option), value);
+  return call_on("nz_solver_set", solver, [&](Session&, auto& own) {
+    own.change([&](Options& options) { options.set(&required("option", option), value); });
   });
 }
 
 nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordinates) {
-  return call("nz_solver_set_coordinates", [&](Session& session) {
-    session.find<SolverObject>("solver", solver)->set_coordinates(session, axes, coordinates);
+  return call_on("nz_solver_set_coordinates", solver, [&](Session& session, auto& own) {
+    require_same(own.ranks(), "axes", axes);
+    own.change([&](Options& options) {
+      options.amg.near_null_space = take_coordinates(session, own, axes, coordinates);
+      options.amg.block_size = axes;
+    });
+    own.set_up = false;
+  });
+}
+
+nz_status nz_solver_set_near_null_space(nz_solver* solver, nz_columns vectors) {
+  return call_on("nz_solver_set_near_null_space", solver, [&](Session& session, auto& own) {
+    own.change([&](Options& options) { options.amg.near_null_space = take_vectors(session, own, vectors); });
+    own.set_up = false;
+  });
+}
+
+nz_status nz_solver_set_constraints(nz_solver* solver, nz_array constraints, int base) {
+  return call_on("nz_solver_set_constraints", solver, [&](Session& session, auto& own) {
+    const Index rows = own.matrix().rows;
+    own.change([&](Options& options) { options.constraints = take_constraints(session, constraints, rows, base); });
+    own.set_up = false;
+  });
+}
+
+nz_status nz_solver_set_schur(nz_solver* solver, const nz_matrix* schur) {
+  return call_on("nz_solver_set_schur", solver, [&]<class Scalar>(Session& session, SolverOf<Scalar>& own) {
+    std::shared_ptr<MatrixOf<Scalar>> taken;
+    together(own.ranks(), [&] { taken = take_matrix(session, "schur", schur, own.matrix()); });
+    own.set_schur(taken);
+  });
+}
+
+nz_status nz_solver_set_monitor(nz_solver* solver, nz_monitor monitor, void* context) {
+  return call("nz_solver_set_monitor", [&](Session& session) {
+    const nonzero::Monitor relay = [=](const nonzero::Iteration& step) {
+      const nz_iteration iteration = {step.number, step.column, step.residual, step.relative_residual};
+      return monitor(&iteration, context) != 0;
+    };
+    session.find<SolverObject>("solver", solver)->options.solve.monitor = monitor != nullptr ? relay : nullptr;
   });
 }
 
 nz_status nz_solve(nz_solver* solver, nz_array b, nz_array x, nz_result* result) {
-  return call("nz_solve",
-              [&](Session& session) { session.find<SolverObject>("solver", solver)->solve(session, b, x, result); });
+  return call_on("nz_solve", solver,
+                 [&](Session& session, auto& own) { solve(session, own, one_column(b), one_column(x), result, 1); });
 }
 nz_status nz_solve_s(nz_solver* solver, const float* b, float* x, nz_memory memory, nz_result* result) {
   return nz_solve(solver, unsized(b, memory), unsized(x, memory), result);
 }
 nz_status nz_solve_d(nz_solver* solver, const double* b, double* x, nz_memory memory, nz_result* result) {
   return nz_solve(solver, unsized(b, memory), unsized(x, memory), result);
+}
+
+nz_status nz_solve_columns(nz_solver* solver, nz_columns b, nz_columns x, nz_result* results, int64_t result_count) {
+  return call_on("nz_solve_columns", solver,
+                 [&](Session& session, auto& own) { solve(session, own, b, x, results, result_count); });
+}
+
+nz_status nz_solve_modes(nz_solver* solver, const nz_matrix* M, nz_columns x, nz_array eigenvalues, nz_result* result) {
+  return call_on("nz_solve_modes", solver,
+                 [&](Session& session, auto& own) { solve_modes(session, own, M, x, eigenvalues, result); });
+}
+
+nz_status nz_solver_report(nz_solver* solver, const char** report) {
+  return call_on("nz_solver_report", solver, [&](Session&, auto& own) {
+    const char*& text = required("report", report);
+    own.report = own.describe_preconditioner();
+    text = own.report.c_str();
+  });
 }
 
 nz_status nz_solver_destroy(nz_solver* solver) {

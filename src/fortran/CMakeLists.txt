@@ -1,4 +1,4 @@
-nonzero_add_library(fortran bindings.f90 matrices.f90 nonzero.f90 passing.f90 solvers.f90 vectors.f90)
+nonzero_add_library(fortran bindings.f90 matrices.f90 monitors.f90 nonzero.f90 passing.f90 solvers.f90 vectors.f90)
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 set_target_properties(nonzero_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules} Fortran_PREPROCESS OFF)
 target_include_directories(nonzero_fortran

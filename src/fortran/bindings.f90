@@ -8,12 +8,23 @@ module nonzero_bindings
   integer(c_int), parameter :: NZ_FLOAT = 0, NZ_DOUBLE = 1, NZ_INT32 = 2, NZ_INT64 = 3
   integer(c_int), parameter :: NZ_HOST = 0, NZ_DEVICE = 1, NZ_HANDLE = 2
   integer(c_int), parameter :: NZ_CONVERGED = 0, NZ_ITERATION_LIMIT = 1, NZ_STAGNATION = 2, NZ_BREAKDOWN = 3, &
-                               NZ_NOT_POSITIVE_DEFINITE = 4, NZ_NOT_FINITE = 5
+                               NZ_NOT_POSITIVE_DEFINITE = 4, NZ_NOT_FINITE = 5, NZ_STOPPED = 6
+  integer(c_int), parameter :: NZ_CHEBYSHEV = 0, NZ_L1_JACOBI = 1
 
   type, bind(c) :: nz_array
     type(c_ptr) :: data
     integer(c_int64_t) :: length, stride
     integer(c_int) :: type, memory
+  end type
+
+  type, bind(c) :: nz_columns
+    type(nz_array) :: first
+    integer(c_int64_t) :: count, step
+  end type
+
+  type, bind(c) :: nz_iteration
+    integer(c_int) :: number, column
+    real(c_double) :: residual, relative_residual
   end type
 
   type, bind(c) :: nz_result
@@ -149,6 +160,45 @@ module nonzero_bindings
       type(c_ptr), value :: solver
       integer(c_int), value :: axes
       type(nz_array), value :: coordinates
+    end function
+    integer(c_int) function c_solver_set_near_null_space(solver, vectors) bind(c, name='nz_solver_set_near_null_space')
+      import
+      type(c_ptr), value :: solver
+      type(nz_columns), value :: vectors
+    end function
+    integer(c_int) function c_solver_set_constraints(solver, constraints, base) bind(c, name='nz_solver_set_constraints')
+      import
+      type(c_ptr), value :: solver
+      type(nz_array), value :: constraints
+      integer(c_int), value :: base
+    end function
+    integer(c_int) function c_solver_set_schur(solver, schur) bind(c, name='nz_solver_set_schur')
+      import
+      type(c_ptr), value :: solver, schur
+    end function
+    integer(c_int) function c_solver_set_monitor(solver, monitor, context) bind(c, name='nz_solver_set_monitor')
+      import
+      type(c_ptr), value :: solver, context
+      type(c_funptr), value :: monitor
+    end function
+    integer(c_int) function c_solver_report(solver, answer) bind(c, name='nz_solver_report')
+      import
+      type(c_ptr), value :: solver
+      type(c_ptr), intent(inout) :: answer
+    end function
+    integer(c_int) function c_solve_columns(solver, b, x, results, result_count) bind(c, name='nz_solve_columns')
+      import
+      type(c_ptr), value :: solver
+      type(nz_columns), value :: b, x
+      type(nz_result), intent(inout) :: results(*)
+      integer(c_int64_t), value :: result_count
+    end function
+    integer(c_int) function c_solve_modes(solver, M, x, eigenvalues, result) bind(c, name='nz_solve_modes')
+      import
+      type(c_ptr), value :: solver, M
+      type(nz_columns), value :: x
+      type(nz_array), value :: eigenvalues
+      type(nz_result), intent(inout) :: result
     end function
     integer(c_int) function c_solve(solver, b, x, result) bind(c, name='nz_solve')
       import

@@ -2,14 +2,17 @@
 module nonzero
   use nonzero_passing
   use nonzero_matrices
+  use nonzero_monitors
   use nonzero_solvers
   use nonzero_vectors
   implicit none
   private
   public :: nz_initialize, nz_finalize, nz_synchronize, nz_matrix, nz_vector, nz_solver, nz_result
-  public :: NZ_HOST, NZ_DEVICE
+  public :: nz_iteration, nz_monitor
+  public :: NZ_HOST, NZ_DEVICE, NZ_CHEBYSHEV, NZ_L1_JACOBI
   public :: NZ_SUCCESS, NZ_INVALID_ARGUMENT, NZ_INVALID_HANDLE, NZ_NOT_INITIALIZED, NZ_OUT_OF_MEMORY, NZ_FAILURE
-  public :: NZ_CONVERGED, NZ_ITERATION_LIMIT, NZ_STAGNATION, NZ_BREAKDOWN, NZ_NOT_POSITIVE_DEFINITE, NZ_NOT_FINITE
+  public :: NZ_CONVERGED, NZ_ITERATION_LIMIT, NZ_STAGNATION, NZ_BREAKDOWN, NZ_NOT_POSITIVE_DEFINITE, NZ_NOT_FINITE, &
+            NZ_STOPPED
 
 contains
 

@@ -7,6 +7,7 @@ module nonzero_passing
   ! An array or a section where it lies. It reads no element, so the array may be in device memory.
   interface describe
     module procedure describe_float, describe_double, describe_int32, describe_int64
+    module procedure describe_float_columns, describe_double_columns
   end interface
 
 contains
@@ -33,6 +34,18 @@ contains
     integer(c_int64_t), intent(in), target :: a(:)
     integer(c_int), parameter :: type = NZ_INT64
     include 'describe.inc'
+  end function
+
+  type(nz_columns) function describe_float_columns(a, memory) result(columns)
+    real(c_float), intent(in), target :: a(:, :)
+    integer(c_int), parameter :: type = NZ_FLOAT
+    include 'describe_columns.inc'
+  end function
+
+  type(nz_columns) function describe_double_columns(a, memory) result(columns)
+    real(c_double), intent(in), target :: a(:, :)
+    integer(c_int), parameter :: type = NZ_DOUBLE
+    include 'describe_columns.inc'
   end function
 
   integer(c_int) function given_or(given, default)

@@ -2,6 +2,7 @@
 module nonzero_solvers
   use nonzero_passing
   use nonzero_matrices
+  use nonzero_monitors
   use nonzero_vectors
   implicit none
   private
@@ -10,11 +11,18 @@ module nonzero_solvers
   type :: nz_solver
     type(c_ptr) :: handle = c_null_ptr
   contains
-    procedure :: create, set, destroy
+    procedure :: create, set, set_constraints, set_schur, destroy
+    procedure :: report => report_preconditioner
     procedure, private :: set_coordinates_s, set_coordinates_d
     generic :: set_coordinates => set_coordinates_s, set_coordinates_d
+    procedure, private :: set_near_null_space_s, set_near_null_space_d
+    generic :: set_near_null_space => set_near_null_space_s, set_near_null_space_d
     procedure, private :: solve_ss, solve_dd, solve_vv, solve_sv, solve_dv, solve_vs, solve_vd
     generic :: solve => solve_ss, solve_dd, solve_vv, solve_sv, solve_dv, solve_vs, solve_vd
+    procedure, private :: solve_columns_s, solve_columns_d
+    generic :: solve => solve_columns_s, solve_columns_d
+    procedure, private :: solve_modes_s, solve_modes_d
+    generic :: solve_modes => solve_modes_s, solve_modes_d
   end type
 
 contains
@@ -33,12 +41,14 @@ contains
   end subroutine
 
   subroutine set(solver, option, value, stat, errmsg)
+    use, intrinsic :: ieee_arithmetic, only: ieee_value, ieee_quiet_nan
     class(nz_solver), intent(inout) :: solver
     character(*), intent(in) :: option
     class(*), intent(in) :: value
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double) :: number
+    integer(c_int) :: status
     logical :: known
     known = .true.
     select type (value)
@@ -47,8 +57,10 @@ contains
     class default
       number = as_double(value, 0.0_c_double, known)
     end select
+    if (.not. known) number = ieee_value(number, ieee_quiet_nan)  ! which the other ranks then refuse too
+    status = c_solver_set(solver%handle, trim(option)//c_null_char, number)
     if (known) then
-      call check(c_solver_set(solver%handle, trim(option)//c_null_char, number), stat, errmsg)
+      call check(status, stat, errmsg)
     else
       call report(NZ_INVALID_ARGUMENT, 'set: '//trim(option)//' must be real, integer or logical', stat, errmsg)
     end if
@@ -64,47 +76,114 @@ contains
     include 'set_coordinates.inc'
   end subroutine
 
-  subroutine solve_ss(solver, b, x, result, memory, x_memory, stat, errmsg)
+  subroutine set_near_null_space_s(solver, vectors, memory, stat, errmsg)
+    real(c_float), intent(in), target :: vectors(:, :)
+    include 'set_near_null_space.inc'
+  end subroutine
+
+  subroutine set_near_null_space_d(solver, vectors, memory, stat, errmsg)
+    real(c_double), intent(in), target :: vectors(:, :)
+    include 'set_near_null_space.inc'
+  end subroutine
+
+  subroutine set_constraints(solver, constraints, base, memory, stat, errmsg)
+    class(nz_solver), intent(inout) :: solver
+    integer(c_int32_t), intent(in), target :: constraints(:)
+    integer, intent(in), optional :: base, memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(c_solver_set_constraints(solver%handle, describe(constraints, memory), given_or(base, 1)), stat, errmsg)
+  end subroutine
+
+  subroutine set_schur(solver, schur, stat, errmsg)
+    class(nz_solver), intent(inout) :: solver
+    type(nz_matrix), intent(in) :: schur
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(c_solver_set_schur(solver%handle, schur%handle), stat, errmsg)
+  end subroutine
+
+  subroutine solve_ss(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
     real(c_float), intent(in), target :: b(:)
     real(c_float), intent(inout), target :: x(:)
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_dd(solver, b, x, result, memory, x_memory, stat, errmsg)
+  subroutine solve_dd(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
     real(c_double), intent(in), target :: b(:)
     real(c_double), intent(inout), target :: x(:)
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_vv(solver, b, x, result, memory, x_memory, stat, errmsg)
+  subroutine solve_vv(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
     type(nz_vector), intent(in) :: b
     type(nz_vector), intent(inout) :: x
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_sv(solver, b, x, result, memory, x_memory, stat, errmsg)
+  subroutine solve_sv(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
     real(c_float), intent(in), target :: b(:)
     type(nz_vector), intent(inout) :: x
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_dv(solver, b, x, result, memory, x_memory, stat, errmsg)
+  subroutine solve_dv(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
     real(c_double), intent(in), target :: b(:)
     type(nz_vector), intent(inout) :: x
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_vs(solver, b, x, result, memory, x_memory, stat, errmsg)
+  subroutine solve_vs(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
     type(nz_vector), intent(in) :: b
     real(c_float), intent(inout), target :: x(:)
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_vd(solver, b, x, result, memory, x_memory, stat, errmsg)
+  subroutine solve_vd(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
     type(nz_vector), intent(in) :: b
     real(c_double), intent(inout), target :: x(:)
     include 'solve.inc'
   end subroutine
+
+  subroutine solve_columns_s(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
+    real(c_float), intent(in), target :: b(:, :)
+    real(c_float), intent(inout), target :: x(:, :)
+    include 'solve_columns.inc'
+  end subroutine
+
+  subroutine solve_columns_d(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
+    real(c_double), intent(in), target :: b(:, :)
+    real(c_double), intent(inout), target :: x(:, :)
+    include 'solve_columns.inc'
+  end subroutine
+
+  subroutine solve_modes_s(solver, x, eigenvalues, result, M, memory, stat, errmsg)
+    real(c_float), intent(inout), target :: x(:, :), eigenvalues(:)
+    include 'solve_modes.inc'
+  end subroutine
+
+  subroutine solve_modes_d(solver, x, eigenvalues, result, M, memory, stat, errmsg)
+    real(c_double), intent(inout), target :: x(:, :), eigenvalues(:)
+    include 'solve_modes.inc'
+  end subroutine
+
+  ! C takes null for no matrix, so one that was never created gets a number that is no handle.
+  type(c_ptr) function handle_if_present(M) result(handle)
+    type(nz_matrix), intent(in), optional :: M
+    handle = c_null_ptr
+    if (.not. present(M)) return
+    handle = M%handle
+    if (.not. c_associated(handle)) handle = transfer(-1_c_intptr_t, handle)
+  end function
+
+  function report_preconditioner(solver) result(text)
+    class(nz_solver), intent(in) :: solver
+    character(:), allocatable :: text
+    type(c_ptr) :: found
+    found = c_null_ptr
+    call check(c_solver_report(solver%handle, found))
+    text = from_c(found)
+  end function
 
   subroutine destroy(solver, stat, errmsg)
     class(nz_solver), intent(inout) :: solver

@@ -1,33 +1,9 @@
-/* The C interface, as a C99 program uses it. The argument names a folder for files. */
-#include <math.h>
-#include <nonzero.h>
-#include <stdio.h>
-#include <string.h>
-
-static int failures = 0;
-
-static void expect(int line, int holds) {
-  if (holds) return;
-  printf("line %d failed; the last error is: %s\n", line, nz_last_error());
-  ++failures;
-}
-
-#define EXPECT(condition) expect(__LINE__, condition)
-#define OK(call) EXPECT((call) == NZ_SUCCESS)
-#define REFUSED(call, status, cause) EXPECT((call) == (status) && strstr(nz_last_error(), cause) != NULL)
-
-static int is(const double* v, double a, double b, double c) {
-  return fabs(v[0] - a) + fabs(v[1] - b) + fabs(v[2] - c) < 1e-7;
-}
-
-static const int32_t offsets[] = {0, 2, 5, 7}, columns[] = {0, 1, 0, 1, 2, 1, 2};
-static const double values[] = {2, -1, -1, 2, -1, -1, 2}, x[] = {1, 2, 3};
-
-static nz_matrix* tridiagonal(void) {
-  nz_matrix* A = NULL;
-  OK(nz_matrix_from_csr_d(&A, 3, 3, offsets, columns, values, 0, NZ_HOST));
-  return A;
-}
+/* The C interface, as a C99 program uses it. The argument names a folder for files.
+ * Its parts are headers, so that one command builds it against an installed Nonzero. */
+#include "columns_tests.h"
+#include "expect.h"
+#include "options_tests.h"
+#include "saddle_point_tests.h"
 
 static void host_arrays_are_copied(void) {
   int64_t from_one[] = {1, 3, 5}, rows = 0, entries = 0;
@@ -87,6 +63,15 @@ static void single_precision_works(void) {
   OK(nz_solver_set(solver, "rtol", 1e-5));
   OK(nz_solve_s(solver, out, solution, NZ_HOST, &result));
   EXPECT(result.status == NZ_CONVERGED && fabsf(solution[2] - 3) < 1e-4F);
+
+  float mode[] = {0, 0, 0}, lambda = 0;
+  const nz_columns one = nz_columns_s(mode, 3, 1, NZ_HOST);
+  REFUSED(nz_solver_set_schur(solver, tridiagonal()), NZ_INVALID_ARGUMENT, "another precision");
+  if (nz_solve_modes(solver, NULL, one, nz_array_s(&lambda, 1, NZ_HOST), &result) == NZ_SUCCESS) {
+    EXPECT(fabs(lambda - (2 - sqrt(2))) < 1e-5);
+  } else {
+    EXPECT(strstr(nz_last_error(), "needs LAPACK") != NULL);
+  }
 }
 
 static void each_vector_may_be_anywhere(void) {
@@ -111,8 +96,8 @@ static void each_vector_may_be_anywhere(void) {
 
 static void a_solver_follows_its_matrix(void) {
   const double b[] = {0, 0, 4}, diagonal[] = {1, 0, 0, 2, 0, 0, 4}, singular[] = {1, 0, 0, 0, 0, 0, 4};
-  const char* const methods[] = {"cg", "bicgstab", "gmres"};
-  for (int m = 0; m < 3; ++m) {
+  const char* const methods[] = {"cg", "bicgstab", "gmres", "minres"};
+  for (int m = 0; m < 4; ++m) {
     nz_matrix* A = tridiagonal();
     nz_solver* solver = NULL;
     nz_result result;
@@ -149,7 +134,7 @@ static void every_preconditioner_follows_tuning_and_options(void) {
     nz_solver* solver = NULL;
     nz_result result;
     if (nz_solver_create(&solver, A, "cg", names[k]) != NZ_SUCCESS) {
-      EXPECT(strstr(nz_last_error(), "Kokkos Kernels") != NULL);
+      EXPECT(strcmp(names[k], "gauss-seidel") == 0 && strstr(nz_last_error(), "Kokkos Kernels") != NULL);
       printf("skipped: %s needs Kokkos Kernels\n", names[k]);
       continue;
     }
@@ -175,11 +160,7 @@ static void multigrid_takes_coordinates(void) {
   nz_solver* solver = NULL;
   nz_result result;
   OK(nz_matrix_from_coo_d(&A, 4, 4, 4, indices, indices, a, 0, NZ_HOST));
-  if (nz_solver_create(&solver, A, "cg", "amg") != NZ_SUCCESS) {
-    EXPECT(strstr(nz_last_error(), "Kokkos Kernels") != NULL);
-    printf("skipped: this build has no Kokkos Kernels\n");
-    return;
-  }
+  OK(nz_solver_create(&solver, A, "cg", "amg"));
   REFUSED(nz_solver_set_coordinates(solver, 3, nz_array_d(coordinates, 4, NZ_HOST)), NZ_INVALID_ARGUMENT, "4 rows");
   OK(nz_solver_set_coordinates(solver, 2, nz_array_d(coordinates, 4, NZ_HOST)));
   OK(nz_solve_d(solver, a, u, NZ_HOST, &result));
@@ -241,6 +222,17 @@ int main(int argc, char** argv) {
   a_solver_follows_its_matrix();
   every_preconditioner_follows_tuning_and_options();
   multigrid_takes_coordinates();
+  multigrid_takes_its_options();
+  multigrid_keeps_a_given_near_null_space();
+  chebyshev_with_the_eigenvalues_as_roots_is_exact();
+  gauss_seidel_takes_sweeps_and_relaxation();
+  a_monitor_sees_each_iteration_and_can_stop();
+  an_exact_schur_complement_takes_three_iterations();
+  constraints_with_a_diagonal_are_listed();
+  each_column_has_its_own_result();
+  columns_may_lie_in_any_way();
+  bad_columns_are_refused();
+  a_grid_has_its_exact_modes();
   a_file_is_read(argc > 1 ? argv[1] : ".");
   bad_input_leaves_the_outputs();
   nz_matrix* still_open = tridiagonal();

@@ -64,6 +64,22 @@ TEST_F(CInterface, MultipliesAndSolvesFirstInsideARegionOrOnAPlainThread) {
   }
 }
 
+TEST_F(CInterface, SetsMultigridUpOnAPlainThread) {
+  const auto A = nonzero::gallery::laplace2d<double>(40);
+  const std::vector<double> ones(A.rows(), 1);
+  std::vector<double> b(A.rows()), x(A.rows());
+  const nz_matrix* const handle = wrapped(A);
+  nz_solver* cg = nullptr;
+  nz_result result{};
+  ASSERT_EQ(nz_multiply_d(handle, NZ_OP_NONE, 1, ones.data(), 0, b.data(), NZ_HOST), NZ_SUCCESS);
+  std::thread([&] {
+    EXPECT_EQ(nz_solver_create(&cg, handle, "cg", "amg"), NZ_SUCCESS) << nz_last_error();
+    EXPECT_EQ(nz_solve_d(cg, b.data(), x.data(), NZ_HOST, &result), NZ_SUCCESS) << nz_last_error();
+  }).join();
+  EXPECT_LE(result.iterations, 20);
+  for (const double value : x) ASSERT_NEAR(value, 1, 1e-5);
+}
+
 TEST_F(CInterface, TakesIlusShift) {
   const auto A = to_matrix(dense({{1, -1}, {-1, 1}}));
   const std::vector<double> b = {1, -1};

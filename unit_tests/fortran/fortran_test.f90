@@ -1,14 +1,16 @@
 ! The Fortran module, as a program uses it. With any argument, it makes an error that it does not catch.
+include 'checks.inc'
+include 'solving.inc'
+
 program fortran_test
   use, intrinsic :: iso_c_binding
-  use nonzero
+  use checks
+  use solving
   implicit none
 
-  integer, parameter :: dp = c_double, offsets(4) = [1, 3, 6, 8], columns(7) = [1, 2, 1, 2, 3, 2, 3]
+  integer, parameter :: offsets(4) = [1, 3, 6, 8], columns(7) = [1, 2, 1, 2, 3, 2, 3]
   real(dp), parameter :: values(7) = [2, -1, -1, 2, -1, -1, 2], x(3) = [1, 2, 3]
   type(nz_matrix) :: T
-  integer :: failures = 0, stat
-  character(200) :: message = ''
 
   call T%from_csr(3, 3, offsets, columns, values, stat=stat)
   call expect('a call before nz_initialize', stat == NZ_NOT_INITIALIZED)
@@ -20,6 +22,10 @@ program fortran_test
   call device_memory()
   call other_forms()
   call solves()
+  call options()
+  call saddle_point()
+  call load_cases()
+  call modes()
   call errors()
   call nz_finalize()
   call nz_synchronize(stat)
@@ -27,25 +33,6 @@ program fortran_test
   if (failures > 0) error stop 1
 
 contains
-
-  subroutine expect(claim, holds)
-    character(*), intent(in) :: claim
-    logical, intent(in) :: holds
-    if (holds) return
-    print *, 'failed: ', claim, '; the last message is: ', trim(message)
-    failures = failures + 1
-  end subroutine
-
-  logical function near(found, expected)
-    real(dp), intent(in) :: found(:)
-    integer, intent(in) :: expected(:)
-    near = all(abs(found - expected) < 1e-7_dp)
-  end function
-
-  logical function refused(cause)
-    character(*), intent(in) :: cause
-    refused = stat /= NZ_SUCCESS .and. index(message, cause) > 0
-  end function
 
   subroutine products()
     real(dp) :: y(3)

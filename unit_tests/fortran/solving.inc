@@ -1,0 +1,145 @@
+! The tests of a solver's options, of saddle points, of several right-hand sides and of modes.
+module solving
+  use, intrinsic :: iso_c_binding, only: c_f_pointer
+  use checks
+  implicit none
+  private
+  public :: options, saddle_point, load_cases, modes
+
+  integer :: starts(2) = 0  ! that the monitor has seen, of each column
+
+contains
+
+  logical function stop_the_second(iteration)
+    type(nz_iteration), intent(in) :: iteration
+    if (iteration%number == 0) starts(iteration%column) = starts(iteration%column) + 1
+    stop_the_second = iteration%column /= 2
+  end function
+
+  ! The tridiagonal (-1, 2, -1).
+  type(nz_matrix) function chain(n) result(A)
+    integer, intent(in) :: n
+    integer :: i
+    call A%from_coo(n, n, [(i, i=1, n), (i, i + 1, i=1, n - 1)], [(i, i=1, n), (i + 1, i, i=1, n - 1)], &
+                    [(2.0_dp, i=1, n), (-1.0_dp, -1.0_dp, i=1, n - 1)])
+  end function
+
+  subroutine options()
+    integer, parameter :: n = 200
+    type(nz_solver) :: solver
+    type(nz_result) :: result
+    real(dp) :: b(n), u(n), table(2 * n, 3)
+    integer :: i
+    call solver%create(chain(n), 'cg', 'amg')
+    call expect('no report before a solve', solver%report() == '')
+    call solver%set('smoother', NZ_L1_JACOBI)
+    call solver%set('degree', 3)
+    call solver%set('coarse_rows', 20)
+    call solver%set('rtol', 1e-12_dp)
+    table = huge(1.0_dp)
+    table(::2, 1) = 1
+    table(::2, 3) = [(i, i=1, n)]
+    call solver%set_near_null_space(table(::2, ::2))
+    b = [(0, i=1, n - 1), n + 1]
+    u = 0
+    call solver%solve(b, u, result)
+    call expect('multigrid', result%iterations <= 30 .and. near(u, [(i, i=1, n)]))
+    call expect('its smoother', index(solver%report(), '3 steps of l1-Jacobi') > 0)
+    call expect('two vectors on its coarse levels', index(solver%report(), 'in blocks of 2') > 0)
+    call solver%set_near_null_space(transpose(table(::2, :)), stat=stat, errmsg=message)
+    call expect('vectors the wrong way round', refused('vectors has 3 rows, but needs 200'))
+  end subroutine
+
+  ! | 2  0  1 |
+  ! | 0  4  1 |   The Schur complement is 1/2 + 1/4 + c.
+  ! | 1  1 -c |
+  subroutine saddle_point()
+    type(nz_matrix) :: A, S, none
+    type(nz_solver) :: solver
+    type(nz_result) :: result
+    real(dp) :: u(3)
+    call A%from_coo(3, 3, [1, 2, 1, 2, 3, 3, 3], [1, 2, 3, 3, 1, 2, 3], real([2, 4, 1, 1, 1, 1, 0], dp))
+    call S%from_coo(1, 1, [1], [1], [0.75_dp])
+    call solver%create(A, 'minres', 'saddle-point')
+    call solver%set('rtol', 1e-12_dp)
+    call solver%set_schur(S)
+    call solver%set_constraints([3])
+    call solver%set_coordinates(reshape([1.0_dp, 2.0_dp], [2, 1]))
+    u = 0
+    call solver%solve(real([5, 11, 3], dp), u, result)
+    call expect('a saddle point', result%status == NZ_CONVERGED .and. near(u, [1, 2, 3]))
+    call expect('the given Schur complement', index(solver%report(), 'the given matrix') > 0)
+    call A%update_values(real([2, 4, 1, 1, 1, 1, -1], dp))
+    call S%update_values([1.75_dp])
+    call solver%solve(real([7, 9, 4], dp), u, result)
+    call expect('its new values', result%status == NZ_CONVERGED .and. near(u, [3, 2, 1]))
+    call solver%set_constraints([3], base=0, stat=stat, errmsg=message)
+    call expect('a constraint that is no row', refused('from 0 to 2'))
+    call solver%set_schur(none, stat)
+    call expect('no Schur complement', stat == NZ_INVALID_HANDLE)
+  end subroutine
+
+  subroutine load_cases()
+    real(dp), parameter :: b(3, 2) = reshape([0, 0, 4, 1, 0, 1], [3, 2])
+    type(nz_solver) :: solver
+    type(nz_result) :: results(3)
+    type(nz_vector) :: v
+    real(dp) :: u(3, 2), table(5, 5), copy(8)
+    real(dp), pointer :: on_device(:, :)
+    call solver%create(chain(3), 'cg', 'jacobi')
+    u = 0
+    call solver%solve(b, u, results(:2), monitor=stop_the_second)
+    call expect('a monitor', all(results(:2)%status == [NZ_CONVERGED, NZ_STOPPED]) .and. all(starts == 1))
+    u = 0
+    call solver%solve(b, u, results(:2))
+    call expect('two columns', near([u], [1, 2, 3, 1, 1, 1]) .and. all(results(:2)%iterations == [3, 2]))
+
+    table = 7
+    table(2:4, 2:4:2) = b
+    results(2)%status = -1
+    call solver%solve(table(2:4, 2:4:2), table(5:1:-2, 5:1:-4), results(::2))
+    call expect('sections of one array', near(table(:, 5), [3, 7, 2, 7, 1]) .and. near(table(:, 1), [1, 7, 1, 7, 1]))
+    call expect('a section of results', all(results%status == [NZ_CONVERGED, -1, NZ_CONVERGED]))
+    call v%create(8)
+    call c_f_pointer(v%data(), on_device, [4, 2])
+    call solver%solve(b, on_device(2:, :), results(:2), x_memory=NZ_DEVICE)
+    call v%get(copy)
+    call expect('a section of device memory', near(copy, [0, 1, 2, 3, 0, 1, 1, 1]))
+    call solver%solve(b(:, :0), u(:, :0), results(:0), stat=stat)
+    call expect('no columns', stat == NZ_SUCCESS)
+    call solver%solve(b, u, results, stat=stat, errmsg=message)
+    call expect('a result too many', refused('there are 3 results'))
+    call solver%solve(table(:3, :2), table(3:, 2:3), results(:2), stat=stat, errmsg=message)
+    call expect('sections that share an element', refused('b and x overlap'))
+  end subroutine
+
+  ! Of a bar in linear elements, whose mass matrix is (1, 4, 1) / 6.
+  subroutine modes()
+    integer, parameter :: n = 50
+    type(nz_matrix) :: M, none
+    type(nz_solver) :: solver
+    type(nz_result) :: result
+    real(dp) :: angles(3), lambda(5), u(n + 1, 3), first(n)
+    integer :: i
+    angles = [1, 2, 3] * acos(-1.0_dp) / (n + 1)
+    first = sin([(i, i=1, n)] * angles(1)) * sqrt(2.0_dp / (n + 1))
+    call solver%create(chain(n), 'cg', 'amg')
+    u = 0
+    lambda = 0
+    call solver%solve_modes(u(:n, :), lambda(::2), result, none, stat=stat)
+    call expect('a mass matrix that was never made', stat == NZ_INVALID_HANDLE)
+    call solver%solve_modes(u(:n, :), lambda(::2), result, stat=stat, errmsg=message)
+    if (refused('needs LAPACK')) then
+      print *, 'skipped: modes need LAPACK'
+      return
+    end if
+    call expect('the modes converge', stat == NZ_SUCCESS .and. result%status == NZ_CONVERGED)
+    call expect('their eigenvalues', all(abs(lambda(::2) - (2 - 2 * cos(angles))) < 1e-10_dp))
+    call expect('the first', all(abs(abs(u(:n, 1)) - first) < 1e-7_dp) .and. near(u(n + 1, :), [0, 0, 0]))
+    M = chain(n)
+    call M%update_values([(4.0_dp, i=1, n), (1.0_dp, 1.0_dp, i=1, n - 1)] / 6)
+    call solver%solve_modes(u(:n, :), lambda(:3), result, M=M)
+    call expect('with a mass', all(abs(lambda(:3) - 6 * (1 - cos(angles)) / (2 + cos(angles))) < 1e-10_dp))
+  end subroutine
+
+end module

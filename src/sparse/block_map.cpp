@@ -1,7 +1,21 @@
 #include "sparse/block_map.hpp"
 
+#include <nonzero/core/detail/progress.hpp>
+
 namespace nonzero::detail {
 namespace {
+
+/// A row ascends, so its ghosts come last.
+KOKKOS_FORCEINLINE_FUNCTION bool has_ghost(const int* nodes, int degree, int owned) {
+  return degree > 0 && nodes[degree - 1] >= owned;
+}
+
+/// The nodes that one pass multiplies: those that are `listed`, or else all that need no ghost.
+struct Pass {
+  const int* listed;
+  int nodes;
+  bool skips;  // some are not its own
+};
 
 /// `Width` is that of the blocks, or 0 for any.
 template <int Width, class Wide>
@@ -13,6 +27,18 @@ struct BlockProduct {
   int owned, count;
   Finish<Wide> f;
   Wide* y;
+  Pass pass = {};
+
+  /// Row `i` of the pass, as a row of the matrix.
+  KOKKOS_FORCEINLINE_FUNCTION Index row_of(Index i) const {
+    if (pass.listed == nullptr) return i;
+    const Index place = quotient(i, A.height);
+    return (pass.listed[place] - place) * A.height + i;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool skips(const int* nodes, int degree) const {
+    return pass.skips && has_ghost(nodes, degree, owned);
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION int width() const { return Width == 0 ? A.width : Width; }
 
@@ -45,13 +71,15 @@ struct BlockProduct {
 /// For GPUs: each element of y has its lanes, and each lane has `InFlight` blocks on their way at once.
 template <int InFlight, int Width, class Wide, class Exec>
 void multiply_in_lanes(const Exec& exec, const BlockProduct<Width, Wide>& p, Index edges) {
-  const Index each = Index(p.A.height) * p.count, elements = p.A.g.rows * each;
-  const int bits = lane_bits(exec, elements, edges * each, (Width == 1 ? 8 : 4) * p.count);
+  const Index each = Index(p.A.height) * p.count, elements = p.pass.nodes * each;
+  const int bits = lane_bits(exec, p.A.g.rows * each, edges * each, (Width == 1 ? 8 : 4) * p.count);
   for_each_in_lanes(
-      "Nonzero::sparse::multiply", exec, elements, bits, NONZERO_LAMBDA(Index at, Lanes<Exec> lanes) {
-        const Index i = quotient(at, p.count);
-        const auto k = static_cast<int>(at - i * p.count);
+      "Nonzero::sparse::multiply", exec, elements, bits, NONZERO_LAMBDA(Index element, Lanes<Exec> lanes) {
+        const Index place_in_pass = quotient(element, p.count);
+        const auto k = static_cast<int>(element - place_in_pass * p.count);
+        const Index i = p.row_of(place_in_pass), at = i * p.count + k;
         const ScalarRow row(p.A, i);
+        if (p.skips(row.nodes, row.degree)) return;
         const auto end = p.ending(i, at);
         Wide sum = 0;
         for (int first = lanes.own(); first < row.degree; first += InFlight * lanes.count()) {
@@ -81,15 +109,17 @@ struct alignas(16) Four {
 template <class Wide, class Exec>
 void multiply_in_fours(const Exec& exec, const BlockProduct<1, Wide>& p, Index edges) {
   using Narrow = narrow_t<Wide>;
-  const Index elements = Index(p.A.g.rows) * p.count;
+  const int bits = lane_bits(exec, Index(p.A.g.rows) * p.count, edges * p.count, 8 * p.count);
   const auto* const columns = reinterpret_cast<const Four<int>*>(p.A.g.columns);
   const auto* const values = reinterpret_cast<const Four<Narrow>*>(p.A.values);
   for_each_in_lanes(
-      "Nonzero::sparse::multiply", exec, elements, lane_bits(exec, elements, edges * p.count, 8 * p.count),
-      NONZERO_LAMBDA(Index at, Lanes<Exec> lanes) {
-        const Index i = quotient(at, p.count);
-        const auto k = static_cast<int>(at - i * p.count);
+      "Nonzero::sparse::multiply", exec, Index(p.pass.nodes) * p.count, bits,
+      NONZERO_LAMBDA(Index element, Lanes<Exec> lanes) {
+        const Index place_in_pass = quotient(element, p.count);
+        const auto k = static_cast<int>(element - place_in_pass * p.count);
+        const Index i = p.row_of(place_in_pass), at = i * p.count + k;
         const int begin = p.A.g.offsets[i], end = p.A.g.offsets[i + 1];
+        if (p.skips(p.A.g.columns + begin, end - begin)) return;
         const auto ending = p.ending(i, at);
         Wide sum = 0;
         for (int four = begin / 4 + lanes.own(); four < (end + 3LL) / 4; four += lanes.count()) {
@@ -107,16 +137,19 @@ void multiply_in_fours(const Exec& exec, const BlockProduct<1, Wide>& p, Index e
       });
 }
 
-/// For CPUs. With `Plain`, there is one column and no ghost.
+/// For CPUs. With `Plain`, there is one column, and no list.
 template <bool Plain, int Width, class Wide>
 void multiply_nodes(BlockProduct<Width, Wide> p, Index begin, Index end) {
   if (Plain) {
     p.count = 1;
     p.ghosts = p.x;
+    p.pass.listed = nullptr;
   }
-  for (Index i = begin; i < end; ++i) {
+  for (Index place = begin; place < end; ++place) {
+    const Index i = p.pass.listed != nullptr ? p.pass.listed[place] : place;
     const int* const nodes = p.A.g.columns + p.A.g.offsets[i];
     const int degree = p.A.g.offsets[i + 1] - p.A.g.offsets[i];
+    if (p.skips(nodes, degree)) continue;
     prefetch(nodes, prefetched_entries * sizeof(int));
     for (int r = 0; r < p.A.height; ++r) {
       const auto* const values = p.A.row(i, r);
@@ -139,21 +172,44 @@ void multiply_nodes(BlockProduct<Width, Wide> p, Index begin, Index end) {
 
 template <int Width, class Wide, class Exec>
 void multiply_blocks(const Exec& exec, const BlockProduct<0, Wide>& any, Index edges) {
-  const BlockProduct<Width, Wide> p{any.A, any.x, any.ghosts, any.owned, any.count, any.f, any.y};
+  const BlockProduct<Width, Wide> p{any.A, any.x, any.ghosts, any.owned, any.count, any.f, any.y, any.pass};
+  if (p.pass.nodes == 0) return;
   if constexpr (on_host<Exec>) {
-    const GraphView& g = p.A.g;
-    const Index parts = g.rows == 0 ? 0 : DeviceTraits<Exec>::threads(exec);
+    const Index parts = DeviceTraits<Exec>::threads(exec);
+    const bool listed = p.pass.listed != nullptr;
+    const auto start = [&](Index part) {
+      return listed ? p.pass.nodes * part / parts : start_of_share(p.A.g.offsets, p.A.g.rows, part, parts);
+    };
+    const auto kernel =
+        p.count == 1 && !listed ? multiply_nodes<true, Width, Wide> : multiply_nodes<false, Width, Wide>;
     for_each("Nonzero::sparse::multiply", exec, parts, [&](Index part) {
-      const Index begin = start_of_share(g.offsets, g.rows, part, parts),
-                  end = start_of_share(g.offsets, g.rows, part + 1, parts);
-      (p.count == 1 && p.owned == g.cols ? multiply_nodes<true, Width, Wide>
-                                         : multiply_nodes<false, Width, Wide>)(p, begin, end);
+      in_stretches(start(part), start(part + 1), rows_between_polls / p.A.height,
+                   [&](Index begin, Index end) { kernel(p, begin, end); });
     });
   } else if (Width == 1 && p.A.height == 1) {
     if constexpr (Width == 1) multiply_in_fours(exec, p, edges);
   } else {
     multiply_in_lanes<Width == 1 ? 4 : Width == 3 ? 2 : 1>(exec, p, edges);
   }
+}
+
+template <class Exec>
+Buffer<int> nodes_beside_ghosts(Context<Exec>& context, const NodeGraph<Exec>& graph) {
+  if (graph.columns.ghosts().empty()) return {};
+  const GraphView g = graph.view();
+  const int owned = graph.columns.own.count;
+  const auto is_beside = NONZERO_LAMBDA(Index i) {
+    return has_ghost(g.columns + g.offsets[i], g.degree(i), owned) ? 1 : 0;
+  };
+  const auto nodes =
+      context.template take<int>(sum_of("Nonzero::sparse::border", context.exec, g.rows, is_beside), Life::kept);
+  int* const listed = nodes.data();
+  scan(
+      "Nonzero::sparse::border", context.exec, 0, g.rows, NONZERO_LAMBDA(Index i, Index & before, bool final) {
+        if (final && is_beside(i) == 1) listed[before] = static_cast<int>(i);
+        before += is_beside(i);
+      });
+  return nodes;
 }
 
 }  // namespace
@@ -164,7 +220,8 @@ BlockMap<Wide, Exec>::BlockMap(Context<Exec>& context, const NodeGraph<Exec>& gr
       graph_(graph),
       height_(height),
       width_(width),
-      values_(context.template take<Narrow>(graph.edges() * height * width, Life::kept)) {
+      values_(context.template take<Narrow>(graph.edges() * height * width, Life::kept)),
+      border_(nodes_beside_ghosts(context, graph)) {
   ghosts_.lease(context.exec, std::ssize(graph.columns.ghosts()) * width);
   if (graph.columns.halo) graph.columns.halo->reserve(width * sizeof(Wide));
 }
@@ -175,19 +232,28 @@ Index BlockMap<Wide, Exec>::apply(const Exec& exec, Op /*none*/, Columns<const W
   const NodeSet<Exec>& nodes = graph_.columns;
   const Index each = width_ * x.count, ghosts = std::ssize(nodes.ghosts());
   const auto room = ghosts_.lease(exec, ghosts * each);
-  if (nodes.halo && nodes.halo->has_neighbours()) {
-    nodes.halo->begin_update(exec, Columns<const Wide>{x.data, nodes.own.count, each, each, 1});
-    nodes.halo->end_update(exec, Columns<Wide>{room.data, ghosts, each, each, 1});
-  }
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic before the array would be undefined
   const auto* const shifted = reinterpret_cast<const Wide*>(reinterpret_cast<std::uintptr_t>(room.data) -
                                                             nodes.own.count * each * sizeof(Wide));
-  const BlockProduct<0, Wide> p{blocks().as_const(),       x.data, shifted, nodes.own.count,
-                                static_cast<int>(x.count), finish, y.data};
+  BlockProduct<0, Wide> p{blocks().as_const(),       x.data, shifted, nodes.own.count,
+                          static_cast<int>(x.count), finish, y.data};
   const auto multiply = width_ == 1   ? multiply_blocks<1, Wide, Exec>
                         : width_ == 3 ? multiply_blocks<3, Wide, Exec>
                         : width_ == 6 ? multiply_blocks<6, Wide, Exec>
                                       : multiply_blocks<0, Wide, Exec>;
+  const auto border = static_cast<int>(border_.size());
+  p.pass = {nullptr, border == graph_.rows.count ? 0 : graph_.rows.count, border > 0};
+  if (!nodes.halo || !nodes.halo->has_neighbours()) {
+    multiply(exec, p, graph_.edges());
+    return 0;
+  }
+  nodes.halo->begin_update(exec, Columns<const Wide>{x.data, nodes.own.count, each, each, 1});
+  {
+    const MessagesUnderWay messages([&] { return nodes.halo->poll(); });
+    multiply(exec, p, graph_.edges());
+  }
+  nodes.halo->end_update(exec, Columns<Wide>{room.data, ghosts, each, each, 1});
+  p.pass = {border_.data(), border, false};
   multiply(exec, p, graph_.edges());
   return 0;
 }

@@ -28,6 +28,7 @@ class BlockMap final : public LinearMap<Wide, Exec> {
   NodeGraph<Exec> graph_;
   int height_, width_;
   Buffer<Narrow> values_;
+  Buffer<int> border_;  // the nodes that need a ghost; the others are multiplied while the messages move
   ScratchVector<Wide, Exec> ghosts_;
 };
 

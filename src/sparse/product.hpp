@@ -9,8 +9,7 @@ namespace nonzero::detail {
 template <class Exec>
 struct ProductPlan {
   /// With `only`, C is just the right factor of a further product: the rows that are empty there stay empty, and the
-  /// others
-  /// need not be in order.
+  /// others need not be in order.
   static ProductPlan of(Context<Exec>& context, const NodeGraph<Exec>& A, const NodeGraph<Exec>& B,
                         const NodeGraph<Exec>* only = nullptr);
 

@@ -78,8 +78,10 @@ class Rows : public LayoutOf<Host, Rows, 1, true> {
                                             .alpha = direct ? to.f.alpha : 1,
                                             .beta = direct ? to.f.beta : 0};
     const auto kernel = kernels<Value, Scalar>().rows_columns;
-    for_each("Nonzero::tuned::rows_columns", exec, std::ssize(starts_) - 1,
-             [&](Index part) { kernel(view(), columns, starts_[part], starts_[part + 1]); });
+    for_each("Nonzero::tuned::rows_columns", exec, std::ssize(starts_) - 1, [&](Index part) {
+      in_stretches(starts_[part], starts_[part + 1], rows_between_polls / block_,
+                   [&](Index first, Index last) { kernel(view(), columns, first, last); });
+    });
     if (!direct)
       finish_from(exec, Interleaved<Scalar, 2>{reinterpret_cast<const Group<Scalar, 2>*>(copy.data), groups, groups},
                   to, rows);

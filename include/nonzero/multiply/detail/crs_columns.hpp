@@ -3,6 +3,7 @@
 #pragma once
 
 #include <nonzero/core/detail/column_groups.hpp>
+#include <nonzero/core/detail/progress.hpp>
 #include <nonzero/formats/detail/segments.hpp>
 #include <nonzero/multiply/detail/crs_arrays.hpp>
 
@@ -62,15 +63,15 @@ void multiply_crs_groups(const Exec& exec, const Arrays& A, const Interleaved<Su
     const auto begin = Index(A.offsets[i]), end = Index(A.offsets[i + 1]);
     if (end - begin <= piece_entries) to.store(rows != nullptr ? rows[i] : i, g, sum_group<Exec>(A, x, g, begin, end));
   };
-  const Index parts = DeviceTraits<Exec>::threads(exec);
-  const auto share = NONZERO_LAMBDA(Index part) {
-    const Index end = start_of_share(A.offsets, A.rows, part + 1, parts);
-    for (Index i = start_of_share(A.offsets, A.rows, part, parts); i < end; ++i) {
-      for (Index g = 0; g < x.groups; ++g) short_row(i, g);
-    }
-  };
   if constexpr (on_host<Exec>) {
-    for_each("Nonzero::multiply::crs_columns", exec, parts, share);
+    const Index parts = DeviceTraits<Exec>::threads(exec);
+    for_each("Nonzero::multiply::crs_columns", exec, parts, [=](Index part) {
+      const Index end = start_of_share(A.offsets, A.rows, part + 1, parts);
+      for (Index i = start_of_share(A.offsets, A.rows, part, parts); i < end; ++i) {
+        for (Index g = 0; g < x.groups; ++g) short_row(i, g);
+        if (i % rows_between_polls == 0) keep_messages_moving();
+      }
+    });
   } else {
     for_each_group("Nonzero::multiply::crs_columns", exec, A.rows, x.groups, short_row);
   }

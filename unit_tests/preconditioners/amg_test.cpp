@@ -10,10 +10,6 @@ using Matrix = nonzero::CrsMatrix<double>;
 
 class Amg : public testing::Test {
  protected:
-  void SetUp() override {
-    if (!has_kokkos_kernels) GTEST_SKIP() << no_kokkos_kernels;
-  }
-
   /// Of CG, for b all ones.
   template <class Preconditioner>
   static int iterations(const Matrix& A, const Preconditioner& M) {
@@ -96,8 +92,7 @@ TEST_F(Amg, TakesFewIterationsAndLittleMemoryOnAGrid) {
               << '\n';
     EXPECT_LE(count, 20);
     EXPECT_LE(complexity(amg), 1.9);
-    // On a GPU, Kokkos Kernels takes a pool of up to 1 GB for a moment, whatever the size.
-    EXPECT_LE(peak, 6 + (nonzero::detail::on_host<Device> || n == 200 ? 0 : 1e9 / bytes));
+    EXPECT_LE(peak, 5);
   }
 }
 
@@ -129,9 +124,8 @@ TEST_F(Amg, KeepsItsAggregatesAndPatternsForNewValues) {
   {
     const Events events;
     amg.update_values(B);
-    EXPECT_EQ(events.count("Nonzero::Amg::cores") + events.count("Nonzero::Amg::reach") + events.count("Nonzero::tune"),
-              0);
-    EXPECT_GT(events.count("Nonzero::Amg::product"), 0);
+    EXPECT_EQ(events.count("Nonzero::Amg: aggregates") + events.count("Nonzero::sparse::distinct"), 0);
+    EXPECT_GT(events.count("Nonzero::sparse::product"), 0);
   }
   const Numbers x = random_numbers(3600, 1, false), before = applied(amg, x);
   EXPECT_TRUE(near(before, applied(nonzero::Amg(B, {.coarse_rows = 1000}), x)));
@@ -183,26 +177,33 @@ TEST_F(Amg, NeedsTheRigidBodyModesOfAClampedBody) {
   EXPECT_LT(1.2 * with_modes, iterations(K, nonzero::Amg(K)));
 }
 
-TEST_F(Amg, KeepsAHierarchyInFloatUnderADoubleSolve) {
-  if (!nonzero::detail::is_compiled<float>) GTEST_SKIP() << "float is not compiled";
-  const auto A = nonzero::gallery::poisson3d<double>(24);
-  const nonzero::Amg narrow(A, {.single_precision = true});
-  EXPECT_LE(iterations(A, narrow), iterations(A, nonzero::Amg(A)) + 1);
-  EXPECT_TRUE(
-      refuses([&] { narrow.update_values(to_matrix(scaled(to_model(A), 1e60))); }, {"entry 0", "single precision"}));
-}
-
-TEST_F(Amg, KeepsAHierarchyInFloatInAnyUnits) {
-  if (!nonzero::detail::is_compiled<float>) GTEST_SKIP() << "float is not compiled";
+TEST_F(Amg, KeepsItsLevelsInFloatInAnyUnits) {
   Model model = to_model(nonzero::gallery::laplace2d<double>(40));
+  const nonzero::Amg updated(to_matrix(model));
   for (const double unit : {1e-50, 1e-42, 1e60, 1e-280}) {
     const auto A = to_matrix(scaled(model, unit));
-    EXPECT_LE(iterations(A, nonzero::Amg(A, {.single_precision = true})), 15) << unit;
+    updated.update_values(A);
+    EXPECT_LE(iterations(A, nonzero::Amg(A)), 15) << unit;
+    EXPECT_LE(iterations(A, updated), 15) << unit;
   }
   model.entries.push_back({1600, 1600, 1e-100});
   model.rows = model.cols = 1601;
-  EXPECT_TRUE(refuses([&] { nonzero::Amg(to_matrix(model), {.single_precision = true}).report(); },
-                      {"outside the range of single precision"}));
+  const auto mixed = to_matrix(model);
+  EXPECT_LE(iterations(mixed, nonzero::Amg(mixed)), 15);
+  model.entries.push_back({1600, 0, 1});
+  EXPECT_TRUE(refuses([&] { nonzero::Amg(to_matrix(model)).report(); }, {"outside the range of single precision"}));
+}
+
+TEST_F(Amg, TakesTheNumberingOfATunedMatrix) {
+  const auto A = to_matrix(definite_model({.edge = 40, .shuffled = true}));
+  const auto T = nonzero::tune(A, {.choice = "v1:slices,reordered"});
+  const nonzero::Amg amg(T);
+  EXPECT_TRUE(contains(amg.report(), {"tuned matrix's numbering"}));
+  const Numbers b = random_numbers(A.rows(), 1, false);
+  const Solution plain = solve(nonzero::Cg(A, amg), b), tuned = solve(nonzero::Cg(T, amg), b);
+  EXPECT_TRUE(tuned.result.converged());
+  EXPECT_NEAR(tuned.result.iterations, plain.result.iterations, 1);
+  EXPECT_TRUE(near(tuned.x, plain.x, 1e-6));
 }
 
 TEST_F(Amg, StaysSparseWithAHub) {

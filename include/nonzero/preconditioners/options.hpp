@@ -39,15 +39,15 @@ enum class AmgSmoother { chebyshev, l1_jacobi };
 struct AmgOptions {
   /// By default, a constant for each dof of a node. For elasticity, give `rigid_body_modes(coordinates)`.
   NearNullSpace near_null_space = {};
-  /// The consecutive dofs of a node. 0: the size of the full blocks that the pattern has, up to 6.
+  /// The consecutive dofs of a node. 0: the size of the pattern's full blocks, up to 6, or else the number of
+  /// translations that the near null space starts with.
   int block_size = 0;
   /// A strong coupling is above this share of the geometric mean of its two diagonal entries, and is among its nodes'
   /// strongest.
   double strength_threshold = 0.02;
   AmgSmoother smoother = AmgSmoother::chebyshev;
   /// Steps of the smoother before the coarse correction, and after it. On an unsymmetric matrix, twice as many
-  /// l1-Jacobi steps
-  /// take the place of Chebyshev's.
+  /// l1-Jacobi steps take the place of Chebyshev's.
   int degree = 2;
   /// A level with no more rows than this is solved directly.
   int coarse_rows = 400;

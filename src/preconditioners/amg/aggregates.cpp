@@ -13,8 +13,11 @@ struct Counts {
 // With about 6 neighbours a node, as finite differences have in 3D, a radius of 2 gives the next level half as many
 // entries as this one, and 3 a sixth. With fewer it is sparse anyway, and 3 costs up to half more iterations. On a
 // large mesh of tetrahedra, where only some neighbours are strong, 3 saves a quarter of the time.
+//
+// Where the strong couplings form lines, as through a thin sheet, a radius of 2 joins only two or three nodes. With
+// more modes than a node has dofs, the next level would then be as large as this one.
 template <class Exec>
-int radius_for(Context<Exec>& context, const NodeGraph<Exec>& graph, const GraphView& strong, int modes) {
+int radius_for(Context<Exec>& context, const NodeGraph<Exec>& graph, const GraphView& strong, int block, int modes) {
   const GraphView g = graph.view();
   const auto all = sum_over<Counts>(
       "Nonzero::Amg::degrees", context.exec, context.ranks_in_step(), g.rows, NONZERO_LAMBDA(Index i, Counts & counts) {
@@ -24,6 +27,7 @@ int radius_for(Context<Exec>& context, const NodeGraph<Exec>& graph, const Graph
         counts.edges += g.degree(i);
       });
   const double strong_degree = all.strong_edges / larger(all.coupled, 1), degree = all.edges / larger(all.coupled, 1);
+  if (modes > block && strong_degree < 3) return 5;
   const bool large_solid = degree > 12 && all.coupled * modes > 3e5;
   return strong_degree > 5 && strong_degree < 13 && (degree < 8 || large_solid) ? 3 : 2;
 }
@@ -54,11 +58,11 @@ void add_layer(const Exec& exec, const GraphView& g, const int* partners, const 
 // The nodes join the roots layer by layer. Those whose couplings are strong only for themselves come last.
 template <class Exec>
 Aggregates find_aggregates(Context<Exec>& context, const NodeGraph<Exec>& graph, const Strength<Exec>& strength,
-                           int modes) {
+                           int block, int modes) {
   const Exec& exec = context.exec;
   const NodeSet<Exec>& nodes = graph.columns;
   const GraphView g = strength.view();
-  const int radius = radius_for(context, graph, g, modes);
+  const int radius = radius_for(context, graph, g, block, modes);
   const auto all_keys = choose_roots(context, nodes, g, strength.neighbours.size(), radius);
 
   Buffer<Index> before = context.template take<Index>(g.cols), after = context.template take<Index>(g.cols);
@@ -83,7 +87,7 @@ Aggregates find_aggregates(Context<Exec>& context, const NodeGraph<Exec>& graph,
 }
 
 #define NONZERO_INSTANTIATE(Exec) \
-  template Aggregates find_aggregates(Context<Exec>&, const NodeGraph<Exec>&, const Strength<Exec>&, int);
+  template Aggregates find_aggregates(Context<Exec>&, const NodeGraph<Exec>&, const Strength<Exec>&, int, int);
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 
 }  // namespace nonzero::detail

@@ -14,6 +14,6 @@ struct Aggregates {
 
 template <class Exec>
 Aggregates find_aggregates(Context<Exec>& context, const NodeGraph<Exec>& graph, const Strength<Exec>& strength,
-                           int modes);
+                           int block, int modes);
 
 }  // namespace nonzero::detail

@@ -199,7 +199,7 @@ void Hierarchy<Wide, Exec>::coarsen(Context<Exec>& context, std::size_t l, const
   Aggregates aggregates;
   in_phase(context.exec, AmgSummary::aggregates, [&] {
     strength = find_strength(context, values, options_.strength_threshold, static_cast<int>(l));
-    aggregates = find_aggregates(context, level.graph, strength, modes_.count);
+    aggregates = find_aggregates(context, level.graph, strength, level.block, modes_.count);
   });
   const auto nodes = static_cast<double>(level.graph.rows.total());
   if (l == 0) summary_.misfit_share = static_cast<double>(context.sum(strength.misfits)) / nodes;

@@ -12,6 +12,9 @@ constexpr double eigenvalue_ratio = 8;
 /// Of a Jacobi step, over the largest eigenvalue. It damps the upper half of the spectrum best.
 constexpr double jacobi_gain = 4.0 / 3;
 
+/// In its place for the prolongation of several modes. Elasticity takes up to a sixth fewer iterations with it.
+constexpr double gain_of_several_modes = 1.45;
+
 /// For the largest eigenvalue. More change no iteration count.
 constexpr int lanczos_steps = 10;
 
@@ -112,7 +115,8 @@ void SmoothedLevel<Wide, Exec>::set_values(Context<Exec>& context, LevelValues<W
   const bool chebyshev = options.smoother == AmgSmoother::chebyshev;
   if (level.hermitian) {
     const LargestEigenvalue largest = largest_eigenvalue_of(context, level, A);
-    level.damping = damping_of(context, level, level.inverse.data(), jacobi_gain / largest.estimate);
+    const double gain = level.count > 1 ? gain_of_several_modes : jacobi_gain;
+    level.damping = damping_of(context, level, level.inverse.data(), gain / largest.estimate);
     if (level.relaxed) level.relax_modes(context, level.damping.data(), relaxations);
     if (chebyshev) {
       context.copy(level.inverse.data(), level.rows(), weights.data());

@@ -13,7 +13,7 @@ add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE .)
 target_link_libraries(test_support INTERFACE GTest::gtest test_models)
 target_compile_definitions(test_support INTERFACE $<$<BOOL:${NONZERO_KOKKOS_KERNELS}>:TEST_HAS_KOKKOS_KERNELS>)
-add_library(test_models STATIC support/model.cpp)
+add_library(test_models STATIC support/algebra.cpp support/model.cpp support/systems.cpp preconditioners/hard_systems.cpp)
 nonzero_own_target(test_models)
 target_include_directories(test_models PRIVATE .)
 
@@ -25,6 +25,7 @@ add_executable(nonzero-tests
   core/device_test.cpp
   core/linear_map_test.cpp
   core/operator_test.cpp
+  formats/algebra_test.cpp
   formats/crs_matrix_test.cpp
   formats/formats_test.cpp
   gallery/gallery_test.cpp
@@ -35,11 +36,16 @@ add_executable(nonzero-tests
   multiply/huge_test.cpp
   multiply/multiply_test.cpp
   preconditioners/amg_test.cpp
+  preconditioners/convergence_test.cpp
   preconditioners/ilu_test.cpp
   preconditioners/preconditioner_test.cpp
+  preconditioners/saddle_point_test.cpp
   solvers/as_on_gpu_test.cpp
   solvers/cases_test.cpp
+  solvers/columns_test.cpp
+  solvers/lobpcg_test.cpp
   solvers/solver_test.cpp
+  sparse/gpu_kernels_test.cpp
   tuning/candidates_test.cpp
   tuning/columns_test.cpp
   tuning/tuned_matrix_test.cpp
@@ -58,7 +64,7 @@ if(TARGET Kokkos::kokkoskernels)
 endif()
 
 if(TARGET poisson)
-  add_dependencies(nonzero-tests poisson elasticity nonlinear_heat)
+  add_dependencies(nonzero-tests poisson elasticity nonlinear_heat cavity bracket)
   target_sources(tests_host PRIVATE examples/real_meshes_test.cpp)
   nonzero_define_string(tests_host examples $<TARGET_FILE_DIR:poisson>)
 endif()

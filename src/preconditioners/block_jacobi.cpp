@@ -81,7 +81,8 @@ class BlockInverse final : public Inverse<Scalar, Exec> {
     together(map->ranks().get(), [&] {
       if (bad == blocks) return;
       fail("BlockJacobi", "the block from row ", A->first_row + bad * size, " to row ",
-           A->first_row + smaller(n, (bad + 1) * size) - 1, " is singular or not finite");
+           A->first_row + smaller(n, (bad + 1) * size) - 1,
+           " is singular or not finite; for constraints and pressures, use SaddlePoint");
     });
     inverses_ = next;
   }

@@ -135,7 +135,8 @@ class IluInverse final : public Inverse<Scalar, Exec> {
       if (attempt(shift, shift / 2) == n && (!definite || A.first_turned_pivot(exec, factors.data()) == n))
         return shift;
     }
-    if (const Index unshifted = attempt(0, 0); unshifted < n) refuse(unshifted, ", with any shift of the diagonal");
+    if (const Index unshifted = attempt(0, 0); unshifted < n)
+      refuse(unshifted, ", with any shift of the diagonal; for constraints and pressures, use SaddlePoint");
     return 0;
   }
 

@@ -1,7 +1,7 @@
 // A saddle-point matrix cut into its blocks. The rows that are no constraints are called free.
 //
 //   | K  U |   free rows
-//   | L  . |   constraints       The Schur complement is A_cc - L K^-1 U.
+//   | L  D |   constraints       The Schur complement is D - L K^-1 U.
 #pragma once
 
 #include "sparse/diagonal.hpp"
@@ -12,6 +12,12 @@
 
 namespace nonzero::detail {
 
+/// The place of an entry whose column has a global number, or -1.
+KOKKOS_INLINE_FUNCTION int find_global(const GraphView& g, const NodeNumbers& numbers, Index row, Index column) {
+  const int e = g.find(row, numbers.local(column));
+  return e >= 0 && numbers.global(g.columns[e]) == column ? e : -1;
+}
+
 /// Its functions are public because nvcc allows device lambdas nowhere else.
 template <class Wide, class Exec>
 struct SaddleBlocks {
@@ -20,7 +26,7 @@ struct SaddleBlocks {
   /// Of one state of the matrix.
   struct Values {
     Buffer<Wide> all, diagonal;
-    Buffer<Wide> K = {}, U = {}, L = {};
+    Buffer<Wide> K = {}, U = {}, L = {}, D = {};
     Buffer<Wide> scaled_U = {};        // -diag(K)^-1 U
     Buffer<Wide> schur_diagonal = {};  // with diag(K) for K
   };
@@ -75,6 +81,7 @@ struct SaddleBlocks {
       fail(name, "every row is a constraint, so there is no K");
     U = SubmatrixPlan<Exec>::of(context, import.graph, free, constraints);
     L = SubmatrixPlan<Exec>::of(context, import.graph, constraints, free);
+    D = SubmatrixPlan<Exec>::of(context, import.graph, constraints, constraints);
     transposed_U = TransposePlan<Exec>::of(context, U.graph);
   }
 
@@ -92,6 +99,7 @@ struct SaddleBlocks {
     v.K = K.values(context, v.all.data());
     v.U = U.values(context, v.all.data(), Life::kept);
     v.L = L.values(context, v.all.data());
+    v.D = D.values(context, v.all.data());
     v.scaled_U = context.template take<Wide>(v.U.size());
     const Wide* const upper = v.U.data();
     Wide* const scaled = v.scaled_U.data();
@@ -110,9 +118,8 @@ struct SaddleBlocks {
         "Nonzero::SaddlePoint::schur", context.exec, L.graph, 1, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
           Wide sum = 0;
           for (int e = l.offsets[i] + lanes.own(); e < l.offsets[i + 1]; e += lanes.count()) {
-            const Index column = of_l.global(l.columns[e]);
-            const int f = t.find(i, of_t.local(column));
-            if (f >= 0 && of_t.global(t.columns[f]) == column) sum += lower[e] * conjugate(mirror[f]);
+            const int f = find_global(t, of_t, i, of_l.global(l.columns[e]));
+            if (f >= 0) sum += lower[e] * conjugate(mirror[f]);
           }
           sum = lanes.sum(sum);
           if (lanes.own() == 0) schur[i] = diagonal[tied[i]] + sum;
@@ -141,24 +148,44 @@ struct SaddleBlocks {
                         longest_segment(context.exec, U.graph.offsets.view(context.exec)) > 128);
   }
 
-  /// -L diag(K)^-1 U, with the `schur_diagonal`. Each row is turned so that its diagonal entry is positive.
-  Buffer<Wide> whole_schur(Context<Exec>& context, const ProductPlan<Exec>& plan, const Values& v) const {
-    const auto result = product_values(context, plan, Blocks<const Wide>{L.graph.view(), 1, 1, v.L.data()},
-                                       Blocks<const Wide>{U.graph.view(), 1, 1, v.scaled_U.data()});
-    Wide* const values = result.data();
-    const Wide* const diagonal = v.schur_diagonal.data();
-    const int* const columns = plan.graph.indices.data();
+  /// Whether D ties constraints to each other, as a stabilization or a permeability does, and has room for the
+  /// `schur_diagonal`.
+  bool couples_constraints(Context<Exec>& context, const Values& v) const {
+    const Blocks<const Wide> d{D.graph.view(), 1, 1, v.D.data()};
+    const Wide* const schur = v.schur_diagonal.data();
+    const auto couples = NONZERO_LAMBDA(Index i, Index e) { return d.g.columns[e] != i && d.values[e] != Wide(0); };
+    const auto is_empty = NONZERO_LAMBDA(Index i) { return d.g.find(i, i) < 0 || !has_inverse(schur[i]); };
+    const Index count = constraints.size();
+    return context.any(any_entry("Nonzero::SaddlePoint::coupled", context.exec, D.graph.offsets.view(context.exec),
+                                 D.graph.edges(), couples)) &&
+           !context.any(first_where("Nonzero::SaddlePoint::empty", context.exec, count, is_empty) < count);
+  }
+
+  /// -L diag(K)^-1 U
+  Buffer<Wide> product(Context<Exec>& context, const ProductPlan<Exec>& plan, const Values& v) const {
+    return product_values(context, plan, Blocks<const Wide>{L.graph.view(), 1, 1, v.L.data()},
+                          Blocks<const Wide>{U.graph.view(), 1, 1, v.scaled_U.data()});
+  }
+
+  /// Adds D to a matrix, as far as its pattern goes, and gives it the `schur_diagonal`. Each row is then turned so that
+  /// its diagonal entry is positive.
+  void complete_schur(Context<Exec>& context, const NodeGraph<Exec>& graph, Wide* values, const Values& v) const {
+    const Wide *const diagonal = v.schur_diagonal.data(), *const of_d = v.D.data();
+    const GraphView d = D.graph.view();
+    const NodeNumbers numbers = graph.columns.numbers(), numbers_of_d = D.graph.columns.numbers();
+    const int* const columns = graph.indices.data();
     for_each_entry(
-        "Nonzero::SaddlePoint::schur", context.exec, plan.graph.offsets.view(context.exec), result.size(),
+        "Nonzero::SaddlePoint::schur", context.exec, graph.offsets.view(context.exec), graph.edges(),
         NONZERO_LAMBDA(Index i, Index e) {
-          values[e] = (columns[e] == i ? diagonal[i] : values[e]) / diagonal[i] * magnitude(diagonal[i]);
+          const int f = find_global(d, numbers_of_d, i, numbers.global(columns[e]));
+          const Wide entry = columns[e] == i ? diagonal[i] : f < 0 ? values[e] : values[e] + of_d[f];
+          values[e] = entry / diagonal[i] * magnitude(diagonal[i]);
         });
-    return result;
   }
 
   Import<Wide, Exec> import = {};
   Buffer<int> free = {}, constraints = {};  // rows of the matrix, ascending
-  SubmatrixPlan<Exec> K = {}, U = {}, L = {};
+  SubmatrixPlan<Exec> K = {}, U = {}, L = {}, D = {};
   TransposePlan<Exec> transposed_U = {};
 };
 

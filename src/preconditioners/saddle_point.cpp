@@ -9,6 +9,21 @@
 namespace nonzero::detail {
 namespace {
 
+/// Multigrid would refuse a zero in its own name, and take the wrong sign without a word.
+template <class Scalar, class Exec>
+void require_positive_diagonal(const Exec& exec, const SplitMatrix<Scalar, Exec>& schur) {
+  const Index rows = schur.local.rows();
+  const auto diagonal = allocate<Scalar, Exec>("Nonzero::SaddlePoint::diagonal", rows);
+  sum_diagonal(exec, schur.local.view(), diagonal.data(), rows);
+  const Index bad = first_where(
+      "Nonzero::SaddlePoint::check", exec, rows,
+      NONZERO_LAMBDA(Index i) { return !has_inverse(diagonal(i)) || real_part(diagonal(i)) <= 0; });
+  if (bad < rows) {
+    fail("SaddlePoint", "schur must be positive definite, but the diagonal entry of its row ", schur.first_row + bad,
+         " is ", real_part(element(exec, diagonal, bad)));
+  }
+}
+
 /// Its functions are public because nvcc allows device lambdas nowhere else.
 template <class Scalar, class Exec>
 class SaddlePointInverse final : public Inverse<Scalar, Exec> {
@@ -65,7 +80,8 @@ class SaddlePointInverse final : public Inverse<Scalar, Exec> {
 
   std::string report() const override {
     const char* const schur = given_schur_ ? "multigrid on the given matrix"
-                              : of_schur_  ? "multigrid on B diag(K)^-1 B' + C"
+                              : product_   ? "multigrid on B diag(K)^-1 B' + C"
+                              : of_schur_  ? "multigrid on C and the diagonal of B diag(K)^-1 B'"
                                            : "the diagonal of B diag(K)^-1 B' + C";
     return join("saddle point with ", parts_.L.graph.rows.total(),
                 " constraints; block triangular, or under Minres block diagonal\n", "for the Schur complement: ", schur,
@@ -155,15 +171,21 @@ class SaddlePointInverse final : public Inverse<Scalar, Exec> {
         fail("SaddlePoint", "schur is ", given_schur_->rows(), " x ", given_schur_->cols(), ", but there are ", count,
              " constraints; if some have a diagonal entry, list them all in constraints");
       }
+      context.ranks_in_step();
+      require_positive_diagonal(context.exec, *given_schur_->entries(context.exec));
       return given_schur_;
     }
     if (first && parts_.suits_whole_schur(context, values)) {
       product_ = ProductPlan<Exec>::of(context, parts_.L.graph, parts_.U.graph);
       schur_graph_ = product_->connected(context);
+    } else if (first && parts_.couples_constraints(context, values)) {
+      schur_graph_ = parts_.D.graph;
     }
-    if (!product_) return nullptr;
-    return std::make_shared<EntriesOnly<Scalar, Exec>>(
-        context.exec, schur_graph_, parts_.whole_schur(context, *product_, values).data(), this->ranks());
+    if (!schur_graph_) return nullptr;
+    const Buffer<Wide> entries =
+        product_ ? parts_.product(context, *product_, values) : context.filled(schur_graph_->edges(), Wide(0));
+    parts_.complete_schur(context, *schur_graph_, entries.data(), values);
+    return std::make_shared<EntriesOnly<Scalar, Exec>>(context.exec, *schur_graph_, entries.data(), this->ranks());
   }
 
   SaddlePointOptions options_;
@@ -172,7 +194,7 @@ class SaddlePointInverse final : public Inverse<Scalar, Exec> {
   Fingerprint pattern_;
   Parts parts_;
   std::optional<ProductPlan<Exec>> product_;
-  NodeGraph<Exec> schur_graph_;
+  std::optional<NodeGraph<Exec>> schur_graph_;
   InversePointer<Scalar, Exec> of_K_, of_schur_;
   Buffer<Wide> U_, factors_;
   ScratchVector<Scalar, Exec> vectors_;

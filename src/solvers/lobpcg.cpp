@@ -36,7 +36,7 @@ class EigenRun {
     const EigenOptions& options = problem_.options;
     EigenResult result{.eigenvalues = std::vector<double>(wanted_, NAN),
                        .relative_residuals = std::vector<double>(wanted_, NAN)};
-    start(X, first_row);
+    if (!start(X, first_row)) return {SolveStatus::not_finite, 0, result.eigenvalues, result.relative_residuals};
     std::optional<SolveStatus> ending;  // once the products are fresh, unless the pairs have converged
     for (int false_alarms = 0;;) {
       if (const auto failure = take_best_vectors()) {
@@ -60,13 +60,11 @@ class EigenRun {
         result.status = converged ? SolveStatus::converged : ending.value_or(SolveStatus::iteration_limit);
         if (converged || ending) return result;
       }
+      if (!converged && !ending) ending = expand();
       if (converged || ending) {
         refresh();
-      } else if (expand()) {
-        ++result.iterations;
       } else {
-        ending = SolveStatus::stagnation;
-        refresh();
+        ++result.iterations;
       }
     }
   }
@@ -82,7 +80,8 @@ class EigenRun {
 
  private:
   /// A random vector is preconditioned, which takes it out of the rows that a penalty or a Dirichlet condition holds.
-  void start(const Tall& X, Index first_row) {
+  /// False if the preconditioner's result is not finite.
+  bool start(const Tall& X, Index first_row) {
     const std::vector<double> sizes = tall_.norms(X);
     for (int k = 0; k < wanted_; ++k) {
       if (!is_finite(sizes[k]))
@@ -93,13 +92,16 @@ class EigenRun {
     for (int k = 0; k < wanted_; ++k) {
       if (sizes[k] > 0) tall_.copy(columns_from(X, k, 1), columns_from(basis_, k, 1));
     }
-    size_ = tall_.orthonormalize(basis_, 0, block_, spare_);
+    const std::optional<int> independent = tall_.orthonormalize(basis_, 0, block_, spare_);
+    if (!independent) return false;
+    size_ = *independent;
     for (int tried = 1; size_ < block_ && tried < 4; ++tried) {
       fill_at_random(columns_from(basis_, size_, block_ - size_), first_row, Index(tried) * block_);
-      size_ += tall_.orthonormalize(basis_, size_, block_ - size_, spare_);
+      size_ += tall_.orthonormalize(basis_, size_, block_ - size_, spare_).value_or(0);
     }
     block_ = size_;
     refresh();
+    return true;
   }
 
   /// Of the first `count` columns. No map is the identity.
@@ -146,7 +148,8 @@ class EigenRun {
   }
 
   /// Leaves the residuals in the first columns of the spare array. An eigenvalue of 0 has no size of its own, and is
-  /// never large beside its residual. It is measured by the smallest that is.
+  /// never large beside its residual. It is measured by the smallest that is; but not before the first
+  /// search, when that may be a guess from the top of the spectrum.
   std::vector<double> relative_residuals() {
     const Tall residuals = columns_from(spare_, 0, block_), masses = columns_from(spare_, block_, block_);
     Dense values(block_, block_);
@@ -160,7 +163,7 @@ class EigenRun {
     double smallest_clear = HUGE_VAL;
     for (int k = 0; k < block_; ++k) {
       absolute_residuals_.push_back(sizes_[k] / sizes_[block_ + k]);
-      if (absolute_residuals_[k] < 1e-2 * std::abs(values_[k]))
+      if (searched_ && absolute_residuals_[k] < 1e-2 * std::abs(values_[k]))
         smallest_clear = std::min(smallest_clear, std::abs(values_[k]));
     }
     std::vector<double> relative = absolute_residuals_;
@@ -171,19 +174,21 @@ class EigenRun {
     return relative;
   }
 
-  /// Adds the preconditioned residuals of the vectors that still move. False if they hold nothing new.
-  bool expand() {
+  /// Adds the preconditioned residuals of the vectors that still move. Or says why it cannot.
+  std::optional<SolveStatus> expand() {
     const auto count = static_cast<int>(moving_.size());
     Dense chosen(block_, count);
     for (int k = 0; k < count; ++k) chosen(moving_[k], k) = 1 / sizes_[moving_[k]];
     tall_.combine(spare_, chosen, columns_from(by_K_, size_, count));
     apply(problem_.preconditioner, columns_from(by_K_, size_, count), columns_from(basis_, size_, count), count);
-    const int added = tall_.orthonormalize(basis_, size_, count, spare_);
-    if (added == 0) return false;
-    multiply(size_, added);
-    size_ += added;
+    const std::optional<int> added = tall_.orthonormalize(basis_, size_, count, spare_);
+    searched_ = true;
+    if (!added) return SolveStatus::not_finite;
+    if (*added == 0) return SolveStatus::stagnation;
+    multiply(size_, *added);
+    size_ += *added;
     fresh_ = false;
-    return true;
+    return std::nullopt;
   }
 
   void write_vectors(const Tall& X) const {
@@ -198,7 +203,7 @@ class EigenRun {
   Workspace<Exec> memory_;
   int wanted_, block_, size_ = 0;  // vectors that the caller asked for, that iterate, and in the basis
   Tall basis_, by_K_, by_M_, spare_;
-  bool fresh_ = true;
+  bool fresh_ = true, searched_ = false;
 
   std::vector<double> values_, absolute_residuals_;
   std::vector<double> sizes_;  // of each residual, then of each M x

@@ -1,6 +1,8 @@
 // An eigensolver's work on many rows and few columns.
 #pragma once
 
+#include <algorithm>
+
 #include "core/column_ranges.hpp"
 #include "solvers/dense.hpp"
 #include "solvers/table_sums.hpp"
@@ -70,8 +72,10 @@ struct TallAlgebra {
 
   /// Makes the `count` columns of `basis` from `first` on orthonormal, and orthogonal to those before. It leaves out
   /// what depends on the others, and returns how many remain. A second pass mends the rounding of the first.
-  int orthonormalize(const Tall& basis, int first, int count, const Tall& spare) const {
+  /// Nothing if one is not finite.
+  std::optional<int> orthonormalize(const Tall& basis, int first, int count, const Tall& spare) const {
     const std::vector<double> sizes = norms(columns_from(basis, first, count));
+    if (!std::all_of(sizes.begin(), sizes.end(), [](double size) { return is_finite(size); })) return std::nullopt;
     Dense C(count, count);
     for (int k = 0; k < count; ++k) C(k, k) = sizes[k] > 1e-300 ? 1 / sizes[k] : 0;
     for (int pass = 0;; ++pass) {

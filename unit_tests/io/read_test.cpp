@@ -259,6 +259,33 @@ TEST(Read, TakesVectorsInEveryForm) {
   EXPECT_TRUE(refuses([&] { vector("matrix coordinate real general\n2 2 0\n"); }, {"one column", "2 x 2"}));
 }
 
+template <class Scalar = double>
+std::vector<Numbers> read_columns(const std::string& text) {
+  return columns_of(nonzero::read_matrix_market_array<Scalar>(Scratch().write("b.mtx", "%%MatrixMarket " + text)));
+}
+
+TEST(Read, TakesArraysInEveryForm) {
+  using List = std::vector<Numbers>;
+  const List three_by_two = {{1, 0, 3}, {4, 5, 0}};
+  EXPECT_EQ(read_columns("matrix array real general\n3 2\n1\n0\n3\n4\n5\n0\n"), three_by_two);
+  EXPECT_EQ(read_columns("matrix coordinate real general\n3 2 5\n2 2 5\n3 1 1\n1 2 4\n1 1 1\n3 1 2\n"), three_by_two);
+  EXPECT_EQ(read_columns("vector array real general\n2\n1\n2\n"), List(1, {1, 2}));
+  EXPECT_EQ(read_columns("matrix array real skew-symmetric\n2 2\n3\n"), (List{{0, 3}, {-3, 0}}));
+  EXPECT_EQ(read_columns<Complex>("matrix coordinate complex hermitian\n2 2 1\n2 1 1 2\n"),
+            (List{{0, Number(1, 2)}, {Number(1, -2), 0}}));
+  EXPECT_EQ(read_columns("matrix array real general\n0 2\n"), List(2));
+  EXPECT_EQ(read_columns("matrix array real general\n2 0\n"), List());
+}
+
+TEST(Read, RefusesAnArrayThatIsCutShortComplexOrBeyondTheMemory) {
+  EXPECT_TRUE(refuses([] { read_columns("matrix array real general\n2 2\n1\n2\n3\n"); }, {"b.mtx", "3 of"}));
+  EXPECT_TRUE(refuses([] { read_columns("matrix array complex general\n1 1\n1 2\n"); }, {"b.mtx", "complex"}));
+  for (const std::string symmetry : {"general", "symmetric"}) {
+    EXPECT_TRUE(refuses([&] { read_columns("matrix coordinate real " + symmetry + "\n5000000000 5000000000 0\n"); },
+                        {"b.mtx:2", "memory"}));
+  }
+}
+
 template <class Scalar>
 void expect_reference_values(std::map<std::string, std::string> row) {
   const auto A = nonzero::read_matrix_market<Scalar>(public_data() / row["file"]);

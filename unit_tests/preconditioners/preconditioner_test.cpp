@@ -85,8 +85,7 @@ TEST(Preconditioner, SaysWhatIsMissing) {
   EXPECT_TRUE(refuses([&] { nonzero::make_preconditioner("magic", A); }, {"'magic'", "block-jacobi"}));
   EXPECT_TRUE(refuses([&] { nonzero::Jacobi<double>().update_values(A); }, {"default-constructed"}));
   EXPECT_TRUE(refuses([&] { nonzero::make_preconditioner("jacobi", to_matrix(dense({{1, 2}}))); }, {"1 x 2"}));
-  for (const char* name : {"gauss-seidel", "amg"})
-    EXPECT_NE(has_kokkos_kernels, bool(refuses([&] { nonzero::make_preconditioner(name, A); }, {"Kokkos Kernels"})));
+  EXPECT_NE(has_kokkos_kernels, bool(refuses([&] { nonzero::GaussSeidel(A).report(); }, {"Kokkos Kernels"})));
 }
 
 TEST(Preconditioner, RefreshesTheApplicationsOwn) {

@@ -132,6 +132,33 @@ TEST(Gmres, SaysWhenItsRestartIsTooShort) {
   EXPECT_TRUE(near(solve(nonzero::Gmres(shift), {1, 0, 0}).x, {0, 0, 1}));
 }
 
+TEST(Minres, TakesTheStepsOfUnrestartedGmresOnAnIndefiniteMatrix) {
+  const Model model = band(300, 1, -1.25);
+  const Numbers b = random_numbers(300, 1, false);
+  const Solution minres = solve(nonzero::Minres(to_matrix(model), {.max_iterations = 25}), b);
+  EXPECT_TRUE(near(minres.x, solve(nonzero::Gmres(to_matrix(model), {.max_iterations = 25}), b).x, 1e-9));
+  const auto [result, x] = solve(nonzero::Minres(to_matrix(model)), b);
+  EXPECT_TRUE(result.converged());
+  EXPECT_LT(relative_residual(model, b, x), 1.001e-8);
+}
+
+TEST(Minres, PassesAStepThatGainsNothing) {
+  const auto [result, x] = solve(nonzero::Minres(to_matrix(dense({{0, 2}, {2, 0}}))), {2, 0});
+  EXPECT_EQ(result.iterations, 2);
+  EXPECT_TRUE(near(x, {0, 1}));
+}
+
+TEST(Minres, SaysThatAPreconditionerIsNotPositiveDefiniteAndClaimsNothingOfAnUnsymmetricMatrix) {
+  const auto indefinite = to_matrix(dense({{1, 0}, {0, -2}}));
+  for (const Numbers& b : {Numbers{1, 1}, Numbers{3, 1}})
+    EXPECT_EQ(solve(nonzero::Minres(indefinite, indefinite), b).result.status, SolveStatus::not_positive_definite);
+  const Model skewed = definite_model({10}, false, 3);
+  const Numbers b = random_numbers(100, 1, false);
+  const auto [result, x] = solve(nonzero::Minres(to_matrix(skewed), {.max_iterations = 100}), b);
+  EXPECT_FALSE(result.converged());
+  EXPECT_NEAR(result.relative_residual, relative_residual(skewed, b, x), 1e-12);
+}
+
 /// For b = A ones, from zero.
 template <class Scalar>
 nonzero::SolveResult solve_file(const std::string& file, const std::string& method, const std::string& preconditioner) {

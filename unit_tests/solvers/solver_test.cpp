@@ -16,7 +16,8 @@ void solve_with_everything() {
     const double rtol = sizeof(nonzero::detail::real_t<Scalar>) == 4 ? 1e-4 : 1e-11;
     const Numbers b = random_numbers(338, 2, complex);
     for (const std::string& method : methods()) {
-      const auto A = to_matrix<Scalar, Space>(definite_model({13, 2, true}, complex, method == "cg" ? 0 : 0.125));
+      const bool hermitian = method == "cg" || method == "minres";
+      const auto A = to_matrix<Scalar, Space>(definite_model({13, 2, true}, complex, hermitian ? 0 : 0.125));
       int unpreconditioned = 0;
       for (const std::string& name : preconditioners()) {
         SCOPED_TRACE(nonzero::detail::join(method, ", ", name));

@@ -52,6 +52,11 @@ inline std::filesystem::path public_data() {
   return folder == nullptr ? "" : folder;
 }
 
+/// Such as ("stokes", "A").
+inline std::filesystem::path public_system_file(const std::string& name, const std::string& part) {
+  return public_data() / "systems" / (name + "." + part + ".mtx.gz");
+}
+
 /// The rows of its reference.tsv, by the names of the columns.
 inline std::vector<std::map<std::string, std::string>> reference_rows() {
   std::ifstream table(public_data() / "reference.tsv");

@@ -43,6 +43,17 @@ Numbers to_numbers(const View& view) {
   return numbers;
 }
 
+/// Of a View of rank 2, with no gaps.
+template <class View>
+std::vector<Numbers> columns_of(const View& view) {
+  const Numbers all = to_numbers(view);
+  std::vector<Numbers> columns(view.extent(1), Numbers(view.extent(0)));
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    for (std::size_t i = 0; i < columns[k].size(); ++i) columns[k][i] = all[i * view.stride(0) + k * view.stride(1)];
+  }
+  return columns;
+}
+
 /// Keeps the order of each row's entries, and their repeats.
 template <class Scalar = double, class Space = Device, class Ordinal = int, class Offset = Ordinal>
 nonzero::CrsMatrix<Scalar, Space, Ordinal, Offset> to_matrix(const Model& model) {

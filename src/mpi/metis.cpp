@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 #include <nonzero/mpi/detail/placement.hpp>
+#include <numeric>
 
 #ifdef NONZERO_HAS_METIS
 #include <metis.h>
@@ -20,18 +21,27 @@ NodeParts blocks_of_rows(std::int64_t nodes, int ranks, const std::string& why) 
 
 #ifdef NONZERO_HAS_METIS
 
-/// METIS wants each edge in both directions, once, and none from a node to itself. A node weighs as much as its
-/// entries.
-NodeParts cut_by_metis(const HostPattern& A, int ranks, int block) {
+std::int64_t total_of(const std::vector<std::int64_t>& list) { return std::reduce(list.begin(), list.end()); }
+
+/// A node weighs as much as its entries, but at most a quarter of a part: after a heavier one METIS may be left with
+/// parts to fill and no nodes, and then it prints.
+std::vector<std::int64_t> weights_of(const HostPattern& A, int ranks, int block) {
   const std::int64_t nodes = A.rows / block;
-  if (2 * (std::ssize(A.columns) / block + nodes) > std::numeric_limits<idx_t>::max())
-    return blocks_of_rows(nodes, ranks, "the matrix is too large for the integers of this METIS");
+  std::vector<std::int64_t> weights(nodes);
+  for (std::int64_t node = 0; node < nodes; ++node)
+    weights[node] = (A.offsets[(node + 1) * block] - A.offsets[node * block]) / block / block + 2;
+  const std::int64_t most = total_of(weights) / ranks / 4;
+  for (std::int64_t& weight : weights) weight = std::min(weight, most);
+  return weights;
+}
+
+/// METIS wants each edge in both directions, once, and none from a node to itself.
+std::vector<std::vector<idx_t>> neighbours_of(const HostPattern& A, int block) {
+  const std::int64_t nodes = A.rows / block;
   std::vector<std::vector<idx_t>> lists(nodes);
-  std::vector<idx_t> weights, offsets = {0}, neighbours, last_row(nodes, -1);
+  std::vector<idx_t> last_row(nodes, -1);
   for (idx_t node = 0; node < nodes; ++node) {
-    const std::int64_t begin = A.offsets[std::int64_t{node} * block], end = A.offsets[std::int64_t{node + 1} * block];
-    weights.push_back(static_cast<idx_t>((end - begin) / block / block + 2));
-    for (std::int64_t e = begin; e < end; ++e) {
+    for (auto e = A.offsets[std::int64_t{node} * block]; e < A.offsets[std::int64_t{node + 1} * block]; ++e) {
       const auto other = static_cast<idx_t>(A.columns[e] / block);
       if (other == node || last_row[other] == node) continue;
       last_row[other] = node;
@@ -39,9 +49,20 @@ NodeParts cut_by_metis(const HostPattern& A, int ranks, int block) {
       lists[other].push_back(node);
     }
   }
-  for (std::vector<idx_t>& list : lists) {
+  return lists;
+}
+
+NodeParts cut_by_metis(const HostPattern& A, int ranks, int block) {
+  constexpr std::int64_t largest = std::numeric_limits<idx_t>::max();
+  constexpr const char* too_large = "the matrix is too large for the integers of this METIS";
+  const std::int64_t nodes = A.rows / block;
+  const std::vector<std::int64_t> wide_weights = weights_of(A, ranks, block);
+  if (total_of(wide_weights) > largest) return blocks_of_rows(nodes, ranks, too_large);
+  std::vector<idx_t> weights(wide_weights.begin(), wide_weights.end()), offsets = {0}, neighbours;
+  for (std::vector<idx_t>& list : neighbours_of(A, block)) {
     std::sort(list.begin(), list.end());
     std::unique_copy(list.begin(), list.end(), std::back_inserter(neighbours));
+    if (std::ssize(neighbours) > largest) return blocks_of_rows(nodes, ranks, too_large);
     offsets.push_back(static_cast<idx_t>(neighbours.size()));
     list = std::vector<idx_t>();
   }

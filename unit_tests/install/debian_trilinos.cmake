@@ -17,7 +17,7 @@ expect_refusal("Set Kokkos_ROOT to its prefix" ${nonzero} -B other -DKokkos_ROOT
 file(REMOVE_RECURSE ${mock}/lib/cmake/KokkosKernels)
 expect_refusal("was built on another Kokkos" ${nonzero} -B other -DKokkos_ROOT=${mock} -DKokkosKernels_ROOT=/usr)
 run(${nonzero} -B other -UKokkosKernels_ROOT -DCMAKE_PREFIX_PATH=/usr)
-expect("Kokkos 4.5.1 from ${mock}[^ ]* \\(SERIAL\\) Kokkos Kernels no: leaves out Amg, GaussSeidel")
+expect("Kokkos 4.5.1 from ${mock}[^ ]* \\(SERIAL\\) Kokkos Kernels no: leaves out GaussSeidel")
 
 file(COPY ${mock}/ DESTINATION ${work}/nonzero/build/deps)
 run(${nonzero} -B unnamed)

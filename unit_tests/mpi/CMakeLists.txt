@@ -1,6 +1,10 @@
-add_executable(nonzero-mpi-tests main.cpp dirichlet_test.cpp matrix_test.cpp solver_test.cpp)
+add_executable(nonzero-mpi-tests main.cpp block_solvers_test.cpp calls.cpp amg_test.cpp dirichlet_test.cpp matrix_test.cpp
+  partition_test.cpp solver_test.cpp)
 nonzero_own_target(nonzero-mpi-tests)
 target_link_libraries(nonzero-mpi-tests PRIVATE Nonzero::mpi Nonzero::c test_support)
+if(NONZERO_USE_METIS)
+  set_property(SOURCE partition_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS TEST_HAS_METIS)
+endif()
 foreach(ranks 1 2 3 4)
   nonzero_add_mpi_test(Mpi.${ranks} ${ranks} $<TARGET_FILE:nonzero-mpi-tests>)
 endforeach()
@@ -13,13 +17,22 @@ if(TARGET nonzero-bench)
       PASS_REGULAR_EXPRESSION "3 ranks.*cloud:9: 729 x 729, 8985 entries.*mesh:box.*tuned: local product"
       FAIL_REGULAR_EXPRESSION "failed|nonzero-bench:|iteration limit|non-zero|returned the error")
   endforeach()
-  if(TARGET nonzero-hypre AND TARGET Kokkos::kokkoskernels)
-    nonzero_add_mpi_test(Mpi.bench.amg 2 $<TARGET_FILE:nonzero-bench> solve --rounds 1 --preconditioner amg --rhs ones
-      --only crs,hypre poisson7:16)
-    set_tests_properties(Mpi.bench.amg PROPERTIES PASS_REGULAR_EXPRESSION "crs[^\n]*x  converged\n  hypre[^\n]*x  converged")
-  else()
-    nonzero_skip_test(Mpi.bench.amg "this build has no hypre, or no Kokkos Kernels")
-  endif()
+  foreach(peer hypre petsc)
+    if(TARGET nonzero-${peer})
+      nonzero_add_mpi_test(Mpi.bench.amg.${peer} 2 $<TARGET_FILE:nonzero-bench> solve --rounds 1 --preconditioner amg
+        --columns 2 --only crs,${peer} elasticity-hex:6)
+      set_tests_properties(Mpi.bench.amg.${peer} PROPERTIES SKIP_REGULAR_EXPRESSION "built without MPI"
+        PASS_REGULAR_EXPRESSION "1 x 1 x 2 boxes.*crs[^\n]*x  converged\n  ${peer}[^\n]*x  converged  ")
+    else()
+      nonzero_skip_test(Mpi.bench.amg.${peer} "this build has no ${peer}")
+    endif()
+  endforeach()
+  # The grid's eigenvalue is 6 - 6 cos(pi / 9). The mesh's is a little above 3 pi^2, if its mass is spread as its stiffness.
+  nonzero_add_mpi_test(Mpi.bench.modes 3 $<TARGET_FILE:nonzero-bench> modes --rounds 1 --only crs --count 1 --shuffle
+    --partition rows poisson7:8 poisson-p2:box:4:0)
+  set_tests_properties(Mpi.bench.modes PROPERTIES SKIP_REGULAR_EXPRESSION "needs LAPACK"
+    PASS_REGULAR_EXPRESSION "at random[^\n]*blocks of rows.*eigenvalues 0\\.36184427.*eigenvalues 29\\.[6-8]"
+    FAIL_REGULAR_EXPRESSION "failed|iteration limit")
 endif()
 
 if(TARGET Nonzero::fortran)

@@ -1,14 +1,14 @@
 // Halo, and DistributedMatrix's construction and product.
 #include <map>
+#include <nonzero/preconditioners/amg.hpp>
 
+#include "mpi/calls.hpp"
 #include "mpi/ranks.hpp"
 #include "support/events.hpp"
 #include "support/finishing.hpp"
 
 namespace test {
 namespace {
-
-int sends = 0;
 
 using nonzero::Op;
 
@@ -64,12 +64,27 @@ TEST(Distributed, SendsAllColumnsInOneMessage) {
   const auto D = distributed(grid_model({.edge = 9}));
   const auto sends_for = [&](int columns, nonzero::Op op) {
     const Kokkos::View<double**> x("x", D.rows(), columns), y("y", D.rows(), columns);
-    sends = 0;
-    nonzero::multiply(D, x, y, op);
-    return sends;
+    return calls_of([&] { nonzero::multiply(D, x, y, op); }).sends;
   };
   EXPECT_EQ(sends_for(1, nonzero::Op::none) > 0, rank_count() > 1);
   for (const auto op : {nonzero::Op::none, nonzero::Op::transpose}) EXPECT_EQ(sends_for(8, op), sends_for(1, op));
+}
+
+TEST(Distributed, KeepsMessagesMovingDuringTheLocalProductOnACpu) {
+  if (!nonzero::detail::on_host<Device>) GTEST_SKIP() << "the host waits in MPI while a GPU multiplies";
+  if (rank_count() == 1) GTEST_SKIP() << "one rank has no messages";
+  const int own = 3 * nonzero::detail::rows_between_polls * Device().concurrency();
+  const auto D = distributed(band(own * rank_count(), 2, -1));
+  for (const std::string layout : {"", "diagonals", "half-diagonals", "slices", "rows", "half-rows"}) {
+    const auto A = layout.empty() ? D : nonzero::tune(D, {.choice = "v1:" + layout});
+    const Vector x("x", own), y("y", own);
+    EXPECT_GE(calls_of([&] { nonzero::multiply(A, x, y); }, true).polls, 2) << layout;
+    const Kokkos::View<double**, Kokkos::LayoutRight> X("X", own, 4), Y("Y", own, 4);
+    EXPECT_GE(calls_of([&] { nonzero::multiply(A, X, Y); }, true).polls, 2) << layout << ", 4 columns";
+  }
+  const nonzero::Amg P(D);
+  const Vector r("r", own), z("z", own);
+  EXPECT_GE(calls_of([&] { nonzero::multiply(P, r, z); }, true).polls, 4);
 }
 
 TEST(Halo, ExchangesColumns) {
@@ -77,9 +92,7 @@ TEST(Halo, ExchangesColumns) {
   const nonzero::Halo halo(MPI_COMM_WORLD, 1, std::vector{next}, std::vector{0});
   const auto all = to_view<int>({my_rank(), -1, 10 * my_rank(), -1});
   const Kokkos::View<int**, Kokkos::LayoutLeft> v(all.data(), 2, 2);
-  sends = 0;
-  halo.update_ghosts(v);
-  EXPECT_EQ(sends, 1);
+  EXPECT_EQ(calls_of([&] { halo.update_ghosts(v); }).sends, 1);
   halo.add_to_owners(v);
   EXPECT_EQ(to_list(all), std::vector({2 * my_rank(), next, 20 * my_rank(), 10 * next}));
 }
@@ -215,6 +228,51 @@ TEST(Halo, GoesBothWaysInTwoHalves) {
   EXPECT_TRUE(refuses([&] { halo.update_ghosts(Vector("v", 2)); }, {"v has 2 elements", "needs 5"}));
 }
 
+using Ids = std::vector<std::int64_t>;
+
+TEST(Halo, FindsTheOwnersOfGlobalIdsOfAnySizeAndOrder) {
+  // Most differ only in their high halves.
+  Ids all = {std::numeric_limits<std::int64_t>::min(), std::numeric_limits<std::int64_t>::max(), -1, 0};
+  for (int k = 1; k < 60; ++k) all.push_back((k * 37 % 101 - 50) * (std::int64_t{1} << 40) + 7);
+  const auto owner = [](std::size_t k) { return static_cast<int>(k * k % 7) % std::min(rank_count(), 3); };
+  const auto users = [](std::size_t k) { return static_cast<int>(k % 5); };
+  Ids owned, ghosts, copies;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    if (my_rank() < users(k)) ghosts.insert(ghosts.begin(), 2, all[k]);  // twice, and maybe of its own
+    if (owner(k) != my_rank()) continue;
+    owned.push_back(all[k]);
+    copies.push_back(2 * std::min(users(k), rank_count()));
+  }
+  const auto joined = [](Ids front, const Ids& back) {
+    front.insert(front.end(), back.begin(), back.end());
+    return front;
+  };
+  for (const auto& halo : {nonzero::Halo::from_global_ids(MPI_COMM_WORLD, owned, ghosts),
+                           nonzero::Halo::from_global_ids(MPI_COMM_WORLD, to_view(owned), to_view(ghosts))}) {
+    EXPECT_EQ(Ids({halo.owned_count(), halo.ghost_count()}), Ids({std::ssize(owned), std::ssize(ghosts)}));
+    const auto ids = to_view(joined(owned, Ids(ghosts.size())));
+    halo.update_ghosts(ids);
+    EXPECT_EQ(to_list(ids), joined(owned, ghosts));
+    const auto counts = to_view(joined(Ids(owned.size()), Ids(ghosts.size(), 1)));
+    halo.add_to_owners(counts);
+    EXPECT_EQ(to_list(counts), joined(copies, Ids(ghosts.size(), 1)));
+  }
+}
+
+TEST(Halo, RefusesAGlobalIdWithNoOwnerOrWithTwoOnAllRanks) {
+  const auto make = [](const Ids& owned, const Ids& ghosts) {
+    return [=] { nonzero::Halo::from_global_ids(MPI_COMM_WORLD, owned, ghosts); };
+  };
+  const std::int64_t own = 5000000000 + my_rank();
+  const std::string last = nonzero::detail::join("rank ", rank_count() - 1);
+  EXPECT_TRUE(refuses(make({own}, is_last_rank() ? Ids{5000000000, 42} : Ids()),
+                      {"from_global_ids", "ghost_ids[1] of " + last + " is 42, which no rank owns"}));
+  EXPECT_TRUE(refuses(make(is_last_rank() ? Ids{own, 5000000000} : Ids{own}, {}),
+                      {"id 5000000000 is in the owned_ids of rank 0", "again in those of " + last}));
+  EXPECT_TRUE(refuses([] { nonzero::Halo::from_global_ids(MPI_COMM_NULL, {}, {}); }, {"MPI_COMM_NULL"}));
+  EXPECT_EQ(nonzero::Halo::from_global_ids(MPI_COMM_WORLD, {}, {}).owned_count(), 0);
+}
+
 TEST(Distributed, LeavesTheApplicationsMessagesAlone) {
   int received = 0, found = 1;
   MPI_Request request = MPI_REQUEST_NULL;
@@ -259,10 +317,3 @@ TEST(Distributed, RaisesOneRanksErrorOnAll) {
 
 }  // namespace
 }  // namespace test
-
-// MPI's profiling interface.
-extern "C" int MPI_Isend(const void* from, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
-                         MPI_Request* request) {
-  ++test::sends;
-  return PMPI_Isend(from, count, type, rank, tag, comm, request);
-}

@@ -22,13 +22,17 @@ inline Numbers mine(const Numbers& all) {
 }
 
 template <class Scalar = double>
-nonzero::CrsMatrix<Scalar, Device, std::int64_t> my_rows(const Model& whole) {
-  Model rows{share_of(whole.rows), whole.cols};
-  for (Entry e : whole.entries) {
-    e.row -= start_of(whole.rows);
-    if (e.row >= 0 && e.row < rows.rows) rows.entries.push_back(e);
+nonzero::CrsMatrix<Scalar, Device, std::int64_t> rows_between(const Model& whole, int first, int end) {
+  Model rows{end - first, whole.cols};
+  for (const Entry& e : whole.entries) {
+    if (e.row >= first && e.row < end) rows.entries.push_back({e.row - first, e.column, e.value});
   }
   return to_matrix<Scalar, Device, std::int64_t>(rows);
+}
+
+template <class Scalar = double>
+nonzero::CrsMatrix<Scalar, Device, std::int64_t> my_rows(const Model& whole) {
+  return rows_between<Scalar>(whole, start_of(whole.rows), start_of(whole.rows, my_rank() + 1));
 }
 
 template <class Scalar = double>

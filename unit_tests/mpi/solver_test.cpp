@@ -1,21 +1,18 @@
 // Solvers, preconditioners, Dirichlet and the C interface across ranks.
 #include <nonzero/nonzero_mpi.h>
 
+#include "mpi/calls.hpp"
 #include "mpi/ranks.hpp"
 #include "support/files.hpp"
 
 namespace test {
 namespace {
 
-int reductions = 0;
-
 TEST(Distributed, SumsDotAndNorm) {
   const Vector x = to_scalars<double>(mine({1, 2, 2}));
   EXPECT_EQ(nonzero::dot(MPI_COMM_WORLD, x, to_scalars<double>(mine({3, 0, 1}))), 5);
   EXPECT_EQ(nonzero::norm2(MPI_COMM_WORLD, x), 3);
-  reductions = 0;
-  EXPECT_EQ(nonzero::dot(MPI_COMM_WORLD, x, x), 9);
-  EXPECT_EQ(reductions, 1);
+  EXPECT_EQ(calls_of([&] { EXPECT_EQ(nonzero::dot(MPI_COMM_WORLD, x, x), 9); }).reductions, 1);
   const Vector longer("y", x.size() + (is_last_rank() ? 1 : 0));
   EXPECT_TRUE(refuses([&] { nonzero::dot(MPI_COMM_WORLD, x, longer); }, {"y has length"}));
 }
@@ -41,17 +38,38 @@ TEST(Distributed, SolvesWithEveryMethodAndPreconditioner) {
   }
 }
 
-TEST(Distributed, CgSumsTwiceAnIteration) {
-  const auto D = distributed(definite_model({30}));
-  for (const char* name : {"jacobi", "chebyshev"}) {
-    const auto count = [&](int iterations) {
-      const nonzero::Cg cg(D, nonzero::make_preconditioner(name, D), {.max_iterations = iterations});
-      reductions = 0;
-      EXPECT_EQ(solve(cg, mine(random_numbers(900, 1, false))).result.iterations, iterations);
-      return reductions;
-    };
-    EXPECT_EQ(count(8) - count(3), 10);
+template <class Scalar>
+void expect_reductions_an_iteration(int expected) {
+  if constexpr (nonzero::detail::is_compiled<Scalar>) {
+    if (rank_count() == 1) GTEST_SKIP() << "one rank waits for no other";
+    const auto D = distributed<Scalar>(to_model(nonzero::gallery::laplace2d<double>(30)));
+    const Numbers b = mine(random_numbers(900, 1, false));
+    for (const char* name : {"none", "jacobi", "chebyshev", "amg"}) {
+      const auto count = [&](int iterations) {
+        const nonzero::Cg cg(D, nonzero::make_preconditioner(name, D), {.rtol = 1e-14, .max_iterations = iterations});
+        return calls_of([&] { EXPECT_EQ(solve(cg, b).result.iterations, iterations); }).reductions;
+      };
+      const int of_one = count(1);
+      EXPECT_EQ(count(4) - of_one, 3 * expected) << name;
+    }
+  } else {
+    GTEST_SKIP() << "this scalar is not compiled";
   }
+}
+TEST(Distributed, CgSumsOnceAnIterationInDouble) { expect_reductions_an_iteration<double>(1); }
+TEST(Distributed, CgSumsTwiceAnIterationInFloat) { expect_reductions_an_iteration<float>(2); }
+
+TEST(Distributed, CgIsAsAccurateAsInOneProcess) {
+  Model model = to_model(nonzero::gallery::laplace2d<double>(20));
+  const auto unit = [](int i) { return std::pow(10.0, i % 7 / 6.0); };
+  for (Entry& e : model.entries) e.value *= unit(e.row) * unit(e.column);
+  const Numbers b = random_numbers(model.rows, 1, false);
+  const nonzero::SolveOptions options{.rtol = 1e-12, .max_iterations = 2000};
+  const auto alone = solve(nonzero::Cg(to_matrix(model), options), b).result;
+  const auto [result, x] = solve(nonzero::Cg(distributed(model), options), mine(b));
+  EXPECT_TRUE(alone.converged() && result.converged());
+  EXPECT_LE(result.iterations, 1.1 * alone.iterations);
+  EXPECT_TRUE(near(applied(distributed(model), x), mine(b), 1e-10));
 }
 
 TEST(Distributed, StopsWhenOneRanksMonitorSaysSo) {
@@ -131,6 +149,7 @@ TEST(Distributed, FixesDofsAsOneProcessDoes) {
   EXPECT_EQ(applied(D, mine(x)), mine(reference_product(model, x)));
 
   const nonzero::DistributedDirichlet<double> fixed = nonzero::Dirichlet(D, to_view(own));
+  EXPECT_TRUE(refuses([&] { fixed.update_values(nonzero::tune(D)); }, {"not the matrix that this was made for"}));
   for (const double factor : {1, 2}) {
     factor == 1 ? D.update_values(nonzero::tune(D)) : D.update_values(my_rows(scaled(model, 2)));
     fixed.update_values(D);
@@ -195,9 +214,3 @@ TEST(CInterface, TakesACommunicator) {
 
 }  // namespace
 }  // namespace test
-
-// MPI's profiling interface.
-extern "C" int MPI_Allreduce(const void* from, void* to, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
-  ++test::reductions;
-  return PMPI_Allreduce(from, to, count, type, op, comm);
-}

@@ -15,24 +15,23 @@ std::vector<char> bytes_of_list(const std::vector<T>& list) {
 }
 
 template <class T, class Exec>
-Array<T, Exec> array_of_bytes(const std::vector<char>& bytes) {
+Array<T, Exec> array_of_bytes(const Exec& exec, const std::vector<char>& bytes) {
   std::vector<T> list(bytes.size() / sizeof(T));
   std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(list.data()));
-  return uploaded(Exec(), "Nonzero::Partition", list);
+  return uploaded(exec, "Nonzero::Partition", list);
 }
 
-template <class View>
-HostTable table_of(const View& view) {
+template <class Exec, class View>
+HostTable table_of(const Exec& exec, const View& view) {
   using T = value_t<View>;
-  using Exec = typename View::execution_space;
   static_assert(rank_of<View> == 1 || rank_of<View> == 2, "nonzero: a Partition moves Views of rank 1 or 2");
-  wait_for_all();  // any instance may have filled it
+  require_reachable<Exec, View>();
   const auto from = as_columns(view);
   const auto packed = allocate<T, Exec>("Nonzero::Partition", from.rows * from.count);
   for_each(
-      "Nonzero::Partition::pack", Exec(), length(packed),
+      "Nonzero::Partition::pack", exec, length(packed),
       NONZERO_LAMBDA(Index k) { packed(k) = from(k / from.count, k % from.count); });
-  return {from.rows, from.count, bytes_of_list(downloaded(Exec(), packed))};
+  return {from.rows, from.count, bytes_of_list(downloaded(exec, packed))};
 }
 
 /// Of the rank, element and space of `View`.
@@ -48,20 +47,19 @@ auto view_like(const HostTable& table) {
   }
 }
 
-template <class View>
-void unpack(const HostTable& table, const View& view) {
-  using Exec = typename View::execution_space;
-  const auto packed = array_of_bytes<value_t<View>, Exec>(table.bytes);
+template <class Exec, class View>
+void unpack(const Exec& exec, const HostTable& table, const View& view) {
+  const auto packed = array_of_bytes<value_t<View>>(exec, table.bytes);
   const auto to = as_columns(view);
   for_each(
-      "Nonzero::Partition::unpack", Exec(), length(packed),
+      "Nonzero::Partition::unpack", exec, length(packed),
       NONZERO_LAMBDA(Index k) { to(k / to.count, k % to.count) = packed(k); });
-  wait_for(Exec());
+  wait_for(exec);
 }
 
 }  // namespace detail
 
-/// Every function but the plain queries is collective, and waits for the device. Where rank 0 gives something whole,
+/// Every function but the plain queries is collective, and waits for its instance. Where rank 0 gives something whole,
 /// the others pass anything of that type, such as an empty one. Copies share one state.
 class Partition {
   using Index = detail::Index;
@@ -71,9 +69,13 @@ class Partition {
 
   /// From the pattern of A, which is square, and whole on rank 0.
   template <class Scalar, class Space, class Ordinal, class Offset>
+  Partition(const typename Space::execution_space& exec, MPI_Comm comm,
+            const CrsMatrix<Scalar, Space, Ordinal, Offset>& A, const PartitionOptions& options = {})
+      : state_(std::make_shared<detail::RowPlacement>(
+            comm, pattern_on_first(exec, detail::RanksOf("Partition", comm), A), options)) {}
+  template <class Scalar, class Space, class Ordinal, class Offset>
   Partition(MPI_Comm comm, const CrsMatrix<Scalar, Space, Ordinal, Offset>& A, const PartitionOptions& options = {})
-      : state_(std::make_shared<detail::RowPlacement>(comm, pattern_on_first(detail::RanksOf("Partition", comm), A),
-                                                      options)) {}
+      : Partition(typename Space::execution_space(), comm, A, options) {}
 
   /// In the numbering of the distributed matrix, in which each rank's nodes keep their order.
   Index first_row() const { return state_ ? state_->first_row() : 0; }
@@ -86,41 +88,60 @@ class Partition {
   /// This rank's rows of a matrix of A's size, as DistributedMatrix and its `update_values` take them.
   template <class Scalar, class Space, class Ordinal, class Offset>
   CrsMatrix<Scalar, typename Space::execution_space, Index, Index> my_rows(
-      const CrsMatrix<Scalar, Space, Ordinal, Offset>& A) const {
+      const typename Space::execution_space& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& A) const {
     using Exec = typename Space::execution_space;
     const detail::RowPlacement& s = state();
-    const detail::HostPattern whole = pattern_on_first(s.ranks, A);
+    const detail::HostPattern whole = pattern_on_first(exec, s.ranks, A);
     std::vector<char> values;
-    detail::together(&s.ranks, [&] { values = s.ranks.rank() == 0 ? detail::table_of(A.values()).bytes : values; });
+    detail::together(&s.ranks,
+                     [&] { values = s.ranks.rank() == 0 ? detail::table_of(exec, A.values()).bytes : values; });
     const detail::HostPattern own = s.scatter_rows(whole, values, sizeof(Scalar));
     CrsMatrix<Scalar, Exec, Index, Index> rows;
     detail::together(&s.ranks, [&] {
       rows = {unchecked,
               own.rows,
               own.cols,
-              detail::uploaded(Exec(), "Nonzero::row_offsets", own.offsets),
-              detail::uploaded(Exec(), "Nonzero::columns", own.columns),
-              detail::array_of_bytes<Scalar, Exec>(values)};
+              detail::uploaded(exec, "Nonzero::row_offsets", own.offsets),
+              detail::uploaded(exec, "Nonzero::columns", own.columns),
+              detail::array_of_bytes<Scalar>(exec, values)};
     });
     return rows;
   }
 
   template <class Scalar, class Space, class Ordinal, class Offset>
   DistributedMatrix<Scalar, typename Space::execution_space> distribute(
-      const CrsMatrix<Scalar, Space, Ordinal, Offset>& A) const {
-    return {state().ranks.comm(), my_rows(A)};
+      const typename Space::execution_space& exec, const CrsMatrix<Scalar, Space, Ordinal, Offset>& A) const {
+    return {exec, state().ranks.comm(), my_rows(exec, A)};
   }
 
   /// This rank's part of a View that has a row for each row of A; or for each node, as coordinates have.
-  template <detail::AnyView View>
-  auto scatter(const View& whole) const {
-    return move(whole, state().ranks.rank() == 0, &detail::RowPlacement::scatter);
+  template <detail::ExecutionSpace Exec, detail::AnyView View>
+  auto scatter(const Exec& exec, const View& whole) const {
+    return move(exec, whole, state().ranks.rank() == 0, &detail::RowPlacement::scatter);
   }
 
   /// The reverse. Only rank 0 gets rows.
+  template <detail::ExecutionSpace Exec, detail::AnyView View>
+  auto gather(const Exec& exec, const View& owned) const {
+    return move(exec, owned, true, &detail::RowPlacement::gather);
+  }
+
+  // The same on the default instance.
+  template <class Matrix>
+  auto my_rows(const Matrix& A) const {
+    return my_rows(typename Matrix::execution_space(), A);
+  }
+  template <class Matrix>
+  auto distribute(const Matrix& A) const {
+    return distribute(typename Matrix::execution_space(), A);
+  }
+  template <detail::AnyView View>
+  auto scatter(const View& whole) const {
+    return scatter(typename View::execution_space(), whole);
+  }
   template <detail::AnyView View>
   auto gather(const View& owned) const {
-    return move(owned, true, &detail::RowPlacement::gather);
+    return gather(typename View::execution_space(), owned);
   }
 
  private:
@@ -129,27 +150,29 @@ class Partition {
     return *state_;
   }
 
-  template <class Matrix>
-  static detail::HostPattern pattern_on_first(const detail::Ranks& ranks, const Matrix& A) {
+  template <class Exec, class Matrix>
+  static detail::HostPattern pattern_on_first(const Exec& exec, const detail::Ranks& ranks, const Matrix& A) {
+    const auto on_host = [&](const auto& indices) {
+      return detail::downloaded(exec, detail::converted<Index, Exec>(exec, "Nonzero::Partition", indices));
+    };
     detail::HostPattern pattern;
     detail::together(&ranks, [&] {
       if (ranks.rank() == 0)
-        pattern = {Index(A.rows()), Index(A.cols()), detail::host_list(A.row_offsets()),
-                   detail::host_list(A.columns())};
+        pattern = {Index(A.rows()), Index(A.cols()), on_host(A.row_offsets()), on_host(A.columns())};
     });
     return pattern;
   }
 
-  template <class View, class Move>
-  auto move(const View& view, bool gives, Move how) const {
+  template <class Exec, class View, class Move>
+  auto move(const Exec& exec, const View& view, bool gives, Move how) const {
     const detail::RowPlacement& s = state();
     detail::HostTable table;
-    detail::together(&s.ranks, [&] { table = gives ? detail::table_of(view) : table; });
+    detail::together(&s.ranks, [&] { table = gives ? detail::table_of(exec, view) : table; });
     table = (s.*how)(table, sizeof(detail::value_t<View>));
     decltype(detail::view_like<View>(table)) result;
     detail::together(&s.ranks, [&] {
       result = detail::view_like<View>(table);
-      detail::unpack(table, result);
+      detail::unpack(exec, table, result);
     });
     return result;
   }

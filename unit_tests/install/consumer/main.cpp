@@ -8,8 +8,14 @@ int main(int argc, char** argv) {
   const Kokkos::View<double*> x("x", 4), y("y", 4);
   Kokkos::deep_copy(x, 3.0);
   nonzero::multiply(T, x, y);
+  std::cout << nonzero::Amg(T).report();
   try {
-    std::cout << nonzero::Amg(T).report();
+    std::cout << nonzero::GaussSeidel(T).report();
+  } catch (const nonzero::Error& error) {
+    std::cout << error.what() << '\n';
+  }
+  try {
+    const nonzero::Lobpcg eigensolver(T);
   } catch (const nonzero::Error& error) {
     std::cout << error.what() << '\n';
   }

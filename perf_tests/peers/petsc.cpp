@@ -139,12 +139,15 @@ void add_gamg_ways(const RawSystem& s, SolveSetups& setups) {
   const auto A = matrix_for_gamg(s);
   const std::string aggressive_levels =
       PETSC_VERSION_LT(3, 18, 0) ? " -pc_gamg_square_graph " : " -pc_gamg_aggressive_coarsening ";
+  std::string sweeps = " -mg_levels_ksp_type richardson -mg_levels_ksp_max_it 1 -mg_levels_pc_type sor";
+  // An aggregate too small for all vectors has a singular diagonal block. A shift makes PETSc sweep by points instead.
+  if (s.near_null_space.columns > 1) sweeps += " -mg_levels_pc_sor_diagonal_shift 1e-100";
   for (const char* threshold : {"0", "0.01", "0.04"}) {
     for (const bool aggressive : {true, false}) {
       for (const bool sweep : {false, true}) {
         std::string settings = "-pc_type gamg -pc_gamg_threshold ", note = "GAMG, threshold ";
         settings += threshold + aggressive_levels + (aggressive ? "1" : "0");
-        if (sweep) settings += " -mg_levels_ksp_type richardson -mg_levels_ksp_max_it 1 -mg_levels_pc_type sor";
+        if (sweep) settings += sweeps;
         note += std::string(threshold) + (aggressive ? ", one aggressive level" : "") + (sweep ? ", Gauss-Seidel" : "");
         setups.emplace_back([=] { return conjugate_gradients(s, A, settings, note); });
       }

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numbers>
 
 #include "built/bench.hpp"
 #include "built/scalars.hpp"
@@ -11,6 +12,24 @@
 
 namespace test {
 namespace {
+
+std::string array_file(int rows, const std::vector<double>& by_columns) {
+  std::ostringstream text;
+  text << "%%MatrixMarket matrix array real general\n" << rows << ' ' << std::ssize(by_columns) / rows << '\n';
+  for (const double number : by_columns) text << number << '\n';
+  return text.str();
+}
+
+std::string diagonal_file(int rows, double value) {
+  std::ostringstream text;
+  text << "%%MatrixMarket matrix coordinate real general\n" << rows << ' ' << rows << ' ' << rows << '\n';
+  for (int i = 1; i <= rows; ++i) text << i << ' ' << i << ' ' << value << '\n';
+  return text.str();
+}
+
+/// [2 1 0; 1 0 1; 0 1 2], whose constraint stands in the middle. Its Schur complement is 1.
+constexpr const char* constrained_file =
+    "%%MatrixMarket matrix coordinate real symmetric\n3 3 4\n1 1 2\n2 1 1\n3 2 1\n3 3 2\n";
 
 class Bench : public testing::Test {
  protected:
@@ -22,6 +41,27 @@ class Bench : public testing::Test {
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }
   nlohmann::json json() const { return nlohmann::json::parse(read_file(scratch.path("out.json"))); }
+
+  /// The result of the kernel crs alone.
+  nlohmann::json of_crs(const std::string& arguments) {
+    EXPECT_EQ(run(arguments + " --rounds 1 --only crs --json out.json"), 0) << arguments << '\n' << output;
+    return json()["results"][0];
+  }
+
+  /// In x.mtx, column after column.
+  void expect_solution(const std::vector<double>& expected) const {
+    std::istringstream text(read_file(scratch.path("x.mtx")));
+    std::string banner;
+    std::getline(text, banner);
+    std::size_t rows = 0, columns = 0;
+    text >> rows >> columns;
+    ASSERT_EQ(rows * columns, expected.size());
+    for (const double element : expected) {
+      double found = NAN;
+      text >> found;
+      EXPECT_NEAR(found, element, 1e-6);
+    }
+  }
 
   Scratch scratch;
   std::string output;
@@ -159,10 +199,111 @@ TEST_F(Bench, SolvesAMeshProblemForItsOwnLoad) {
 }
 
 TEST_F(Bench, GivesMultigridTheRigidBodyModesOfAnElasticMesh) {
-  const int status = run("solve --rounds 1 --only crs --preconditioner amg --json out.json elasticity-p2:box:6:0");
-  if (contains(output, {"Kokkos Kernels"})) GTEST_SKIP() << "this build has no amg";
+  const auto crs = of_crs("solve --preconditioner amg elasticity-p2:box:4:0");
+  EXPECT_LT(crs["iterations"], 36);
+  EXPECT_EQ(crs["notes"], nlohmann::json::array());
+}
+
+TEST_F(Bench, TakesMultigridsVectorsFromCoordinatesOrFromAFile) {
+  constexpr int edge = 7, nodes = edge * edge * edge;
+  std::vector<double> coordinates, translations;
+  for (const int step : {1, edge, edge * edge}) {
+    for (int node = 0; node < nodes; ++node) coordinates.push_back(node / step % edge);
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int row = 0; row < 3 * nodes; ++row) translations.push_back(row % 3 == axis ? 1 : 0);
+  }
+  scratch.write("xyz.mtx", array_file(nodes, coordinates));
+  scratch.write("translations.mtx", array_file(3 * nodes, translations));
+  const std::string solve = "solve --preconditioner amg --rhs ones --shuffle elasticity-hex:7";
+  const auto with_rotations = of_crs(solve + " --coordinates xyz.mtx");
+  const auto without = of_crs(solve + " --near-null-space translations.mtx");
+  EXPECT_LT(1.2 * with_rotations["iterations"].get<double>(), without["iterations"]);
+  EXPECT_NEAR(with_rotations["norm2_y"].get<double>() / without["norm2_y"].get<double>(), 1, 1e-6);
+}
+
+TEST_F(Bench, ReportsMultigridsNotesUpdateAndMemory) {
+  const auto crs =
+      of_crs("solve --preconditioner amg --values symmetric --amg-single --amg-cycles 20 elasticity-hex:6");
+  EXPECT_TRUE(contains(output, {"note:", "rigid_body_modes"}));
+  EXPECT_TRUE(contains(crs["notes"].dump(), {"rigid_body_modes"}));
+  EXPECT_GT(crs["update_seconds"], 0);
+  EXPECT_EQ(crs["matrix_bytes"], 12 * 9 * 16 * 16 * 16 + 4 * 648);
+  EXPECT_GT(crs["peak_bytes"], crs["matrix_bytes"].get<double>() + 3 * 8 * 648);  // CG's own vectors
+}
+
+TEST_F(Bench, SolvesEachColumnOfARightHandSideInTheGivenNumbering) {
+  // The inverse of laplace2d:2 has 7, 2 and 1 twenty-fourths, for a node itself, a neighbour and the far corner.
+  scratch.write("b.mtx", array_file(4, {24, 0, 0, 0, 0, 0, 0, 0, 0, 48, 0, 24}));
+  ASSERT_EQ(run("solve --rounds 1 --shuffle --rhs b.mtx --solution x.mtx --json out.json laplace2d:2"), 0) << output;
+  expect_solution({7, 2, 2, 1, 0, 0, 0, 0, 5, 16, 4, 11});
+  const auto results = json()["results"];
+  for (const auto& result : results) EXPECT_NEAR(result["norm2_y"], std::sqrt(58.0 + 418), 1e-6) << result;
+  EXPECT_EQ(results[0]["columns"], 3);
+  EXPECT_GT(results[0]["one_by_one_seconds"], 0);
+}
+
+TEST_F(Bench, MakesLoadCasesThatDiffer) {
+  scratch.write("a.mtx", diagonal_file(1000, 1));
+  const auto crs = of_crs("solve --rhs ones --columns 8 a.mtx");
+  // A number from 0.5 to 1.5 has a mean square of 13 / 12.
+  EXPECT_NEAR(crs["norm2_y"], std::sqrt(1000 * (1 + 7 * 13.0 / 12)), 1);
+  EXPECT_TRUE(contains(output, {"one after another the 8 columns take"}));
+}
+
+TEST_F(Bench, SolvesASaddlePointWithTheSchurComplementGiven) {
+  scratch.write("a.mtx", constrained_file);
+  scratch.write("s.mtx", diagonal_file(1, 1));
+  scratch.write("b.mtx", array_file(3, {4, 4, 8}));
+  scratch.write("free.mtx", array_file(2, {1, 1}));
+  for (const std::string way : {"gmres --schur s.mtx", "minres --near-null-space free.mtx"}) {
+    of_crs("solve --preconditioner saddle-point --rhs b.mtx --solution x.mtx a.mtx --solver " + way);
+    expect_solution({1, 2, 3});
+  }
+}
+
+TEST_F(Bench, FindsAGridsModesWithTheirMultiplicityAndMass) {
+  scratch.write("m.mtx", diagonal_file(144, 2));
+  const int status = run("modes --rounds 1 --count 4 --mass m.mtx --shuffle --json out.json laplace2d:12");
+  if (contains(output, {"needs LAPACK"})) GTEST_SKIP() << "this build has no LAPACK";
   ASSERT_EQ(status, 0) << output;
-  EXPECT_LT(json()["results"][0]["iterations"], 36);
+  const double first = 1 - std::cos(std::numbers::pi / 13), second = 1 - std::cos(2 * std::numbers::pi / 13);
+  const std::vector<double> exact = {2 * first, first + second, first + second, 2 * second};
+  const auto results = json()["results"];
+  ASSERT_EQ(results.size(), 2U);
+  for (const auto& result : results) {
+    for (int k = 0; k < 4; ++k) EXPECT_NEAR(result["eigenvalues"][k], exact[k], 1e-9) << result;
+  }
+}
+
+TEST_F(Bench, GivesModesAMeshProblemsOwnMass) {
+  const int status = run("modes --rounds 1 --only crs --count 1 --json out.json poisson-p2:box:4:0");
+  if (contains(output, {"needs LAPACK"})) GTEST_SKIP() << "this build has no LAPACK";
+  ASSERT_EQ(status, 0) << output;
+  // Conforming elements come to the unit cube's eigenvalue from above.
+  const double ratio = json()["results"][0]["eigenvalues"][0].get<double>() / (3 * std::pow(std::numbers::pi, 2));
+  EXPECT_GT(ratio, 1);
+  EXPECT_LT(ratio, 1.01);
+}
+
+TEST_F(Bench, RefusesFilesThatDoNotFitTheSystemOrWouldBeIgnored) {
+  scratch.write("a.mtx", constrained_file);
+  scratch.write("t.mtx", array_file(4, {1, 2, 3, 4, 5, 6, 7, 8}));
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"solve --coordinates t.mtx hex27:2", "need --preconditioner amg"},
+      {"solve --schur t.mtx --preconditioner amg a.mtx", "needs --preconditioner saddle-point"},
+      {"solve --schur t.mtx --preconditioner saddle-point a.mtx", "has 1 constraints"},
+      {"solve --near-null-space t.mtx --preconditioner saddle-point a.mtx", "has 3, or 2 without its constraints"},
+      {"solve --rhs t.mtx --columns 3 laplace2d:2", "has 2 columns, but --columns is 3"},
+      {"modes --coordinates t.mtx elasticity-hex:2", "vectors of 8 rows, but elasticity-hex:2 has 24"},
+      {"modes --coordinates t.mtx --near-null-space t.mtx hex27:2", "excludes"},
+      {"modes --mass a.mtx hex27:2", "is 3 x 3, but hex27:2 has 8 rows"},
+      {"modes --mass a.mtx --solution a.mtx hex27:2", "both"},
+      {"modes --count 9 hex27:2", "--count is 9"}};
+  for (const auto& [arguments, cause] : cases) {
+    EXPECT_EQ(run(arguments), 2) << arguments;
+    EXPECT_TRUE(contains(output, {cause}));
+  }
 }
 
 TEST_F(Bench, SolvesOverEveryFormatAndExitsWith1AtTheIterationLimit) {

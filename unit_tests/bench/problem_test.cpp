@@ -48,5 +48,33 @@ TEST(BenchProblems, ARotationStrainsTheElasticBlockOnlyAtItsClamp) {
   EXPECT_LT(elsewhere, 1e-13);
 }
 
+TEST(BenchProblems, AGridIsCutWithTheLeastSurface) {
+  EXPECT_EQ(bench::box_of({8, 8, 8}, 0, 8).how, "2 x 2 x 2 boxes");
+  EXPECT_EQ(bench::box_of({8, 8, 1}, 0, 4).how, "2 x 2 x 1 boxes");
+  EXPECT_EQ(bench::box_of({8, 8, 8}, 0, 3).how, "1 x 1 x 3 boxes");
+}
+
+TEST(BenchProblems, TheBoxesTogetherHoldTheWholeMatrix) {
+  using Entries = std::map<std::pair<int, int>, Number>;
+  for (const auto& [name, ranks] : {std::pair("elasticity-hex:3", 12), {"cloud:5", 8}, {"poisson7:2", 7}}) {
+    const bench::Problem problem = bench::parse_problem(name, Values::general);
+    Entries whole, from_boxes;
+    for (const Entry& e : generate(name, Values::general).entries) whole[{e.row, e.column}] = e.value;
+    int nodes = 0;
+    for (int rank = 0; rank < ranks; ++rank) {
+      const bench::Share share = bench::box_of(problem.grid(), rank, ranks);
+      const bench::Renumbering original = bench::of_rows(share.original, problem.block);
+      if (share.own.count > 0) {
+        EXPECT_EQ(share.own.first, nodes) << name;
+      }
+      for (const Entry& e : to_model(bench::generate(problem, Values::general, nullptr, share)).entries)
+        from_boxes[{original(nodes * problem.block + e.row), original(e.column)}] = e.value;
+      nodes += share.own.count;
+    }
+    ASSERT_EQ(from_boxes.size(), whole.size()) << name;
+    for (const auto& [place, value] : whole) EXPECT_LT(std::abs(from_boxes[place] - value), 1e-12) << name;
+  }
+}
+
 }  // namespace
 }  // namespace test

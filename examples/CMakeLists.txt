@@ -13,17 +13,25 @@ function(nonzero_add_example source expected)
   set_tests_properties(Example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
 endfunction()
 
+# unit_tests/examples finds these beside the programs.
+configure_file(mesh/bracket.msh.gz . COPYONLY)
+configure_file(tutorial/beam.msh.gz . COPYONLY)
+
 nonzero_add_example(read_and_multiply.cpp "add up to 400\n" Nonzero::nonzero)
 nonzero_add_example(raw_pointers.cpp "y = 7 18\n" Nonzero::nonzero)
 nonzero_add_example(coo_append.cpp "12 triplets, 10 entries, b = 9 8 8 15\n" Nonzero::nonzero)
 nonzero_add_example(poisson.cpp "order (1\\.9|2\\.0)[0-9]*\nall checks passed\n" mesh)
 nonzero_add_example(elasticity.cpp "all checks passed\n" mesh)
 nonzero_add_example(nonlinear_heat.cpp "all checks passed\n" mesh)
+nonzero_add_example(cavity.cpp "all checks passed\n" mesh)
+nonzero_add_example(bracket.cpp "all checks passed\n" mesh)
+if(NOT NONZERO_USE_LAPACK)
+  set_tests_properties(Example.bracket PROPERTIES SKIP_REGULAR_EXPRESSION LAPACK)  # Lobpcg's refusal
+endif()
 if("float" IN_LIST NONZERO_SCALARS)
   nonzero_add_example(cg_raw_pointers.cpp "relative\n +0 .*converged: x = 3 5 5 3\n" Nonzero::nonzero)
 endif()
 if(TARGET Kokkos::kokkoskernels)
-  target_compile_definitions(elasticity PRIVATE HAS_KOKKOS_KERNELS)
   nonzero_add_example(kokkos_kernels.cpp "adds up to 10\n" Nonzero::nonzero Kokkos::kokkoskernels)
 else()
   nonzero_skip_test(Example.kokkos_kernels "Kokkos Kernels is absent")
@@ -40,9 +48,14 @@ if(TARGET Nonzero::mpi)
   nonzero_own_target(distributed_heat)
   target_link_libraries(distributed_heat PRIVATE Nonzero::mpi mesh)
   foreach(ranks 1 3)
-    nonzero_add_mpi_test(Example.distributed_heat.${ranks} ${ranks} $<TARGET_FILE:distributed_heat>)
-    set_tests_properties(Example.distributed_heat.${ranks} PROPERTIES PASS_REGULAR_EXPRESSION "norm is 16\\.6742\n")
+    nonzero_add_mpi_test(Example.distributed_heat.${ranks} ${ranks} $<TARGET_FILE:distributed_heat>
+      box:8 0 distributed_heat.${ranks}.vtk)
+    # Node 364 is the centre of the cube.
+    set_tests_properties(Example.distributed_heat.${ranks} PROPERTIES
+      PASS_REGULAR_EXPRESSION "norm is 16\\.6742\nnode 364 is the hottest\nwrote distributed_heat")
   endforeach()
+else()
+  nonzero_skip_test(Example.distributed_heat "it needs MPI")
 endif()
 
 add_subdirectory(tutorial)

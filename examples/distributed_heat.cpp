@@ -1,17 +1,17 @@
-// nonlinear_heat.cpp across ranks, with each element on one rank:  mpirun -n 4 distributed_heat [box:N]
-#include <iostream>
+// nonlinear_heat.cpp across ranks, of which each assembles its own elements:
+//   mpirun -n 4 distributed_heat [FILE.msh | box:N] [REFINEMENTS] [OUTPUT.vtk]
+#include <algorithm>
 #include <map>
-#include <nonzero/mpi.hpp>
+#include <numeric>
 
-#include "mesh/p1.hpp"
+#include "mesh/example_mpi.hpp"
 
 namespace {
 
-/// A rank's elements, over the nodes that it owns and then its ghosts.
+/// A rank's elements, over the nodes that it owns and then its ghosts. A node's id is its number in the whole mesh.
 struct Part {
   mesh::Mesh mesh;
-  int owned = 0;
-  std::vector<int> ghost_ranks, ghost_indices, fixed;
+  std::vector<int> owned_ids, ghost_ids, fixed;
 };
 
 /// Stands for the application's own partitioner, which would not hold the whole mesh.
@@ -21,14 +21,13 @@ Part partition(const mesh::Mesh& whole, int rank, int ranks) {
   std::map<int, int> local;
   const auto number = [&](int node) {
     const auto [place, is_new] = local.emplace(node, static_cast<int>(local.size()));
-    if (is_new) part.mesh.nodes.push_back(whole.nodes[node]);
-    if (is_new && node / share != rank) {
-      part.ghost_ranks.push_back(node / share);
-      part.ghost_indices.push_back(node % share);
+    if (is_new) {
+      part.mesh.nodes.push_back(whole.nodes[node]);
+      (node / share == rank ? part.owned_ids : part.ghost_ids).push_back(node);
     }
     return place->second;
   };
-  for (int node = first; node < first + share && node < std::ssize(whole.nodes); ++node) part.owned = number(node) + 1;
+  for (int node = first; node < first + share && node < std::ssize(whole.nodes); ++node) number(node);
   for (const auto& t : whole.tetrahedra) {
     if (t[0] / share == rank) part.mesh.tetrahedra.push_back({number(t[0]), number(t[1]), number(t[2]), number(t[3])});
   }
@@ -38,19 +37,28 @@ Part partition(const mesh::Mesh& whole, int rank, int ranks) {
   return part;
 }
 
-bool heat(const std::string& source, MPI_Comm comm) {
-  int rank = 0, ranks = 1;
-  MPI_Comm_rank(comm, &rank);
-  MPI_Comm_size(comm, &ranks);
-  const Part part = partition(mesh::make_mesh(source, 0), rank, ranks);
-  const mesh::DeviceMesh mesh(part.mesh);
-  const nonzero::Halo halo(comm, part.owned, part.ghost_ranks, part.ghost_indices);
+/// Rank 0 owns the first nodes. With all others as its ghosts, it gets the values of the whole mesh in their order.
+std::vector<double> gather(MPI_Comm comm, const mesh::Mesh& whole, const Part& part, const Kokkos::View<double*>& own) {
+  std::vector<int> others(mesh::rank_in(comm) == 0 ? whole.nodes.size() - own.size() : 0);
+  std::iota(others.begin(), others.end(), own.extent_int(0));
+  const Kokkos::View<double*> all("all", own.size() + others.size());
+  Kokkos::deep_copy(Kokkos::subview(all, std::pair(0, own.extent_int(0))), own);
+  nonzero::Halo::from_global_ids(comm, part.owned_ids, others).update_ghosts(all);
+  return mesh::on_host(all);
+}
 
+bool heat(const mesh::Arguments& arguments, MPI_Comm comm) {
+  const mesh::Mesh whole = arguments.read_mesh();
+  const Part part = partition(whole, mesh::rank_in(comm), mesh::size_of(comm));
+  const mesh::DeviceMesh mesh(part.mesh);
+  const auto halo = nonzero::Halo::from_global_ids(comm, part.owned_ids, part.ghost_ids);
+
+  const auto owned = static_cast<int>(part.owned_ids.size());
   const int n = mesh.node_count(), elements = mesh.tetrahedra.extent_int(0);
-  const Kokkos::View<double*> u("u", n), residual("residual", n), step("step", part.owned),
+  const Kokkos::View<double*> u("u", n), residual("residual", n), step("step", owned),
       zeros("zeros", part.fixed.size());
-  const auto own_u = Kokkos::subview(u, std::pair(0, part.owned)),
-             own_residual = Kokkos::subview(residual, std::pair(0, part.owned));
+  const auto own_u = Kokkos::subview(u, std::pair(0, owned)),
+             own_residual = Kokkos::subview(residual, std::pair(0, owned));
   const Kokkos::View<double**> residuals("element residuals", elements, 4);
   const Kokkos::View<double***> jacobians("element Jacobians", elements, 4, 4);
   const nonzero::Assembler assembler(mesh.tetrahedra, n);
@@ -68,8 +76,8 @@ bool heat(const std::string& source, MPI_Comm comm) {
   const nonzero::Dirichlet fixed(J, mesh::on_device(part.fixed));
   fixed.apply(own_residual, zeros);
   const auto tuned = nonzero::tune(J);
-  const nonzero::Jacobi jacobi(J);
-  const nonzero::BiCgStab solver(tuned, jacobi, {.rtol = 1e-6});
+  const nonzero::Amg amg(J);
+  const nonzero::BiCgStab solver(tuned, amg, {.rtol = 1e-6});
 
   const double first_norm = nonzero::norm2(comm, own_residual);
   for (int iteration = 1; nonzero::norm2(comm, own_residual) > 1e-10 * first_norm; ++iteration) {
@@ -82,27 +90,18 @@ bool heat(const std::string& source, MPI_Comm comm) {
     fixed.update_values(J);
     fixed.apply(own_residual, zeros);
     tuned.update_values(J);
-    jacobi.update_values(J);
+    amg.update_values(J);
   }
   const double norm = nonzero::norm2(comm, own_u);
-  if (rank == 0) std::cout << "the temperature's norm is " << norm << '\n';
+  const std::vector<double> temperature = gather(comm, whole, part, own_u);
+  if (mesh::rank_in(comm) == 0) {
+    std::cout << "the temperature's norm is " << norm << "\nnode "
+              << std::max_element(temperature.begin(), temperature.end()) - temperature.begin() << " is the hottest\n";
+    mesh::write_solution(arguments.output, whole, {{"temperature", temperature}});
+  }
   return true;
 }
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  int provided = MPI_THREAD_SINGLE;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);  // Kokkos may start threads, which call no MPI
-  int status = 2;
-  try {
-    if (provided < MPI_THREAD_FUNNELED) throw nonzero::Error("this MPI does not provide MPI_THREAD_FUNNELED");
-    const Kokkos::ScopeGuard kokkos(argc, argv);
-    status = heat(argc > 1 ? argv[1] : "box:8", MPI_COMM_WORLD) ? 0 : 1;
-  } catch (const nonzero::Error& error) {
-    std::cerr << error.what() << '\n';
-    MPI_Abort(MPI_COMM_WORLD, status);  // the other ranks may be waiting for this one
-  }
-  MPI_Finalize();
-  return status;
-}
+int main(int argc, char** argv) { return mesh::run_mpi_example(argc, argv, heat); }

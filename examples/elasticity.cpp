@@ -32,15 +32,11 @@ bool elasticity(const mesh::Mesh& host_mesh, const std::string& output) {
   const nonzero::Dirichlet fixed(K, mesh::on_device(dofs));
   fixed.apply(f, mesh::on_device(displacements));
 
-#ifdef HAS_KOKKOS_KERNELS
   const nonzero::Amg M(K, {.near_null_space = modes, .block_size = 3});
-#else
-  const nonzero::BlockJacobi M(K, {.block_size = 3});
-#endif
   Kokkos::deep_copy(u, 0);
-  const nonzero::Cg cg(nonzero::tune(K), M, {.max_iterations = 50000});
+  const nonzero::Cg cg(nonzero::tune(K), M);
   if (!mesh::report(cg.solve(f, u))) return false;
-  mesh::write_solution(output, host_mesh, "displacement", u);
+  mesh::write_solution(output, host_mesh, {{"displacement", mesh::on_host(u)}});
   return ok;
 }
 

@@ -41,7 +41,7 @@ bool nonlinear_heat(const mesh::Mesh& host_mesh, const std::string& output) {
     tuned.update_values(J);
     jacobi.update_values(J);
   }
-  mesh::write_solution(output, host_mesh, "temperature", u);
+  mesh::write_solution(output, host_mesh, {{"temperature", mesh::on_host(u)}});
   return true;
 }
 

@@ -37,7 +37,7 @@ double solve(const mesh::Mesh& host_mesh, const std::string& output) {
 
   const nonzero::Cg cg(nonzero::tune(K), nonzero::Jacobi(K), {.rtol = 1e-10, .max_iterations = 20000});
   if (!mesh::report(cg.solve(f, u))) return NAN;
-  if (!output.empty()) mesh::write_solution(output, host_mesh, "u", u);
+  if (!output.empty()) mesh::write_solution(output, host_mesh, {{"u", mesh::on_host(u)}});
 
   double squares = 0;
   Kokkos::parallel_reduce(

@@ -1,6 +1,7 @@
 // An L-shaped bracket with a rib and four bolt holes: the body of the benchmark's mesh set.
 //   gmsh -3 examples/mesh/bracket.geo -o bracket.msh
-// Add -setnumber size 0.3 for a coarser mesh.
+// A larger size gives a coarser mesh. The examples' bracket.msh.gz is from Gmsh 4.8.4, in this folder:
+//   gmsh -3 -setnumber size 0.7 bracket.geo -o bracket.msh && gzip -9nf bracket.msh
 SetFactory("OpenCASCADE");
 DefineConstant[size = 0.118];  // the longest edge aimed at
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <filesystem>
 #include <iostream>
 #include <nonzero/nonzero.hpp>
 
@@ -9,19 +10,35 @@
 
 namespace mesh {
 
+inline constexpr const char* usage = " [FILE.msh | box:N] [REFINEMENTS] [OUTPUT.vtk]\n";
+
+struct Arguments {
+  Arguments(int argc, char** argv)
+      : source(argc > 1 ? argv[1] : "box:8"),
+        refinements(argc > 2 ? parse_count(argv[2], "REFINEMENTS") : 0),
+        output(argc > 3 ? argv[3] : std::filesystem::path(argv[0]).filename().string() + ".vtk") {
+    if (!output.ends_with(".vtk")) throw nonzero::Error("the output's name must end in .vtk, but is " + output);
+  }
+
+  Mesh read_mesh() const { return make_mesh(source, refinements); }
+
+  std::string source;
+  int refinements;
+  std::string output;
+};
+
 /// Runs `example` on the mesh that the arguments name, and tells it where to write its solution.
 inline int run_example(int argc, char** argv, bool (*example)(const Mesh&, const std::string& output)) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   try {
-    const Mesh mesh = make_mesh(argc > 1 ? argv[1] : "box:8", argc > 2 ? parse_count(argv[2], "REFINEMENTS") : 0);
-    const std::string output = argc > 3 ? argv[3] : std::filesystem::path(argv[0]).filename().string() + ".vtk";
-    if (!output.ends_with(".vtk")) throw nonzero::Error("the output's name must end in .vtk, but is " + output);
+    const Arguments arguments(argc, argv);
+    const Mesh mesh = arguments.read_mesh();
     std::cout << mesh.nodes.size() << " nodes, " << mesh.tetrahedra.size() << " tetrahedra\n";
-    const bool ok = example(mesh, output);
+    const bool ok = example(mesh, arguments.output);
     std::cout << (ok ? "all checks passed\n" : "a check failed\n");
     return ok ? 0 : 1;
   } catch (const nonzero::Error& error) {
-    std::cerr << error.what() << "\nusage: " << argv[0] << " [FILE.msh | box:N] [REFINEMENTS] [OUTPUT.vtk]\n";
+    std::cerr << error.what() << "\nusage: " << argv[0] << usage;
     return 2;
   }
 }
@@ -32,10 +49,18 @@ inline bool report(const nonzero::SolveResult& result) {
   return result.converged();
 }
 
-inline void write_solution(const std::string& path, const Mesh& mesh, const char* name,
-                           const Kokkos::View<double*>& u) {
-  const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), u);
-  write_vtk(path, mesh, name, {host.data(), host.size()});
+/// Of a View of rank 1, which may be a column of another.
+template <class View>
+std::vector<double> on_host(const View& view) {
+  const Kokkos::View<double*> packed("packed", view.size());
+  Kokkos::deep_copy(packed, view);
+  std::vector<double> values(view.size());
+  Kokkos::deep_copy(Kokkos::View<double*, Kokkos::HostSpace>(values.data(), values.size()), packed);
+  return values;
+}
+
+inline void write_solution(const std::string& path, const Mesh& mesh, const std::vector<Field>& fields) {
+  write_vtk(path, mesh, fields);
   std::cout << "wrote " << path << '\n';
 }
 

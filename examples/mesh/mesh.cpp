@@ -156,6 +156,21 @@ Bounds find_bounds(const Mesh& mesh) {
   return bounds;
 }
 
+std::vector<int> end_nodes(const Mesh& mesh, End end) {
+  const Bounds box = find_bounds(mesh);
+  const double plane = end == End::low ? box.low[0] : box.high[0];
+  const auto depth = [&](int node) { return std::abs(mesh.nodes[node][0] - plane) / (box.high[0] - box.low[0]); };
+  constexpr double rounding = 1e-8;
+  const bool is_flat = std::any_of(mesh.boundary.begin(), mesh.boundary.end(), [&](const auto& face) {
+    return std::max({depth(face[0]), depth(face[1]), depth(face[2])}) < rounding;
+  });
+  std::vector<int> nodes;
+  for (int node = 0; node < std::ssize(mesh.nodes); ++node) {
+    if (depth(node) < (is_flat ? rounding : 0.1)) nodes.push_back(node);
+  }
+  return nodes;
+}
+
 int parse_count(const std::string& text, const char* name) {
   int count = -1;
   if (std::from_chars(text.data(), text.data() + text.size(), count).ptr != text.data() + text.size() || count < 0) {

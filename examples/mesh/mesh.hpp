@@ -3,7 +3,6 @@
 
 #include <array>
 #include <functional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -56,8 +55,18 @@ struct Bounds {
 };
 Bounds find_bounds(const Mesh& mesh);
 
-/// Legacy VTK, with a field of 1 or 3 values a node. `name` is one word.
-void write_vtk(const std::string& path, const Mesh& mesh, const char* name, std::span<const double> field);
+enum class End { low, high };
+
+/// The nodes at one end of a body along x, ascending: those of its flat face there, or else of its last tenth.
+std::vector<int> end_nodes(const Mesh& mesh, End end);
+
+struct Field {
+  std::string name;            // one word
+  std::vector<double> values;  // 1 or 3 a node
+};
+
+/// Legacy VTK.
+void write_vtk(const std::string& path, const Mesh& mesh, const std::vector<Field>& fields);
 
 /// A whole number from 0, or an error that calls it `name`.
 int parse_count(const std::string& text, const char* name);

@@ -1,51 +1,12 @@
 #include "mesh/p1.hpp"
 
+#include "mesh/shape.hpp"
+
 namespace mesh {
-namespace {
-
-template <class T, std::size_t Width>
-Kokkos::View<T**> upload(const char* label, const std::vector<std::array<T, Width>>& rows) {
-  const Kokkos::View<T**> view(std::string(label), rows.size(), Width);
-  const auto host = Kokkos::create_mirror_view(view);
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (std::size_t k = 0; k < Width; ++k) host(i, k) = rows[i][k];
-  }
-  Kokkos::deep_copy(view, host);
-  return view;
-}
-
-/// A tetrahedron's volume, and the gradients of its four shape functions.
-struct Shape {
-  double volume = 0, gradient[4][3] = {};
-
-  KOKKOS_FUNCTION Shape(const DeviceMesh& mesh, int e) {
-    const auto edge = [&](int k, int d) {
-      return mesh.nodes(mesh.tetrahedra(e, 1 + k % 3), d % 3) - mesh.nodes(mesh.tetrahedra(e, 0), d % 3);
-    };
-    for (int k = 0; k < 3; ++k) {
-      for (int d = 0; d < 3; ++d)
-        gradient[k + 1][d] = edge(k + 1, d + 1) * edge(k + 2, d + 2) - edge(k + 1, d + 2) * edge(k + 2, d + 1);
-    }
-    const double determinant = edge(0, 0) * gradient[1][0] + edge(0, 1) * gradient[1][1] + edge(0, 2) * gradient[1][2];
-    for (int k = 1; k < 4; ++k) {
-      for (int d = 0; d < 3; ++d) {
-        gradient[k][d] /= determinant;
-        gradient[0][d] -= gradient[k][d];
-      }
-    }
-    volume = (determinant < 0 ? -determinant : determinant) / 6;
-  }
-
-  KOKKOS_FUNCTION double dot(int i, int j) const {
-    return gradient[i][0] * gradient[j][0] + gradient[i][1] * gradient[j][1] + gradient[i][2] * gradient[j][2];
-  }
-};
-
-}  // namespace
 
 DeviceMesh::DeviceMesh(const Mesh& mesh)
-    : nodes(upload("nodes", mesh.nodes)),
-      tetrahedra(upload("tetrahedra", mesh.tetrahedra)),
+    : nodes(on_device(mesh.nodes)),
+      tetrahedra(on_device(mesh.tetrahedra)),
       boundary_nodes(on_device(mesh::boundary_nodes(mesh))) {}
 
 Kokkos::View<double***> laplace_matrices(const DeviceMesh& mesh) {
@@ -55,6 +16,19 @@ Kokkos::View<double***> laplace_matrices(const DeviceMesh& mesh) {
         const Shape shape(mesh, e);
         for (int i = 0; i < 4; ++i) {
           for (int j = 0; j <= i; ++j) matrices(e, i, j) = matrices(e, j, i) = shape.volume * shape.dot(i, j);
+        }
+      });
+  return matrices;
+}
+
+Kokkos::View<double***> mass_matrices(const DeviceMesh& mesh, int dofs_a_node, double density) {
+  const int dofs = 4 * dofs_a_node;
+  const Kokkos::View<double***> matrices("element matrices", mesh.tetrahedra.extent(0), dofs, dofs);
+  Kokkos::parallel_for(
+      "mass matrices", matrices.extent(0), KOKKOS_LAMBDA(int e) {
+        const double mass = density * Shape(mesh, e).volume;
+        for (int i = 0; i < dofs; ++i) {
+          for (int j = i % dofs_a_node; j < dofs; j += dofs_a_node) matrices(e, i, j) = mass / (i == j ? 10 : 20);
         }
       });
   return matrices;
@@ -86,6 +60,12 @@ void linearize_heat(const DeviceMesh& mesh, const Kokkos::View<const double*>& u
             jacobians(e, i, j) = shape.volume * (conductivity * shape.dot(i, j) + mean / 2 * flux);
         }
       });
+}
+
+Kokkos::View<int*> dofs_of(const std::vector<int>& nodes) {
+  std::vector<int> dofs;
+  for (const int node : nodes) dofs.insert(dofs.end(), {3 * node, 3 * node + 1, 3 * node + 2});
+  return on_device(dofs);
 }
 
 Kokkos::View<int**> elasticity_dofs(const DeviceMesh& mesh) {

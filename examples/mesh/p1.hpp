@@ -14,6 +14,17 @@ Kokkos::View<T*> on_device(const std::vector<T>& list) {
   return view;
 }
 
+template <class T, std::size_t Width>
+Kokkos::View<T**> on_device(const std::vector<std::array<T, Width>>& rows) {
+  const Kokkos::View<T**> view("table", rows.size(), Width);
+  const auto host = Kokkos::create_mirror_view(view);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t k = 0; k < Width; ++k) host(i, k) = rows[i][k];
+  }
+  Kokkos::deep_copy(view, host);
+  return view;
+}
+
 struct DeviceMesh {
   explicit DeviceMesh(const Mesh& mesh);
 
@@ -27,6 +38,9 @@ struct DeviceMesh {
 /// The integrals of grad phi_i . grad phi_j, element by i by j.
 Kokkos::View<double***> laplace_matrices(const DeviceMesh& mesh);
 
+/// The integrals of density phi_i phi_j, for each of a node's consecutive dofs.
+Kokkos::View<double***> mass_matrices(const DeviceMesh& mesh, int dofs_a_node, double density);
+
 /// The integrals of phi_i, element by i.
 Kokkos::View<double**> unit_loads(const DeviceMesh& mesh);
 
@@ -35,6 +49,7 @@ void linearize_heat(const DeviceMesh& mesh, const Kokkos::View<const double*>& u
                     const Kokkos::View<double**>& residuals, const Kokkos::View<double***>& jacobians);
 
 /// Node n has the displacements 3 n, 3 n + 1 and 3 n + 2.
+Kokkos::View<int*> dofs_of(const std::vector<int>& nodes);
 Kokkos::View<int**> elasticity_dofs(const DeviceMesh& mesh);
 Kokkos::View<double***> elasticity_matrices(const DeviceMesh& mesh, double youngs_modulus, double poissons_ratio);
 

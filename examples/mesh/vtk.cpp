@@ -4,11 +4,13 @@
 
 namespace mesh {
 
-void write_vtk(const std::string& path, const Mesh& mesh, const char* name, std::span<const double> field) {
+void write_vtk(const std::string& path, const Mesh& mesh, const std::vector<Field>& fields) {
   using nonzero::detail::join;
   const std::size_t nodes = mesh.nodes.size(), cells = mesh.tetrahedra.size();
-  if (field.size() != nodes && field.size() != 3 * nodes)
-    nonzero::detail::fail("write_vtk", name, " has ", field.size(), " values for ", nodes, " nodes");
+  for (const auto& [name, values] : fields) {
+    if (values.size() != nodes && values.size() != 3 * nodes)
+      nonzero::detail::fail("write_vtk", name, " has ", values.size(), " values for ", nodes, " nodes");
+  }
   nonzero::detail::OutputFile file("write_vtk", path);
   file.write(
       join("# vtk DataFile Version 3.0\nNonzero\nASCII\nDATASET UNSTRUCTURED_GRID\nPOINTS ", nodes, " double\n"));
@@ -18,9 +20,11 @@ void write_vtk(const std::string& path, const Mesh& mesh, const char* name, std:
   file.write(join("CELL_TYPES ", cells, "\n"));
   for (std::size_t e = 0; e < cells; ++e) file.write("10\n");  // VTK's number for a tetrahedron
   file.write(join("POINT_DATA ", nodes, "\n"));
-  file.write(field.size() == nodes ? join("SCALARS ", name, " double\nLOOKUP_TABLE default\n")
-                                   : join("VECTORS ", name, " double\n"));
-  for (const double value : field) file.write(join(value, "\n"));
+  for (const auto& [name, values] : fields) {
+    file.write(values.size() == nodes ? join("SCALARS ", name, " double\nLOOKUP_TABLE default\n")
+                                      : join("VECTORS ", name, " double\n"));
+    for (const double value : values) file.write(join(value, "\n"));
+  }
   file.commit();
 }
 

@@ -8,8 +8,6 @@
 
 namespace beam {
 
-using Point = std::array<double, 3>;
-
 struct Material {
   double youngs_modulus, poissons_ratio;
 };
@@ -26,30 +24,15 @@ inline Kokkos::View<double***> element_matrices(const mesh::DeviceMesh& mesh, co
   return mesh::elasticity_matrices(mesh, material.youngs_modulus, material.poissons_ratio);
 }
 
-/// Which of `nodes` lie in the cross-section at `x`.
-inline std::vector<int> section(std::span<const Point> nodes, double x) {
-  std::vector<int> found;
-  for (int node = 0; node < std::ssize(nodes); ++node) {
-    if (std::abs(nodes[node][0] - x) < 1e-6) found.push_back(node);
-  }
-  return found;
+inline Kokkos::View<int*> clamped_dofs(const mesh::Mesh& whole) {
+  return mesh::dofs_of(mesh::end_nodes(whole, mesh::End::low));
 }
 
-/// Of those `nodes` that touch the wall.
-inline Kokkos::View<int*> clamped_dofs(const mesh::Mesh& whole, std::span<const Point> nodes) {
-  std::vector<int> dofs;
-  for (const int node : section(nodes, mesh::find_bounds(whole).low[0])) {
-    for (int axis = 0; axis < 3; ++axis) dofs.push_back(3 * node + axis);
-  }
-  return mesh::on_device(dofs);
-}
-
-/// The forces on `nodes`, when all nodes at the free end of `whole` take equal shares of `force`.
-inline Kokkos::View<double*> load(const mesh::Mesh& whole, std::span<const Point> nodes) {
-  const double end = mesh::find_bounds(whole).high[0];
-  const double share = force / static_cast<double>(section(whole.nodes, end).size());
-  std::vector<double> forces(3 * nodes.size());
-  for (const int node : section(nodes, end)) forces[3 * node + 2] = -share;
+/// The nodes at the free end take equal shares of `force`.
+inline Kokkos::View<double*> load(const mesh::Mesh& whole) {
+  const std::vector<int> end = mesh::end_nodes(whole, mesh::End::high);
+  std::vector<double> forces(3 * whole.nodes.size());
+  for (const int node : end) forces[3 * node + 2] = -force / static_cast<double>(end.size());
   return mesh::on_device(forces);
 }
 

@@ -37,8 +37,8 @@ int cantilever(int argc, char** argv) {
   std::printf("%zu tetrahedra, %d rows, %d entries, on %s\n", whole.tetrahedra.size(), K.rows(), K.nnz(),
               Kokkos::DefaultExecutionSpace::name());
 
-  const Vector f = beam::load(whole, whole.nodes);
-  const Kokkos::View<int*> clamped = beam::clamped_dofs(whole, whole.nodes);
+  const Vector f = beam::load(whole);
+  const Kokkos::View<int*> clamped = beam::clamped_dofs(whole);
   const Vector zeros("clamped displacements", clamped.size());
   const nonzero::Dirichlet wall(K, clamped);
   wall.apply(f, zeros);

@@ -1,64 +1,56 @@
-// The beam of docs/tutorial.md across ranks:  mpirun -n 4 cantilever_mpi beam.msh.gz REFINEMENTS
+// Elasticity across ranks, on a mesh that Partition divides. The body is clamped at its low end in x, and pulled down
+// at the other. docs/tutorial.md runs it on its beam.
+//   mpirun -n 4 cantilever_mpi [FILE.msh | box:N] [REFINEMENTS] [OUTPUT.vtk]
 #include <cstdio>
-#include <iostream>
-#include <nonzero/mpi.hpp>
 
 #include "beam.hpp"
-#include "slab.hpp"
+#include "mesh/example_mpi.hpp"
 
 namespace {
 
 using Vector = Kokkos::View<double*>;
 
-bool cantilever(const mesh::Mesh& whole, MPI_Comm comm) {
-  int rank = 0, ranks = 1;
-  MPI_Comm_rank(comm, &rank);
-  MPI_Comm_size(comm, &ranks);
+struct Problem {
+  mesh::Mesh mesh;
+  nonzero::CrsMatrix<double> K;
+  Vector f;
+  Kokkos::View<double**> coordinates;  // node by axis
+};
 
-  const Slab slab = cut_slab(whole, rank, ranks);
-  const mesh::DeviceMesh mesh(slab.mesh);
-  const int owned_dofs = 3 * slab.owned_nodes;
-  const nonzero::Assembler assembler(mesh::elasticity_dofs(mesh), 3 * mesh.node_count(), {.owned_rows = owned_dofs});
-  const nonzero::CrsMatrix<double> K = assembler.matrix<double>();
-  assembler.assemble(beam::element_matrices(mesh, beam::steel), K);
+Problem assemble(const mesh::Mesh& whole) {
+  const mesh::DeviceMesh mesh(whole);
+  const nonzero::Assembler assembler(mesh::elasticity_dofs(mesh), 3 * mesh.node_count());
+  Problem problem{whole, assembler.matrix<double>(), beam::load(whole), mesh.nodes};
+  assembler.assemble(beam::element_matrices(mesh, beam::steel), problem.K);
+  const Kokkos::View<int*> clamped = beam::clamped_dofs(whole);
+  nonzero::Dirichlet(problem.K, clamped).apply(problem.f, Vector("clamped displacements", clamped.size()));
+  return problem;
+}
 
-  const nonzero::Halo halo(comm, owned_dofs, slab.ghost_ranks, slab.ghost_indices);
-  const nonzero::DistributedMatrix D(halo, K);
+bool cantilever(const mesh::Arguments& arguments, MPI_Comm comm) {
+  const bool is_first = mesh::rank_in(comm) == 0;
+  const Problem whole = is_first ? assemble(arguments.read_mesh()) : Problem();
 
-  const auto owned = std::span(slab.mesh.nodes).first(slab.owned_nodes);
-  const Vector f = beam::load(whole, owned);
-  const Kokkos::View<int*> clamped = beam::clamped_dofs(whole, owned);
-  const nonzero::Dirichlet wall(D, clamped);
-  wall.apply(f, Vector("clamped displacements", clamped.size()));
+  const nonzero::Partition parts(comm, whole.K, {.block_size = 3});
+  const auto D = parts.distribute(whole.K);
+  const auto f = parts.scatter(whole.f);
+  const auto coordinates = parts.scatter(whole.coordinates);
 
-  const auto coordinates = Kokkos::subview(mesh.nodes, std::pair(0, slab.owned_nodes), Kokkos::ALL);
   const nonzero::Amg amg(D, {.near_null_space = nonzero::rigid_body_modes(coordinates), .block_size = 3});
-  const nonzero::Cg cg(nonzero::tune(D), amg, {.rtol = 1e-6, .max_iterations = 5000});
-  const Vector u("displacements", owned_dofs);
+  const nonzero::Cg cg(nonzero::tune(D), amg, {.rtol = 1e-6});
+  const Vector u("displacements", f.size());
   const nonzero::SolveResult result = cg.solve(f, u);
-  const double deflection = nonzero::dot(comm, f, u) / beam::force;
 
-  if (rank == 0) {
-    std::printf("ranks %d: %s after %d iterations, deflection %.4f mm\n", ranks, to_string(result.status),
-                result.iterations, deflection);
+  const auto whole_u = parts.gather(u);
+  if (is_first) {
+    std::cout << parts.report();
+    std::printf("ranks %d: %s after %d iterations, deflection %.4f mm\n", mesh::size_of(comm), to_string(result.status),
+                result.iterations, nonzero::dot(whole.f, whole_u) / beam::force);
+    if (result.converged()) mesh::write_solution(arguments.output, whole.mesh, {{"u", mesh::on_host(whole_u)}});
   }
   return result.converged();
 }
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  int provided = MPI_THREAD_SINGLE;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-  int status = 2;
-  try {
-    if (provided < MPI_THREAD_FUNNELED) throw nonzero::Error("this MPI does not provide MPI_THREAD_FUNNELED");
-    const Kokkos::ScopeGuard kokkos(argc, argv);
-    status = cantilever(beam::read(argc, argv), MPI_COMM_WORLD) ? 0 : 1;
-  } catch (const nonzero::Error& error) {
-    std::cerr << error.what() << '\n';
-    MPI_Abort(MPI_COMM_WORLD, status);  // the other ranks may be waiting for this one
-  }
-  MPI_Finalize();
-  return status;
-}
+int main(int argc, char** argv) { return mesh::run_mpi_example(argc, argv, cantilever); }

@@ -114,5 +114,19 @@ TEST(Mesh, RefinementKeepsTheVolumeAndTheBoundary) {
   EXPECT_TRUE(refuses([] { mesh::make_mesh("box:2", 12); }, {"too many"}));
 }
 
+TEST(Mesh, AnEndIsItsFlatFaceOrElseTheLastTenth) {
+  mesh::Mesh cube = mesh::box(20);
+  EXPECT_EQ(mesh::end_nodes(cube, mesh::End::low).size(), 21 * 21);
+  cube.nodes.back()[0] = 1.02;  // a spike, which the layers at x = 1 and 0.95 are near
+  EXPECT_EQ(mesh::end_nodes(cube, mesh::End::high).size(), 2 * 21 * 21);
+}
+
+TEST(Mesh, AFieldOfTheWrongSizeIsRefusedBeforeAnyIsWritten) {
+  const Scratch scratch;
+  const std::vector<mesh::Field> fields = {{"p", std::vector<double>(8)}, {"u", std::vector<double>(16)}};
+  EXPECT_TRUE(refuses([&] { mesh::write_vtk(scratch.path("a.vtk"), mesh::box(1), fields); }, {"u has 16", "8 nodes"}));
+  EXPECT_EQ(scratch.file_count(), 0);
+}
+
 }  // namespace
 }  // namespace test

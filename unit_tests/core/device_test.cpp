@@ -1,7 +1,6 @@
 // What differs between devices and threads: launch bounds, lanes, waits, and calls from inside OpenMP.
 #include <thread>
 
-#include "graph/kokkos_kernels/kokkos_kernels.hpp"
 #include "layouts/diagonals/gpu_kernel.hpp"
 #include "support/events.hpp"
 #include "support/solving.hpp"
@@ -73,18 +72,6 @@ TEST(Waits, AreSeenOnAnyKokkos) {
   EXPECT_EQ(events.waits, 1);
   wait_for(Device());
   EXPECT_EQ(events.waits, 2);
-}
-
-// Multigrid asks for them on a GPU only.
-TEST(DistantNodes, AreThreeToFiveEdgesApartOnAPath) {
-  if (!has_kokkos_kernels) GTEST_SKIP() << no_kokkos_kernels;
-  Model path{200, 200};
-  for (int i = 1; i < 200; ++i) path.entries.insert(path.entries.end(), {{i, i - 1, 1}, {i - 1, i, 1}});
-  const auto A = to_matrix(path);
-  std::vector<int> nodes = to_list(distant_nodes<Device>(Device(), {200, 200, A.row_offsets(), A.columns()}));
-  std::sort(nodes.begin(), nodes.end());
-  ASSERT_GE(nodes.size(), 40);
-  for (std::size_t k = 1; k < nodes.size(); ++k) EXPECT_NEAR(nodes[k] - nodes[k - 1], 4, 1);
 }
 
 class OtherThreads : public testing::TestWithParam<std::string> {

@@ -103,7 +103,8 @@ TEST(Segments, TheDevicesMergeSortEqualsStdSort) {
     offsets.push_back(static_cast<int>(items.size()));
   }
   const auto sorted = to_view(items);
-  nonzero::detail::merge_sort_segments(Device(), to_view(offsets), sorted, nonzero::detail::Ascending());
+  nonzero::detail::merge_sort_segments(Device(), to_view(offsets), sorted, to_view(items),
+                                       nonzero::detail::Ascending());
   for (std::size_t s = 1; s < offsets.size(); ++s)
     std::sort(items.begin() + offsets[s - 1], items.begin() + offsets[s]);
   EXPECT_EQ(to_list(sorted), items);

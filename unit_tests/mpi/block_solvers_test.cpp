@@ -167,7 +167,7 @@ class CountingRanks final : public nonzero::detail::RanksOf {
 
 TEST(DistributedCg, SumsOnceAnIterationAndTwiceForAnyNumberOfColumns) {
   const auto D = distributed(definite_model({20}));
-  const auto product = [&](const auto& exec, auto x, auto y) { nonzero::multiply(exec, D, x, y); };
+  auto product = [&](const auto& exec, auto x, auto y) { nonzero::multiply(exec, D, x, y); };
   const auto ranks = std::make_shared<CountingRanks>();
   const nonzero::Operator<double> A(nonzero::detail::MapPointer<double, Device>(
       std::make_shared<nonzero::detail::CallableMap<double, Device, decltype(product)>>(D.rows(), product, ranks)));

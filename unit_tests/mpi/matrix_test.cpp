@@ -1,6 +1,5 @@
 // Halo, and DistributedMatrix's construction and product.
 #include <map>
-#include <nonzero/preconditioners/amg.hpp>
 
 #include "mpi/calls.hpp"
 #include "mpi/ranks.hpp"

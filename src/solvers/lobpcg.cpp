@@ -12,6 +12,23 @@
 namespace nonzero::detail {
 namespace {
 
+/// Whether the iterations still gain. The residuals alone cannot tell, as they may rise while the eigenvalues fall.
+class Headway {
+ public:
+  bool has_ended(double sum_of_values, double worst_residual, double precision) {
+    const bool gains =
+        sum_of_values < sum_ - 1e3 * precision * std::abs(sum_of_values) || worst_residual < 0.99 * residual_;
+    sum_ = std::min(sum_, sum_of_values);
+    residual_ = std::min(residual_, worst_residual);
+    idle_ = gains ? 0 : idle_ + 1;
+    return idle_ == 50;
+  }
+
+ private:
+  double sum_ = HUGE_VAL, residual_ = HUGE_VAL;
+  int idle_ = 0;
+};
+
 /// Its functions are public because nvcc allows device lambdas nowhere else.
 template <class Scalar, class Exec>
 class EigenRun {
@@ -38,6 +55,7 @@ class EigenRun {
                        .relative_residuals = std::vector<double>(wanted_, NAN)};
     if (!start(X, first_row)) return {SolveStatus::not_finite, 0, result.eigenvalues, result.relative_residuals};
     std::optional<SolveStatus> ending;  // once the products are fresh, unless the pairs have converged
+    Headway headway;
     for (int false_alarms = 0;;) {
       if (const auto failure = take_best_vectors()) {
         if (fresh_) return {*failure, result.iterations, result.eigenvalues, result.relative_residuals};
@@ -50,7 +68,10 @@ class EigenRun {
       for (int k = 0; k < block_; ++k) {
         if (!(residuals[k] <= options.rtol) && !(absolute_residuals_[k] <= options.atol)) moving_.push_back(k);
       }
-      const bool converged = moving_.empty() || moving_[0] >= wanted_;
+      const bool converged = moving_.empty() || (moving_[0] >= wanted_ && has_looked_below(residuals));
+      const double sum = std::accumulate(values_.begin(), values_.begin() + std::min(wanted_ + 1, block_), 0.0),
+                   worst = *std::max_element(residuals.begin(), residuals.begin() + wanted_);
+      if (headway.has_ended(sum, worst, epsilon<Scalar>) && !ending) ending = SolveStatus::stagnation;
       if (result.iterations == options.max_iterations && !ending) ending = SolveStatus::iteration_limit;
       if (fresh_) {
         std::copy_n(values_.begin(), wanted_, result.eigenvalues.begin());
@@ -91,6 +112,7 @@ class EigenRun {
     apply(problem_.preconditioner, spare_, basis_, block_);
     for (int k = 0; k < wanted_; ++k) {
       if (sizes[k] > 0) tall_.copy(columns_from(X, k, 1), columns_from(basis_, k, 1));
+      guessed_ = guessed_ || sizes[k] > 0;
     }
     const std::optional<int> independent = tall_.orthonormalize(basis_, 0, block_, spare_);
     if (!independent) return false;
@@ -102,6 +124,12 @@ class EigenRun {
     block_ = size_;
     refresh();
     return true;
+  }
+
+  /// A guess may be a higher mode, whose residual is 0 too. A random vector finds the lowest mode that is left, so the
+  /// next one has to have settled as well.
+  bool has_looked_below(const std::vector<double>& residuals) const {
+    return !guessed_ || moving_[0] > wanted_ || residuals[wanted_] < 1e-2;
   }
 
   /// Of the first `count` columns. No map is the identity.
@@ -203,7 +231,7 @@ class EigenRun {
   Workspace<Exec> memory_;
   int wanted_, block_, size_ = 0;  // vectors that the caller asked for, that iterate, and in the basis
   Tall basis_, by_K_, by_M_, spare_;
-  bool fresh_ = true, searched_ = false;
+  bool fresh_ = true, searched_ = false, guessed_ = false;
 
   std::vector<double> values_, absolute_residuals_;
   std::vector<double> sizes_;  // of each residual, then of each M x

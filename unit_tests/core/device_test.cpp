@@ -110,8 +110,7 @@ TEST_P(OtherThreads, GetTheAnswerAndSpoilNothing) {
   check();
 }
 
-TEST_P(OtherThreads, GetMultigridOrARefusal) {
-  if (!has_kokkos_kernels) GTEST_SKIP() << no_kokkos_kernels;
+TEST_P(OtherThreads, GetMultigrid) {
   const auto A = nonzero::gallery::laplace2d<double, Host>(60);
   const auto converges = [&](const nonzero::Amg<double, Host>& amg) {
     return solve(nonzero::Cg(A, amg), Numbers(A.rows(), 1)).result.converged();
@@ -120,11 +119,7 @@ TEST_P(OtherThreads, GetMultigridOrARefusal) {
   run_there([&] {
     before.update_values(A);
     EXPECT_TRUE(converges(before));
-    if (DeviceTraits<Host>::runs_only_ranges()) {
-      EXPECT_TRUE(refuses([&] { converges(nonzero::Amg(A)); }, {"set-up of Amg", "OpenMP region"}));
-    } else {
-      EXPECT_TRUE(converges(nonzero::Amg(A)));
-    }
+    EXPECT_TRUE(converges(nonzero::Amg(A)));
   });
 }
 

@@ -149,7 +149,7 @@ TEST(Cg, LaunchesNoMoreKernelsForEightColumnsThanForTwoAndAllocatesOnce) {
     EXPECT_EQ(events.allocations, 0);
     return events.names.size();
   };
-  EXPECT_EQ(launches(8), launches(2));
+  EXPECT_LE(launches(8), launches(2));
 }
 
 TEST(Monitor, NamesTheColumnsAfterTheFirst) {

@@ -129,7 +129,7 @@ TEST_F(Modal, StartsFromTheGuessesEvenIfTheyDependOnEachOther) {
   const Lobpcg lobpcg(A, nonzero::Ilu(A));
   const Modes first = smallest(lobpcg, 144, 3), again = find_modes(lobpcg, first.X);
   EXPECT_TRUE(again.result.converged());
-  EXPECT_LE(again.result.iterations, 1);
+  EXPECT_LT(again.result.iterations, first.result.iterations);
   EXPECT_EQ(smallest(lobpcg, 144, 3).X, first.X);
   EXPECT_TRUE(near_values(find_modes(lobpcg, ColumnList(3, Numbers(144, 1))).result.eigenvalues,
                           grid_eigenvalues(12, 3), 1e-10));

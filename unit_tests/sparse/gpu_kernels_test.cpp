@@ -50,7 +50,7 @@ class GpuKernels : public testing::Test {
 };
 
 TEST_F(GpuKernels, FindAPatternByHashTables) {
-  Context<Device> context(exec, nullptr, *map_of(nonzero::Operator<double>(A))->entries(exec));
+  Context<Device> context(exec, nullptr, SplitMatrix<double, Device>{});
   const GraphView g = blocks_of(A).g;
   const SortedRows found = distinct_by_tables(context, g.rows, ProductColumns{g, g}, A.nnz(), 6);
   const Matrix expected = to_matrix(square);

@@ -45,7 +45,8 @@ Buffer<Wide> scaled_modes(Context<Exec>& context, const LevelValues<Wide, Exec>&
 
 /// Of a sample of the rows, for the modes over the diagonal to the powers 0, 1/2 and 1. A row's misfit is its element
 /// of A v, over that of D v. Dirichlet conditions and a mass term make it positive; a wrong v makes it negative too.
-/// The modes fit unless hardly a row is null and many are negative, or several are wildly so.
+/// The modes fit unless hardly a row is null and many are negative, or several are wildly so. If nearly all of it is
+/// negative, that is a shift of the spectrum, as in Helmholtz's equation, and no fault of v.
 struct Misfits {
   double rows, null, negative, wild, size[3];
 };
@@ -185,8 +186,10 @@ Units Diagnosis<Wide, Exec>::find_units(Context<Exec>& context, const Level& lev
   const auto best_power = [&](const Blocks<const Wide>& A, bool adjoint) {
     const Misfits m = sample_misfits(context, level, A, adjoint, modes.data(), diagonal.data());
     if ((m.negative <= 1e-3 * m.rows || m.null >= m.rows / 4) && m.wild <= 2) return 0.0;
-    units.misfit = true;
-    return 0.5 * static_cast<double>(std::min_element(m.size, m.size + 3) - m.size);
+    const auto halves = std::min_element(m.size, m.size + 3) - m.size;
+    const bool is_shift = halves == 0 && m.wild <= 2 && m.negative > 0.9 * m.size[0];
+    units.misfit = units.misfit || !is_shift;
+    return 0.5 * static_cast<double>(halves);
   };
   units.right = best_power(level.matrix(), false);
   units.left = level.hermitian ? units.right : best_power(level.adjoint_matrix(), true);

@@ -45,10 +45,11 @@ Buffer<Wide> scaled_modes(Context<Exec>& context, const LevelValues<Wide, Exec>&
 
 /// Of a sample of the rows, for the modes over the diagonal to the powers 0, 1/2 and 1. A row's misfit is its element
 /// of A v, over that of D v. Dirichlet conditions and a mass term make it positive; a wrong v makes it negative too.
-/// The modes fit unless hardly a row is null and many are negative, or several are wildly so. If nearly all of it is
+/// The modes fit unless hardly a row is null and many are negative, or several are wildly so. If nearly all are
 /// negative, that is a shift of the spectrum, as in Helmholtz's equation, and no fault of v.
 struct Misfits {
-  double rows, null, negative, wild, size[3];
+  double rows, null, below, wild;  // counts of rows
+  double negative, size[3];        // sums of misfits
 };
 
 template <class Wide, class Exec>
@@ -78,13 +79,14 @@ Misfits sample_misfits(Context<Exec>& context, const LevelValues<Wide, Exec>& le
             for (int halves = 0; halves < 3; ++halves) sums[halves] += term * half_power(ratio, halves);
           });
         }
-        Misfits misfits{own > 0 ? 1.0 : 0.0, 0, 0, 0, {}};
+        Misfits misfits{own > 0 ? 1.0 : 0.0, 0, 0, 0, 0, {}};
         for (int halves = 0; halves < 3; ++halves) {
           const double sum = real_part(lanes.sum(sums[halves])), misfit = own > 0 ? sum / own : 0;
           misfits.size[halves] = smaller(100.0, magnitude(misfit));
           if (halves > 0) continue;
           misfits.negative = smaller(1.0, larger(0.0, -misfit));
           misfits.null = own > 0 && magnitude(misfit) < 1e-3 ? 1 : 0;
+          misfits.below = misfit < 0 ? 1 : 0;
           misfits.wild = misfit < -2 ? 1 : 0;
         }
         if (lanes.own() == 0) of_row[s] = misfits;
@@ -187,7 +189,7 @@ Units Diagnosis<Wide, Exec>::find_units(Context<Exec>& context, const Level& lev
     const Misfits m = sample_misfits(context, level, A, adjoint, modes.data(), diagonal.data());
     if ((m.negative <= 1e-3 * m.rows || m.null >= m.rows / 4) && m.wild <= 2) return 0.0;
     const auto halves = std::min_element(m.size, m.size + 3) - m.size;
-    const bool is_shift = halves == 0 && m.wild <= 2 && m.negative > 0.9 * m.size[0];
+    const bool is_shift = halves == 0 && m.wild <= 2 && m.below > 0.9 * m.rows;
     units.misfit = units.misfit || !is_shift;
     return 0.5 * static_cast<double>(halves);
   };

@@ -34,10 +34,10 @@ struct SaddleBlocks {
   /// Refuses an entry that is not finite.
   Values read(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A) const {
     const Index rows = A.local.rows();
-    const Values v{import.values(context, "SaddlePoint::update_values", A), context.template take<Wide>(rows)};
+    const Values v{imported.values(context, "SaddlePoint::update_values", A), context.template take<Wide>(rows)};
     const Wide* const values = v.all.data();
     Wide* const diagonal = v.diagonal.data();
-    const GraphView g = import.graph.view();
+    const GraphView g = imported.graph.view();
     const Index bad = first_where(
         "Nonzero::SaddlePoint::check", context.exec, v.all.size(),
         NONZERO_LAMBDA(Index e) { return !is_finite(values[e]); });
@@ -76,12 +76,12 @@ struct SaddleBlocks {
         "Nonzero::SaddlePoint::find", context.exec, rows, NONZERO_LAMBDA(Index i) {
           (marks[i + 1] > marks[i] ? tied[marks[i]] : others[i - marks[i]]) = static_cast<int>(i);
         });
-    K = SubmatrixPlan<Exec>::of(context, import.graph, free, free);
-    if (K.graph.rows.total() == 0 && import.graph.rows.total() > 0)
+    K = SubmatrixPlan<Exec>::of(context, imported.graph, free, free);
+    if (K.graph.rows.total() == 0 && imported.graph.rows.total() > 0)
       fail(name, "every row is a constraint, so there is no K");
-    U = SubmatrixPlan<Exec>::of(context, import.graph, free, constraints);
-    L = SubmatrixPlan<Exec>::of(context, import.graph, constraints, free);
-    D = SubmatrixPlan<Exec>::of(context, import.graph, constraints, constraints);
+    U = SubmatrixPlan<Exec>::of(context, imported.graph, free, constraints);
+    L = SubmatrixPlan<Exec>::of(context, imported.graph, constraints, free);
+    D = SubmatrixPlan<Exec>::of(context, imported.graph, constraints, constraints);
     transposed_U = TransposePlan<Exec>::of(context, U.graph);
   }
 
@@ -93,7 +93,7 @@ struct SaddleBlocks {
         "Nonzero::SaddlePoint::check", context.exec, free.size(),
         NONZERO_LAMBDA(Index i) { return !has_inverse(diagonal[free_row[i]]); });
     if (bad < free.size()) {
-      fail(name, "row ", import.graph.rows.first + context.download(free_row + bad, 1)[0],
+      fail(name, "row ", imported.graph.rows.first + context.download(free_row + bad, 1)[0],
            " is not among the constraints, but its diagonal entry has no inverse");
     }
     v.K = K.values(context, v.all.data());
@@ -183,7 +183,7 @@ struct SaddleBlocks {
         });
   }
 
-  Import<Wide, Exec> import = {};
+  Import<Wide, Exec> imported = {};
   Buffer<int> free = {}, constraints = {};  // rows of the matrix, ascending
   SubmatrixPlan<Exec> K = {}, U = {}, L = {}, D = {};
   TransposePlan<Exec> transposed_U = {};

@@ -52,7 +52,7 @@ class SaddlePointInverse final : public Inverse<Scalar, Exec> {
     if (!map->ranks() != !this->ranks())
       fail("SaddlePoint::update_values", "the matrix is distributed, or was so before, but not both");
     const bool first = pattern_.learn_or_require(exec, "SaddlePoint::update_values", pattern_of(A.local));
-    if (first) parts_.import = Import<Wide, Exec>::of(context, A, 1, {});
+    if (first) parts_.imported = Import<Wide, Exec>::of(context, A, 1, {});
     typename Parts::Values values = parts_.read(context, A);
     if (first) parts_.analyse(context, values, rows_of(options_.constraints));
     parts_.cut(context, values);

@@ -12,13 +12,13 @@ struct Imported {
   template <class Scalar>
   Imported(Context<Exec>& context, const char* function, const SplitMatrix<Scalar, Exec>& given)
       : split(widened(context.exec, given)),
-        import(Import<Wide, Exec>::of(context, split, 1, {})),
-        values(import.values(context, function, split)) {}
+        imported(Import<Wide, Exec>::of(context, split, 1, {})),
+        values(imported.values(context, function, split)) {}
 
-  Blocks<const Wide> blocks() const { return {import.graph.view(), 1, 1, values.data()}; }
+  Blocks<const Wide> blocks() const { return {imported.graph.view(), 1, 1, values.data()}; }
 
   SplitMatrix<Wide, Exec> split;
-  Import<Wide, Exec> import;
+  Import<Wide, Exec> imported;
   Buffer<Wide> values;
 };
 
@@ -37,7 +37,7 @@ GlobalRows<Scalar, Exec> Algebra<Scalar, Exec>::submatrix(const Exec& exec, cons
                own_columns = converted<int, Exec>(exec, "Nonzero::list", columns);
     Context<Exec> context(exec, ranks, A);
     const Imported<wide_t<Scalar>, Exec> whole(context, "submatrix", A);
-    const auto plan = SubmatrixPlan<Exec>::of(context, whole.import.graph, {own_rows.data(), length(rows)},
+    const auto plan = SubmatrixPlan<Exec>::of(context, whole.imported.graph, {own_rows.data(), length(rows)},
                                               {own_columns.data(), length(columns)});
     result = as_global_rows<Scalar>(exec, plan.graph, plan.values(context, whole.values.data()));
   });
@@ -53,7 +53,7 @@ GlobalRows<Scalar, Exec> Algebra<Scalar, Exec>::product(const Exec& exec, const 
       fail("matrix_product", "A has ", A.local.cols(), " columns, but B has ", B.local.rows(), " rows");
     Context<Exec> context(exec, ranks, A);
     const Imported<wide_t<Scalar>, Exec> left(context, "matrix_product", A), right(context, "matrix_product", B);
-    const auto plan = ProductPlan<Exec>::of(context, left.import.graph, right.import.graph);
+    const auto plan = ProductPlan<Exec>::of(context, left.imported.graph, right.imported.graph);
     result = as_global_rows<Scalar>(exec, plan.graph, product_values(context, plan, left.blocks(), right.blocks()));
   });
   return result;

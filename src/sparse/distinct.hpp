@@ -43,6 +43,19 @@ inline void sort_distinct(const int* list, int count, int* sorted) {
   }
 }
 
+/// Appends a column to `found`, unless the row has had it.
+struct MarkColumn {
+  int row;
+  int *last_row, *found;
+  int& count;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int column) const {
+    found[count] = column;
+    count += last_row[column] != row ? 1 : 0;  // no branch to mispredict
+    last_row[column] = row;
+  }
+};
+
 /// For CPUs: each thread marks the columns that its row has, and lists its rows by itself.
 template <class Exec, class Source>
 SortedRows distinct_by_marks(Context<Exec>& context, int rows, int cols, const Source& source, Order order) {
@@ -60,13 +73,8 @@ SortedRows distinct_by_marks(Context<Exec>& context, int rows, int cols, const S
     for (auto row = static_cast<int>(rows * part / parts), end = static_cast<int>(rows * (part + 1) / parts); row < end;
          ++row) {
       int count = 0;
-      for (int item = 0, items = own.items(row); item < items; ++item) {
-        own.visit(row, item, [&](int column) {
-          found[count] = column;
-          count += last_row[column] != row ? 1 : 0;  // no branch to mispredict
-          last_row[column] = row;
-        });
-      }
+      for (int item = 0, items = own.items(row); item < items; ++item)
+        own.visit(row, item, MarkColumn{row, last_row, found, count});
       counts[row] = count;
       if (list.empty() || list.back().size() + count > piece) list.emplace_back().reserve(piece);
       list.back().insert(list.back().end(), found, found + count);

@@ -60,11 +60,11 @@ Buffer<Index> local_columns(Context<Exec>& context, std::vector<Index> numbers, 
 }
 
 template <class Wide, class Exec>
-SplitRows<Wide> rows_of(const Import<Wide, Exec>& import, const SplitMatrix<Wide, Exec>& A,
+SplitRows<Wide> rows_of(const Import<Wide, Exec>& imported, const SplitMatrix<Wide, Exec>& A,
                         const Buffer<Index>& ghosts) {
-  return {A.local.view(), A.ghost.view(),       A.ghost_rows.data(),
-          ghosts.data(),  import.callers_row(), import.callers_row().inverse(),
-          import.block};
+  return {A.local.view(), A.ghost.view(),         A.ghost_rows.data(),
+          ghosts.data(),  imported.callers_row(), imported.callers_row().inverse(),
+          imported.block};
 }
 
 /// Whether the rows ascend, with no repeats, and hold only full blocks.
@@ -116,35 +116,35 @@ SortedRows first_of_each_block(Context<Exec>& context, const Pattern<Exec>& A, i
 template <class Wide, class Exec>
 Import<Wide, Exec> Import<Wide, Exec>::of(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A, int block,
                                           const Numbering& callers_row) {
-  Import import{block};
+  Import imported{block};
   if (callers_row.image != nullptr) {
-    import.nodes = callers_row.nodes;
-    import.image = context.template take<int>(import.nodes.count, Life::kept);
-    import.preimage = context.template take<int>(import.nodes.count, Life::kept);
-    context.copy(callers_row.image, import.nodes.count, import.image.data());
-    context.copy(callers_row.preimage, import.nodes.count, import.preimage.data());
+    imported.nodes = callers_row.nodes;
+    imported.image = context.template take<int>(imported.nodes.count, Life::kept);
+    imported.preimage = context.template take<int>(imported.nodes.count, Life::kept);
+    context.copy(callers_row.image, imported.nodes.count, imported.image.data());
+    context.copy(callers_row.preimage, imported.nodes.count, imported.preimage.data());
   }
   const Pattern<Exec> pattern = pattern_of(A.local);
   const Ownership rows(context.starts(pattern.rows / block), context.rank());
-  const std::vector<Index> numbers = ghost_numbers(context, A, import.callers_row().inverse());
+  const std::vector<Index> numbers = ghost_numbers(context, A, imported.callers_row().inverse());
   std::vector<Index> ghosts = numbers;
   for (Index& ghost : ghosts) ghost /= block;
   NodeSet<Exec> columns(context, {context.starts(pattern.cols / block), context.rank()}, ghosts);
   columns.connect(context);
 
-  import.has_same_layout = context.is_alone() && callers_row.image == nullptr &&
-                           pattern.entries() / block / block <= largest_index<int> &&
-                           has_sorted_blocks(context.exec, pattern, block);
-  if (import.has_same_layout) {
+  imported.has_same_layout = context.is_alone() && callers_row.image == nullptr &&
+                             pattern.entries() / block / block <= largest_index<int> &&
+                             has_sorted_blocks(context.exec, pattern, block);
+  if (imported.has_same_layout) {
     const SortedRows found = first_of_each_block(context, pattern, block);
-    import.graph = {rows, columns, found.offsets, found.indices};
+    imported.graph = {rows, columns, found.offsets, found.indices};
   } else {
     const auto ghost_columns = local_columns(context, numbers, columns, block);
     const Index mean = divide_up(pattern.entries() + A.ghost.nnz(), larger<Index>(pattern.rows, 1) * block);
-    import.graph =
-        graph_of_distinct(context, rows, columns, rows_of(import, A, ghost_columns), pattern.rows, mean + mean / 2);
+    imported.graph =
+        graph_of_distinct(context, rows, columns, rows_of(imported, A, ghost_columns), pattern.rows, mean + mean / 2);
   }
-  return import;
+  return imported;
 }
 
 template <class Wide, class Exec>

@@ -196,8 +196,10 @@ Kokkos::View<Scalar**, Space> read_array(const typename Space::execution_space& 
     const auto A = read_matrix_on_host<Scalar, Index, Index>(reader, false);
     host = allocate<Scalar, Host>("Nonzero::read::array", rows * cols);
     std::fill_n(host.data(), rows * cols, Scalar(0));
-    for (Index i = 0; i < rows; ++i)
-      A.view().visit_row(i, [&](Index j, const Scalar& value) { host(i + j * rows) = value; });
+    const auto a = A.view();
+    for (Index i = 0; i < rows; ++i) {
+      for (Index e = a.row_offsets[i]; e < a.row_offsets[i + 1]; ++e) host(i + a.columns[e] * rows) = a.values[e];
+    }
   }
   Array<Scalar, Space> columns;
   if constexpr (is_host_memory<Space>) {

@@ -168,12 +168,13 @@ void Hierarchy<Wide, Exec>::set_values(Context<Exec>& context, Values values, bo
         find_adjoint(context, level, values);
       }
       values.find_free_rows(context, noise_);
-      level.smoothed->set_values(context, values, options_, l == 0);
       const RowCounts counts = count_rows(context, values);
       positive += counts.positive;
       negative += counts.negative;
       summary_.last_row_sum = counts.beside / larger(counts.positive + counts.negative, 1.0);
-      values.diagonal = values.inverse = values.free_inverse = {};
+      values.diagonal = {};
+      level.smoothed->set_values(context, values, options_, l == 0);
+      values.inverse = values.free_inverse = {};
       values.beside = {};
     });
     if (building) coarsen(context, l, values);

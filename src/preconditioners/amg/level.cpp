@@ -77,9 +77,10 @@ Buffer<Wide> damping_of(Context<Exec>& context, const LevelValues<Wide, Exec>& l
   return damping;
 }
 
-/// No eigenvalue lies above the largest row sum of |D^-1 A|, so that needs no margin.
+/// No eigenvalue lies above the largest row sum of |D^-1 A|, so that needs no margin. It frees `level.beside`, as
+/// memory peaks here.
 template <class Wide, class Exec>
-LargestEigenvalue largest_eigenvalue_of(Context<Exec>& context, const LevelValues<Wide, Exec>& level,
+LargestEigenvalue largest_eigenvalue_of(Context<Exec>& context, LevelValues<Wide, Exec>& level,
                                         const BlockMap<Wide, Exec>& A) {
   constexpr double unit = 0x1p-20, largest_counted = 0x1p40;
   const Wide* const inverse = level.inverse.data();
@@ -89,6 +90,7 @@ LargestEigenvalue largest_eigenvalue_of(Context<Exec>& context, const LevelValue
         return static_cast<Index>(smaller(largest_counted, beside[i] * magnitude(inverse[i])) / unit) + 1;
       });
   const double bound = 1 + unit * context.largest(static_cast<double>(most));
+  level.beside = {};
   const auto work = context.template take<Wide>(3 * level.rows());
   return estimate_largest_eigenvalue(context.exec, context.ranks_in_step(), A, level.free_inverse.data(),
                                      level.graph->rows.first * level.block, work.data(), lanczos_steps, bound);

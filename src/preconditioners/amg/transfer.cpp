@@ -102,10 +102,11 @@ void spread_modes(const Exec& exec, const LevelValues<Wide, Exec>& fine, bool ad
       });
 }
 
-/// The same for a GPU and one row and one mode a node. A thread keeps eight of its sums in registers at a time.
+/// The whole prolongation, for a GPU and one row and one mode a node: those sums, times the `inverses` of their
+/// aggregates' factors. A thread keeps eight of its sums in registers at a time.
 template <class Wide, class Exec>
-void spread_single_mode(const Exec& exec, const LevelValues<Wide, Exec>& fine, bool adjoint, const int* aggregate_of,
-                        const Blocks<Wide>& to) {
+void prolong_single_mode(const Exec& exec, const LevelValues<Wide, Exec>& fine, bool adjoint, const int* aggregate_of,
+                         const Wide* inverses, const Blocks<narrow_t<Wide>>& to) {
   constexpr int held = 8;
   const Blocks<const Wide> A = adjoint ? fine.adjoint_matrix() : fine.matrix();
   const Wide *const v = (adjoint ? fine.left : fine.right).data(), *const damping = fine.damping.data();
@@ -134,8 +135,9 @@ void spread_single_mode(const Exec& exec, const LevelValues<Wide, Exec>& fine, b
           }
           NONZERO_UNROLL
           for (int u = 0; u < held; ++u) {
-            if (targets[u] >= 0)
-              p.values[first + u] = targets[u] == own ? v[i] - factor * (sums[u] + stray) : -factor * sums[u];
+            if (targets[u] < 0) continue;
+            const Wide sum = targets[u] == own ? v[i] - factor * (sums[u] + stray) : -factor * sums[u];
+            p.values[first + u] = narrowed(sum * load_cached(inverses + targets[u]));
           }
         }
       });
@@ -147,16 +149,21 @@ Buffer<Wide> prolongation(Context<Exec>& context, const TransferPatterns<Exec>& 
                           bool adjoint, const NodeGraph<Exec>& coarse, narrow_t<Wide>* result) {
   const int n = fine.count;
   const Factors<Wide> factors = factor_modes(context, t, fine, adjoint ? fine.left : fine.right, coarse);
+  const Wide* const inverses = factors.inverse.data();
+  const bool single = fine.block * n == 1;
+  if constexpr (!on_host<Exec>) {
+    if (single) {
+      prolong_single_mode(context.exec, fine, adjoint, t.aggregate_of.data(), inverses, {t.P.view(), 1, 1, result});
+      return factors.upper;
+    }
+  }
   const auto spread = context.template take<Wide>(t.P.edges() * fine.block * n);
   const Blocks<Wide> sums{t.P.view(), fine.block, n, spread.data()};
-  if (fine.block * n > 1) {
-    spread_modes<false>(context.exec, fine, adjoint, t.aggregate_of.data(), sums);
-  } else if constexpr (on_host<Exec>) {
+  if (single) {
     spread_modes<true>(context.exec, fine, adjoint, t.aggregate_of.data(), sums);
   } else {
-    spread_single_mode(context.exec, fine, adjoint, t.aggregate_of.data(), sums);
+    spread_modes<false>(context.exec, fine, adjoint, t.aggregate_of.data(), sums);
   }
-  const Wide* const inverses = factors.inverse.data();
   for_each_row(
       "Nonzero::Amg::prolongation", context.exec, t.P, fine.block, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
         const ScalarRow row(sums, i);

@@ -48,7 +48,7 @@ class SaddlePointInverse final : public Inverse<Scalar, Exec> {
   void update(const Exec& exec, const Map& map) override {
     const auto given = map->entries(exec);
     const SplitMatrix<Wide, Exec> A = widened(exec, *given);
-    Context<Exec> context(exec, this->ranks().get(), A);
+    Context<Exec> context(exec, map->ranks().get(), A);  // where a failure is shared; a new matrix has its own
     if (!map->ranks() != !this->ranks())
       fail("SaddlePoint::update_values", "the matrix is distributed, or was so before, but not both");
     const bool first = pattern_.learn_or_require(exec, "SaddlePoint::update_values", pattern_of(A.local));

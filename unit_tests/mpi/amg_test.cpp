@@ -76,11 +76,7 @@ void expect_iterations_of_one_rank(const Problem& given, const AmgOptions& optio
         solve_with_amg(p.method, parts.distribute(A), to_numbers(parts.scatter(to_scalars<double>(p.b))),
                        parts.scatter(p.coordinates()), options);
     EXPECT_TRUE(result.converged());
-    const int allowed = allowed_iterations(p, options);
-    if (my_rank() == 0)
-      printf("DBG %s %d: %d of %d\n", testing::UnitTest::GetInstance()->current_test_info()->name(), int(method),
-             int(result.iterations), allowed);
-    EXPECT_LE(result.iterations, allowed);
+    EXPECT_LE(result.iterations, allowed_iterations(p, options));
     const Numbers whole = to_numbers(parts.gather(to_scalars<double>(x)));
     if (my_rank() > 0) continue;
     EXPECT_LT(relative_residual(p.A, p.b, whole), 1.1e-8);
@@ -236,7 +232,6 @@ TEST(AmgAcrossRanks, ReportsAllLevelsAndTheMessagesOfACycleWhichNeitherAllocates
   EXPECT_EQ(cycle.reductions, 0);
 
   const std::string report = amg.report(), without_times = report.substr(0, report.find("set-up"));
-  if (my_rank() == 0) printf("DBG %s", report.c_str());
   const auto hash = static_cast<int>(std::hash<std::string>()(without_times) % 1000003);
   EXPECT_EQ(largest_of_ranks(hash), hash) << report;
   EXPECT_TRUE(contains(report, {"level 0: 4096 rows, 20224 entries", "level 2"}));
@@ -255,8 +250,8 @@ TEST(AmgAcrossRanks, TakesOnlyItsShareOfMemory) {
   };
   const auto alone = largest_of_ranks(my_rank() == 0 ? peak(to_matrix(model)) : 0);
   const auto own = peak(distributed(model));
-  printf("DBG peak %ld %ld\n", long(own), long(alone));
-  EXPECT_LE(own * rank_count(), 2 * alone);
+  // One process reads A in place. A rank copies its values, and extends P by its ghosts' rows.
+  EXPECT_LE(own, 2.25 * alone / rank_count());
 }
 
 TEST(AmgAcrossRanks, TakesTheLargestOptionsOfAnyRank) {
@@ -327,13 +322,12 @@ class FailingAllocation {
 TEST(AmgAcrossRanks, RaisesOneRanksLackOfMemoryOnAll) {
   const auto D = distributed(square(12));
   int failures = 0;
-  for (int number = 0;; number += getenv("ALLPTS") ? 1 : 1 + number / 4, ++failures) {
+  for (int number = 0;; ++number, ++failures) {
     const FailingAllocation failing(is_last_rank() ? number : std::numeric_limits<int>::max());
     const auto refused = refuses([&] { const Amg amg(D, {.coarse_rows = 30}); }, {join("on rank ", rank_count() - 1)});
     if (!largest_of_ranks(FailingAllocation::happened())) break;
     EXPECT_TRUE(refused) << "allocation " << number;
   }
-  printf("DBG failures %d\n", failures);
   EXPECT_GT(failures, 3);
 }
 

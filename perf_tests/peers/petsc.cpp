@@ -144,6 +144,7 @@ void add_gamg_ways(const RawSystem& s, SolveSetups& setups) {
   if (s.near_null_space.columns > 1) sweeps += " -mg_levels_pc_sor_diagonal_shift 1e-100";
   for (const char* threshold : {"0", "0.01", "0.04"}) {
     for (const bool aggressive : {true, false}) {
+      if (!aggressive && std::string_view(threshold) != "0") continue;  // on meshes it sets up 2 to 20 times as long
       for (const bool sweep : {false, true}) {
         std::string settings = "-pc_type gamg -pc_gamg_threshold ", note = "GAMG, threshold ";
         settings += threshold + aggressive_levels + (aggressive ? "1" : "0");

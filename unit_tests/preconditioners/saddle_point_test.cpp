@@ -192,7 +192,7 @@ TEST(SaddlePoint, FollowsNewValuesOfAAndOfTheSchurMatrix) {
     SaddlePointOptions options{.constraints = constraint_rows(flow)};
     if (kind == 1) options.schur = mass;
     const SaddlePoint P(to_matrix(flow.A), options);
-    const nonzero::Preconditioner<double> copy = P;
+    const nonzero::Preconditioner<double> copy = P;  // NOLINT(performance-unnecessary-copy-initialization)
     const Numbers x = random_numbers(flow.A.rows, 1, false);
     Numbers expected = applied(P, x);
     for (Number& element : expected) element /= 4;

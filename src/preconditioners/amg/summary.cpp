@@ -74,7 +74,7 @@ std::string AmgSummary::text() const {
     text += join("in a cycle, a rank receives at most ", std::llround(messages), " messages and ", std::llround(bytes),
                  " bytes\n");
   text += times("set-up", set_up);
-  if (update != Seconds()) text += times("last update", update);
+  if (update) text += times("last update", *update);
   return text + advice(*this, complexity);
 }
 

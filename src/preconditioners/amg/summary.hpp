@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,8 @@ struct AmgSummary {
   double misfit_share = 0;         // of the first level's nodes
   double last_row_sum = 0;         // of |D^-1 A| beside the diagonal, the mean on the last level
   double messages = 0, bytes = 0;  // the most that a rank receives in one cycle
-  Seconds set_up = {}, update = {};
+  Seconds set_up = {};
+  std::optional<Seconds> update;
 };
 
 }  // namespace nonzero::detail

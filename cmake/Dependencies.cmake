@@ -13,11 +13,23 @@ elseif(NOT DEFINED NONZERO_BUILD_MPI AND (PROJECT_IS_TOP_LEVEL OR TARGET MPI::MP
   set(NONZERO_BUILD_MPI ${MPI_CXX_FOUND})
 endif()
 
+# FindLAPACK's own first choice is a threaded MKL, whose OpenMP runtime would fight Kokkos' for the cores.
+function(nonzero_find_lapack)
+  foreach(BLA_VENDOR ${BLA_VENDOR} Generic Intel10_64lp_seq All)
+    if(NOT LAPACK_FOUND)
+      find_package(LAPACK QUIET)
+    endif()
+  endforeach()
+  set(LAPACK_FOUND ${LAPACK_FOUND} PARENT_SCOPE)
+  set(LAPACK_LIBRARIES ${LAPACK_LIBRARIES} PARENT_SCOPE)
+endfunction()
+
 # LAPACK and METIS are used where they are found, unless their option is off. If it is on, they are required.
-if(NONZERO_USE_LAPACK)
-  find_package(LAPACK REQUIRED)
-elseif(NOT DEFINED NONZERO_USE_LAPACK)
-  find_package(LAPACK QUIET)
+if(NONZERO_USE_LAPACK OR NOT DEFINED NONZERO_USE_LAPACK)
+  nonzero_find_lapack()
+  if(NONZERO_USE_LAPACK AND NOT LAPACK_FOUND)
+    message(FATAL_ERROR "NONZERO_USE_LAPACK is on, but LAPACK was not found. Add its prefix to CMAKE_PREFIX_PATH.")
+  endif()
   set(NONZERO_USE_LAPACK ${LAPACK_FOUND})
 endif()
 if(NONZERO_BUILD_MPI AND (NONZERO_USE_METIS OR NOT DEFINED NONZERO_USE_METIS))

@@ -24,6 +24,14 @@ void check(HYPRE_Int status) {
   if ((status & ~HYPRE_ERROR_CONV) != 0) throw Unsuited("hypre returned the error " + std::to_string(status));
 }
 
+/// A set-up or a solve can fail on some ranks only, and the others must not go on without them.
+HYPRE_Int of_any_rank(HYPRE_Int status) {
+#ifndef HYPRE_SEQUENTIAL
+  MPI_Allreduce(MPI_IN_PLACE, &status, 1, HYPRE_MPI_INT, MPI_BOR, all_ranks());
+#endif
+  return status;
+}
+
 /// The matrix and the vectors as hypre's. Making them is not timed.
 class System {
  public:
@@ -191,12 +199,12 @@ Solve set_up(const std::shared_ptr<System>& s, const Way& way) {
   check(HYPRE_ParCSRPCGSetMaxIter(created, o.max_iterations));
   check(HYPRE_ParCSRPCGSetTwoNorm(created, 1));
   check(HYPRE_ParCSRPCGSetPrecond(created, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, amg.get()));
-  check(HYPRE_ParCSRPCGSetup(created, s->A, s->b[0], s->x[0]));
+  check(of_any_rank(HYPRE_ParCSRPCGSetup(created, s->A, s->b[0], s->x[0])));
   wait();
 
   const auto solve_column = [s, amg, cg](int k) {
     Outcome outcome;
-    const HYPRE_Int status = HYPRE_ParCSRPCGSolve(cg.get(), s->A, s->b[k], s->x[k]);
+    const HYPRE_Int status = of_any_rank(HYPRE_ParCSRPCGSolve(cg.get(), s->A, s->b[k], s->x[k]));
     wait();
     check(status);
     check(HYPRE_ParCSRPCGGetNumIterations(cg.get(), &outcome.iterations));

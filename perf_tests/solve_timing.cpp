@@ -76,12 +76,14 @@ class SolveRunner {
   SolveSetup fastest_of(const SolveSetups& all) {
     constexpr double close = 1.2;
     std::vector<Trial> trials;
+    std::string failures;
     for (const SolveSetup& way : all) {
       try {
         if (trials.empty()) try_out(way);
         trials.push_back(try_out(way));
-      } catch (const Unsuited&) {
+      } catch (const Unsuited& refusal) {
         if (trials.empty() && &way == &all.back()) throw;
+        failures += nonzero::detail::join("  way ", &way - all.data() + 1, " failed: ", refusal.what(), "\n");
       }
     }
     const auto best = [&] {
@@ -97,6 +99,7 @@ class SolveRunner {
       }
       ways_ += trial.text;
     }
+    ways_ += failures;
     return best().setup;
   }
 

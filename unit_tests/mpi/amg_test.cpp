@@ -242,7 +242,8 @@ TEST(AmgAcrossRanks, ReportsAllLevelsAndTheMessagesOfACycleWhichNeitherAllocates
 }
 
 TEST(AmgAcrossRanks, TakesOnlyItsShareOfMemory) {
-  const Model model = square(96);
+  // On GPUs, a level below 5,000 rows for each rank is gathered, so the second one has to be larger.
+  const Model model = square(nonzero::detail::on_host<Kokkos::DefaultExecutionSpace> ? 96 : 400);
   const auto peak = [](const auto& A) {
     const Events events;
     const Amg amg(A, {.coarse_rows = 30});

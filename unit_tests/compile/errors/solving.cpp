@@ -1,6 +1,5 @@
 // Wrong uses of vectors, operators, solvers and preconditioners.
-#include <nonzero/preconditioners/kinds.hpp>
-#include <nonzero/solvers/kinds.hpp>
+#include <nonzero/nonzero.hpp>
 
 #include "views.hpp"
 

@@ -125,6 +125,18 @@ TEST(PublicData, TheBracketTakesOneRanksIterations) {
   }));
 }
 
+// The ranks cut its lines of strong couplings at different places.
+TEST(PublicData, TheBoundaryLayerTakes16IterationsOnAnyRanks) {
+  if (public_data().empty()) GTEST_SKIP() << no_public_data;
+  const auto whole = nonzero::read_matrix_market<double>(public_data() / "systems/boundary_layer.A.mtx.gz");
+  const auto b = nonzero::read_matrix_market_array<double>(public_data() / "systems/boundary_layer.b.mtx.gz");
+  const nonzero::Partition parts(MPI_COMM_WORLD, whole);
+  const auto A = parts.distribute(whole);
+  const auto result = solve(Cg(A, Amg(A), {.rtol = 1e-6}), to_numbers(parts.scatter(b))).result;
+  EXPECT_TRUE(result.converged());
+  EXPECT_LE(result.iterations, 16);
+}
+
 template <class Scalar>
 void expect_iterations_of_one_rank_in() {
   if constexpr (nonzero::detail::is_compiled<Scalar>) {

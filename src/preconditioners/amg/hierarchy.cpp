@@ -8,6 +8,9 @@ namespace {
 /// A level that keeps more of the rows than this costs more than it gains.
 constexpr double most_kept = 0.8;
 
+/// Aggregates with fewer nodes than this, on average, are lines.
+constexpr Index fewest_nodes_of_a_patch = 4;
+
 /// With fewer rows than this, a rank waits longer for its messages than it computes.
 template <class Exec>
 constexpr Index fewest_rows_a_rank = on_host<Exec> ? 200 : 5000;
@@ -198,8 +201,9 @@ void Hierarchy<Wide, Exec>::coarsen(Context<Exec>& context, std::size_t l, const
   Level& level = levels_[l];
   Strength<Exec> strength{};
   Aggregates aggregates;
+  const bool of_lines = l > 0 && levels_[l - 1].graph.rows.total() < fewest_nodes_of_a_patch * level.graph.rows.total();
   in_phase(context.exec, AmgSummary::aggregates, [&] {
-    strength = find_strength(context, values, options_.strength_threshold, static_cast<int>(l));
+    strength = find_strength(context, values, options_.strength_threshold, static_cast<int>(l), of_lines);
     aggregates = find_aggregates(context, level.graph, strength, level.block, modes_.count);
   });
   const auto nodes = static_cast<double>(level.graph.rows.total());

@@ -8,6 +8,10 @@ namespace {
 /// Of a node's strongest pull. It lies above the quarter that bilinear and trilinear cells reach when stretched.
 constexpr double share_of_strongest = 0.3;
 
+/// In its place between aggregates that are lines. Neighbouring lines may be cut at different places, as at the border
+/// of a rank, and such pieces pull on each other harder than a quarter.
+constexpr double share_between_lines = 0.4;
+
 /// With several modes, a node that nothing pushes as hard lowers its share to this at most.
 constexpr double least_share_of_several_modes = 0.1;
 
@@ -76,8 +80,8 @@ void find_pulls(const Exec& exec, const LevelValues<Wide, Exec>& level, float* p
 
 // Coarse matrices have more and smaller entries, so the threshold halves with each level.
 template <class Wide, class Exec>
-Strength<Exec> find_strength(Context<Exec>& context, const LevelValues<Wide, Exec>& level, double threshold,
-                             int depth) {
+Strength<Exec> find_strength(Context<Exec>& context, const LevelValues<Wide, Exec>& level, double threshold, int depth,
+                             bool of_lines) {
   const Exec& exec = context.exec;
   const NodeGraph<Exec>& graph = *level.graph;
   const GraphView g = graph.view();
@@ -90,8 +94,9 @@ Strength<Exec> find_strength(Context<Exec>& context, const LevelValues<Wide, Exe
   graph.columns.update(context, all_sizes.data());
 
   // A lower threshold than the default lowers the share too, so that 0 makes every pull strong.
-  const double least = std::ldexp(threshold, -depth), share = smaller(1.0, threshold / 0.02);
-  const double spread_share = share_of_strongest * share;
+  const double least = std::ldexp(threshold, -depth), lowering = smaller(1.0, threshold / 0.02);
+  const double spread_share = share_of_strongest * lowering;
+  const double share = of_lines ? lowering * share_between_lines / share_of_strongest : lowering;
   Strength<Exec> result{g.cols,
                         context.template take<int>(Index(g.rows) + 1),
                         {},
@@ -138,7 +143,7 @@ Strength<Exec> find_strength(Context<Exec>& context, const LevelValues<Wide, Exe
 }
 
 #define NONZERO_INSTANTIATE(Wide, Exec) \
-  template Strength<Exec> find_strength(Context<Exec>&, const LevelValues<Wide, Exec>&, double, int);
+  template Strength<Exec> find_strength(Context<Exec>&, const LevelValues<Wide, Exec>&, double, int, bool);
 NONZERO_FOR_WIDE_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -25,8 +25,10 @@ struct Strength {
   Index misfits;         // the nodes that their neighbours push more than they pull
 };
 
-/// `threshold` is the option, and `depth` the level's number.
+/// `threshold` is the option, and `depth` the level's number. With `of_lines`, its nodes are aggregates that grew in
+/// one direction only.
 template <class Wide, class Exec>
-Strength<Exec> find_strength(Context<Exec>& context, const LevelValues<Wide, Exec>& level, double threshold, int depth);
+Strength<Exec> find_strength(Context<Exec>& context, const LevelValues<Wide, Exec>& level, double threshold, int depth,
+                             bool of_lines);
 
 }  // namespace nonzero::detail

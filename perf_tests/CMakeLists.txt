@@ -23,10 +23,7 @@ target_compile_options(bench_untimed PRIVATE -O0)
 target_include_directories(bench_untimed PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(bench_untimed PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-# With few scalars, most of a file's time goes to headers and templates that the others compile too. With all four, or
-# with nvcc, one file would take too long for a parallel build.
-list(LENGTH NONZERO_SCALARS scalar_count)
-if(scalar_count LESS_EQUAL 2 AND NOT NONZERO_CUDA)
+if(NONZERO_JOIN_SOURCES)
   set_target_properties(bench bench_host bench_untimed PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()
 

@@ -9,7 +9,7 @@ namespace nonzero::detail {
 namespace {
 
 using Index = std::int64_t;
-constexpr const char* name = "Halo::from_global_ids";
+constexpr const char* halo_name = "Halo::from_global_ids";
 
 /// Each id, followed by its place in the list, to its home.
 std::vector<Message> to_homes(const std::vector<Index>& ids, int ranks) {
@@ -36,7 +36,7 @@ GhostOwners find_owners(const Communicator& ranks, const std::vector<Index>& own
     for (const auto& [rank, words] : claims) {
       for (std::size_t k = 0; k < words.size(); k += 2) {
         if (const auto [known, is_new] = owners.try_emplace(words[k], rank, words[k + 1]); !is_new)
-          fail(name, "the id ", words[k], " is in the owned_ids of rank ", known->second.first,
+          fail(halo_name, "the id ", words[k], " is in the owned_ids of rank ", known->second.first,
                ", and again in those of rank ", rank);
       }
     }
@@ -45,7 +45,7 @@ GhostOwners find_owners(const Communicator& ranks, const std::vector<Index>& own
       for (std::size_t k = 0; k < words.size(); k += 2) {
         const auto found = owners.find(words[k]);
         if (found == owners.end())
-          fail(name, "ghost_ids[", words[k + 1], "] of rank ", rank, " is ", words[k], ", which no rank owns");
+          fail(halo_name, "ghost_ids[", words[k + 1], "] of rank ", rank, " is ", words[k], ", which no rank owns");
         answer.insert(answer.end(), {words[k + 1], found->second.first, found->second.second});
       }
     }

@@ -8,7 +8,7 @@ namespace nonzero::detail {
 namespace {
 
 using Index = std::int64_t;
-constexpr const char* name = "Partition";
+constexpr const char* partition_name = "Partition";
 
 template <class List>
 void broadcast(const RanksOf& ranks, List& list) {
@@ -76,12 +76,13 @@ std::vector<Index> inverse_of(const std::vector<Index>& permutation) {
 }  // namespace
 
 RowPlacement::RowPlacement(MPI_Comm comm, const HostPattern& A, const PartitionOptions& options)
-    : ranks(name, comm), node_starts_(ranks.size() + 1) {
+    : ranks(partition_name, comm), node_starts_(ranks.size() + 1) {
   together(&ranks, [&] {
     if (ranks.rank() > 0) return;
-    if (A.rows != A.cols) fail(name, "A is ", A.rows, " x ", A.cols, ", but must be square");
+    if (A.rows != A.cols) fail(partition_name, "A is ", A.rows, " x ", A.cols, ", but must be square");
     if (options.block_size < 1 || A.rows % options.block_size != 0)
-      fail(name, "block_size is ", options.block_size, ", but must be positive and divide the ", A.rows, " rows");
+      fail(partition_name, "block_size is ", options.block_size, ", but must be positive and divide the ", A.rows,
+           " rows");
     const NodeParts parts = partition_nodes(A, ranks.size(), options);
     for (const int rank : parts.rank_of_node) ++node_starts_[rank + 1];
     const auto [fewest, most] = std::minmax_element(node_starts_.begin() + 1, node_starts_.end());
@@ -108,7 +109,7 @@ HostPattern RowPlacement::scatter_rows(const HostPattern& A, std::vector<char>& 
   together(&ranks, [&] {
     if (ranks.rank() > 0) return;
     if (A.rows != rows || A.cols != rows)
-      fail(name, "the matrix is ", A.rows, " x ", A.cols, ", but the partition is of ", rows, " rows");
+      fail(partition_name, "the matrix is ", A.rows, " x ", A.cols, ", but the partition is of ", rows, " rows");
     const std::vector<Index> new_of_old = inverse_of(old_of_new_);
     std::vector<Index> sources;
     std::vector<std::pair<Index, Index>> row;  // each entry's new column, and its place in A

@@ -125,6 +125,7 @@ if(NOT Kokkos_DEVICES MATCHES "HIP|SYCL" AND NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX
   endif()
 endif()
 nonzero_define_string(bench_untimed modules "${modules}")
+nonzero_define_string(bench_untimed library_type ${NONZERO_LIBRARY_TYPE})
 set_target_properties(nonzero-bench PROPERTIES BUILD_RPATH $ORIGIN)
 target_link_libraries(bench PRIVATE ${CMAKE_DL_LIBS})
 

@@ -25,6 +25,24 @@ Library& library() {
 
 thread_local std::array<char, 2048> last_error = {};
 
+#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 50000
+/// While it lives. Kokkos aborts inside the caller's OpenMP region unless it may start one of its own there.
+class AllowNestedRegion {
+ public:
+  AllowNestedRegion() {
+    if (omp_get_level() > 0 && before_ < 2) omp_set_max_active_levels(2);
+  }
+  ~AllowNestedRegion() { omp_set_max_active_levels(before_); }
+  AllowNestedRegion(const AllowNestedRegion&) = delete;
+  AllowNestedRegion& operator=(const AllowNestedRegion&) = delete;
+
+ private:
+  int before_ = omp_get_max_active_levels();
+};
+#else
+struct AllowNestedRegion {};
+#endif
+
 template <class Work>
 nz_status report(const char* function, const Work& work) noexcept {
   const auto failure = [&](nz_status status, const char* cause) {
@@ -33,6 +51,7 @@ nz_status report(const char* function, const Work& work) noexcept {
   };
   try {
     const std::lock_guard lock(library().mutex);
+    [[maybe_unused]] const AllowNestedRegion nested;
     work();
     return NZ_SUCCESS;
   } catch (const std::bad_alloc&) {

@@ -57,8 +57,12 @@ TEST_F(CInterface, MultipliesAndSolvesFirstInsideARegionOrOnAPlainThread) {
 #ifdef _OPENMP
 #pragma omp parallel num_threads(2)
 #pragma omp master
+      {
+        const int levels = omp_get_max_active_levels();
+        check();
+        EXPECT_EQ(omp_get_max_active_levels(), levels);
+      }
 #endif
-      check();
     }
     check();
   }

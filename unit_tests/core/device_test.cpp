@@ -79,9 +79,12 @@ class OtherThreads : public testing::TestWithParam<std::string> {
   static void run_there(const std::function<void()>& work) {
     if (GetParam() == "PlainThread") return std::thread(work).join();
 #ifdef _OPENMP
+    const int levels = omp_get_max_active_levels();
+    if (KOKKOS_VERSION >= 50000) omp_set_max_active_levels(2);  // as it asks of an application
 #pragma omp parallel num_threads(GetParam() == "RegionOfOne" ? 1 : 2)
 #pragma omp master
     work();
+    omp_set_max_active_levels(levels);
 #else
     GTEST_SKIP() << "this build has no OpenMP";
 #endif

@@ -32,8 +32,7 @@ function(nonzero_link_flags items)
 endfunction()
 
 if(NONZERO_LIBRARY_TYPE STREQUAL "SHARED")
-  # The CUDA driver, which Kokkos links, is absent from many login nodes.
-  set(flags -lnonzero_c $<$<BOOL:${NONZERO_CUDA}>:-Wl,--allow-shlib-undefined>)
+  set(flags -lnonzero_c ${NONZERO_LINK_WITHOUT_DRIVER})
 else()
   set(flags "")
   nonzero_link_flags(nonzero_c)

@@ -32,6 +32,13 @@ function(nonzero_compile_by_folder)
   endforeach()
 endfunction()
 
+# A shared Kokkos needs the CUDA driver, which many login nodes lack. C++ programs get its stub with Kokkos' target;
+# C and Fortran programs link with this option instead.
+set(NONZERO_LINK_WITHOUT_DRIVER "")
+if(NONZERO_CUDA AND NONZERO_LIBRARY_TYPE STREQUAL "SHARED")
+  set(NONZERO_LINK_WITHOUT_DRIVER -Wl,--allow-shlib-undefined)
+endif()
+
 function(nonzero_own_target target)
   set_property(GLOBAL APPEND PROPERTY NONZERO_OWN_TARGETS ${target})
   set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -5,5 +5,6 @@ target_include_directories(nonzero_fortran
   PUBLIC $<BUILD_INTERFACE:${modules}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/nonzero/fortran>
   PRIVATE .)
 target_link_libraries(nonzero_fortran PRIVATE Nonzero::c)
+target_link_options(nonzero_fortran INTERFACE $<$<LINK_LANGUAGE:C,Fortran>:${NONZERO_LINK_WITHOUT_DRIVER}>)
 target_compile_options(nonzero_fortran PRIVATE $<$<Fortran_COMPILER_ID:GNU>:-std=f2008>)
 install(DIRECTORY ${modules}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/nonzero/fortran)

@@ -11,16 +11,15 @@ endif()
 
 # With few scalars, most of a file's time goes to headers and templates that the others compile too. With all four, or
 # with nvcc, joined files would take too long for a parallel build.
-set(NONZERO_JOIN_SOURCES OFF)
 list(LENGTH NONZERO_SCALARS scalar_count)
-if(scalar_count LESS_EQUAL 2 AND NOT NONZERO_CUDA)
+if(NOT DEFINED NONZERO_JOIN_SOURCES AND scalar_count LESS_EQUAL 2 AND NOT NONZERO_CUDA)
   set(NONZERO_JOIN_SOURCES ON)
 endif()
 
 # Where sources are joined, compiles those of each folder as one file. So private names must differ within a folder.
 function(nonzero_compile_by_folder)
   foreach(target IN LISTS ARGN)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ${NONZERO_JOIN_SOURCES} UNITY_BUILD_MODE GROUP
+    set_target_properties(${target} PROPERTIES UNITY_BUILD "${NONZERO_JOIN_SOURCES}" UNITY_BUILD_MODE GROUP
       UNITY_BUILD_CODE_AFTER_INCLUDE "#undef NONZERO_INSTANTIATE")
     get_target_property(sources ${target} SOURCES)
     list(FILTER sources INCLUDE REGEX "\\.cpp$")

@@ -10,62 +10,8 @@ foreach(scalar IN LISTS NONZERO_SCALARS)
 endforeach()
 configure_file(../include/nonzero/core/config.hpp.in ${PROJECT_BINARY_DIR}/include/nonzero/core/config.hpp)
 
-nonzero_add_library(nonzero
-  core/column_map.cpp
-  core/memory.cpp
-  core/plan_cache.cpp
-  graph/blocks.cpp
-  graph/graph.cpp
-  graph/reorder.cpp
-  graph/structure.cpp
-  graph/survey.cpp
-  layouts/diagonals/diagonals.cpp
-  layouts/entry_map.cpp
-  layouts/half_blocks/half_blocks.cpp
-  layouts/half_runs/half_runs.cpp
-  layouts/half_tiles/half_tiles.cpp
-  layouts/rows/rows.cpp
-  layouts/slices/slices.cpp
-  preconditioners/amg/aggregates.cpp
-  preconditioners/amg/amg.cpp
-  preconditioners/amg/diagnosis.cpp
-  preconditioners/amg/hierarchy.cpp
-  preconditioners/amg/level.cpp
-  preconditioners/amg/level_values.cpp
-  preconditioners/amg/modes.cpp
-  preconditioners/amg/strength.cpp
-  preconditioners/amg/transfer.cpp
-  preconditioners/amg/transfer_patterns.cpp
-  preconditioners/block_jacobi.cpp
-  preconditioners/gauss_seidel.cpp
-  preconditioners/ilu.cpp
-  preconditioners/inverse.cpp
-  preconditioners/polynomial.cpp
-  preconditioners/saddle_point.cpp
-  solvers/bicgstab.cpp
-  solvers/cg.cpp
-  solvers/driver.cpp
-  solvers/gmres.cpp
-  solvers/lobpcg.cpp
-  solvers/minres.cpp
-  sparse/algebra.cpp
-  sparse/block_map.cpp
-  sparse/crs_product.cpp
-  sparse/extension.cpp
-  sparse/import.cpp
-  sparse/patterns.cpp
-  sparse/product.cpp
-  sparse/submatrix.cpp
-  tuning/candidates.cpp
-  tuning/storage.cpp
-  tuning/tuned.cpp)
-target_compile_features(nonzero PUBLIC cxx_std_20)
-target_include_directories(nonzero
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
-         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(nonzero PUBLIC Kokkos::kokkos PRIVATE ZLIB::ZLIB)
-
-nonzero_add_host_sources(nonzero nonzero_host
+# Those that use no Kokkos.
+set(host_sources
   core/error.cpp
   core/footprint.cpp
   core/progress.cpp
@@ -80,6 +26,21 @@ nonzero_add_host_sources(nonzero nonzero_host
   solvers/dense.cpp
   solvers/lapack.cpp
   tuning/choice.cpp)
+
+# Every other source of these folders belongs to the library, but for those that are added on a condition below.
+set(folders assembly core graph layouts preconditioners solvers sparse tuning)
+list(TRANSFORM folders APPEND /*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folders})
+list(REMOVE_ITEM sources ${host_sources} layouts/cpu/kernels.cpp sparse/cusparse_plan.cpp)
+list(FILTER sources EXCLUDE REGEX ^graph/kokkos_kernels/)
+nonzero_add_library(nonzero ${sources})
+target_compile_features(nonzero PUBLIC cxx_std_20)
+target_include_directories(nonzero
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(nonzero PUBLIC Kokkos::kokkos PRIVATE ZLIB::ZLIB)
+
+nonzero_add_host_sources(nonzero nonzero_host ${host_sources})
 target_link_libraries(nonzero_host PRIVATE ZLIB::ZLIB)
 
 if(NONZERO_KOKKOS_KERNELS)

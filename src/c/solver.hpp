@@ -78,7 +78,7 @@ class SolverOf final : public SolverObject {
 
   std::vector<SolveResult> solve(const Exec& exec, const detail::Columns<Scalar>& b, const detail::Columns<Scalar>& x) {
     follow(exec);
-    return state_->solve(exec, b.as_const(), x, options.solve);
+    return state_->solve(exec, b.as_const(), x, nullptr, options.solve);
   }
 
   /// M may be null.

@@ -70,31 +70,8 @@ class DistributedMap final : public SplitProduct<Value, Scalar, Exec> {
     return split;
   }
 
-  /// A right-hand side that bears the imprint of a Dirichlet needs a matrix in which those rows are eliminated.
-  void require_made_for(const Exec& exec, const Strided<const Scalar>& b) const override {
-    for (const auto& known : *state_.conditions) {
-      const auto fixed = known.lock();
-      const auto& done = state_.eliminations;
-      if (!fixed || std::any_of(done.begin(), done.end(), [&](const auto& e) { return e->fixed == fixed; })) continue;
-      if (fixed->imprints.find(exec, fixed->view(), b, nullptr) != nullptr) require_eliminated(exec, *fixed);
-    }
-  }
-
-  void require_eliminated(const Exec& exec, const FixedDofs<Exec>& fixed) const {
-    const FixedDofsView d = fixed.view();
-    const auto covered = filled<bool, Exec>(exec, "Nonzero::Dirichlet::covered", d.count);
-    for (const auto& elimination : state_.eliminations) {
-      const FixedDofsView other = elimination->fixed->view();
-      for_each(
-          "Nonzero::Dirichlet::covered", exec, d.count,
-          NONZERO_LAMBDA(Index k) { covered(k) = covered(k) || other.is_fixed(d.dofs[k]); });
-    }
-    const Index bare = first_where(
-        "Nonzero::Dirichlet::bare", exec, d.count, NONZERO_LAMBDA(Index k) { return d.holds_row(k) && !covered(k); });
-    if (bare == d.count) return;
-    fail("solve", "Dirichlet::apply has fixed row ", state_.plan->first_row + element(exec, fixed.dofs, bare),
-         " of b, but that row of A is not eliminated; call D.update_values, then the Dirichlet's, and only then "
-         "T.update_values(D)");
+  std::optional<Sides> find_diagonal(const Exec& exec, Scalar* diagonal) const override {
+    return this->local_->find_diagonal(exec, diagonal);
   }
 
  private:

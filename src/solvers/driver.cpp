@@ -82,12 +82,12 @@ class Driver final : public SolverState<Scalar, Exec> {
   const SolveOptions& options() const override { return options_; }
 
   std::vector<SolveResult> solve(const Exec& exec, const Columns<const Scalar>& b, const Columns<Scalar>& x,
-                                 const SolveOptions& given) override {
+                                 const FixedValues<Scalar>* /*g*/, const SolveOptions& given) override {
     const Region region("Nonzero::solve");
     if (busy_.exchange(true)) fail("solve", "this solver is in the middle of another solve");
     const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> release(&busy_,
                                                                                    [](auto* busy) { *busy = false; });
-    together(ranks_.get(), [&] { check_arguments(exec, b, x, given); });
+    together(ranks_.get(), [&] { check_arguments(b, x, given); });
     ++solves_begun;
     options_in_use_.reset();
     if (ranks_) options_in_use_ = agreed(*ranks_, given, x.count);
@@ -114,15 +114,13 @@ class Driver final : public SolverState<Scalar, Exec> {
     Index first, of;
   };
 
-  void check_arguments(const Exec& exec, const Columns<const Scalar>& b, const Columns<Scalar>& x,
-                       const SolveOptions& given) const {
+  void check_arguments(const Columns<const Scalar>& b, const Columns<Scalar>& x, const SolveOptions& given) const {
     const Index n = A_->rows();
     check("solve", given);
     if (b.rows != n) fail("solve", "b has length ", b.rows, ", but A has ", n, " rows");
     if (x.rows != n) fail("solve", "x has length ", x.rows, ", but A has ", n, " columns");
     if (b.count != x.count) fail("solve", "b has ", b.count, " columns, but x has ", x.count);
     if (overlap(footprint_of(b), footprint_of(x))) fail("solve", "b and x overlap in memory");
-    for (Index k = 0; k < b.count; ++k) A_->require_made_for(exec, b.column(k));
   }
 
   const LinearMap<Scalar, Exec>* preconditioner() const {

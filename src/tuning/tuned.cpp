@@ -1,3 +1,5 @@
+#include <nonzero/multiply/detail/find_diagonal.hpp>
+
 #include "tuning/companion.hpp"
 
 namespace nonzero::detail {
@@ -28,28 +30,11 @@ struct Copies {
   std::mutex mutex = {};
 };
 
-template <class Exec, class Arrays>
-void require_eliminated(const Exec& exec, const Arrays& A, const FixedDofsView& fixed) {
-  const Index coupled = first_where(
-      "Nonzero::Dirichlet::bare", exec, fixed.count, NONZERO_LAMBDA(Index k) {
-        if (!fixed.holds_row(k)) return false;
-        for (Index e = A.offsets[fixed.dofs[k]]; e < A.offsets[fixed.dofs[k] + 1]; ++e) {
-          if (A.columns[e] != fixed.dofs[k] && magnitude(A.values[e]) != 0) return true;
-        }
-        return false;
-      });
-  if (coupled == fixed.count) return;
-  fail("solve", "Dirichlet::apply has fixed row ",
-       element(exec, Array<const Index, Exec>(fixed.dofs, fixed.count), coupled),
-       " of b, but that row of the tuned matrix is not eliminated; make or update the Dirichlet first, and only then "
-       "call tune(K) or T.update_values(K)");
-}
-
 template <class Value, class Scalar, class Exec>
 class TunedMap final : public LinearMap<Scalar, Exec> {
  public:
-  TunedMap(Copies<Value, Exec>& copies, const Tuned<Value, Exec>& whole)
-      : LinearMap<Scalar, Exec>(copies.pattern.rows, copies.pattern.cols), copies_(copies), whole_(whole) {}
+  explicit TunedMap(Copies<Value, Exec>& copies)
+      : LinearMap<Scalar, Exec>(copies.pattern.rows, copies.pattern.cols), copies_(copies) {}
 
   Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
               Columns<Scalar> y) const override {
@@ -69,26 +54,22 @@ class TunedMap final : public LinearMap<Scalar, Exec> {
         SplitMatrix<Scalar, Exec>{{unchecked, p.rows, p.cols, p.offsets, p.columns, values}});
   }
 
-  /// A right-hand side that bears the imprint of a Dirichlet needs a matrix in which those rows are eliminated.
-  void require_made_for(const Exec& exec, const Strided<const Scalar>& b) const override {
-    if (!whole_.original) return;
-    for (const FixedDofsView& fixed : whole_.original->conditions_in(exec, AnyVector::of(b)))
-      require_eliminated(exec, whole_.arrays(), fixed);
+  std::optional<Sides> find_diagonal(const Exec& exec, Scalar* diagonal) const override {
+    return diagonal_of_rows(exec, copies_.first.arrays(copies_.pattern), diagonal);
   }
 
  private:
   const LinearMap<Scalar, Exec>& plain() const { return *copies_.first.template products<Scalar>().plain; }
 
   Copies<Value, Exec>& copies_;
-  const Tuned<Value, Exec>& whole_;
 };
 
 template <class Value, class Exec>
 class TunedCopies final : public Tuned<Value, Exec> {
  public:
   TunedCopies(const Exec& exec, const Pattern<Exec>& pattern, const Value* values, const TuneOptions& options)
-      : copies_{pattern, options, Tuner<Value, Exec>(exec, pattern, values, options).run()}, own_(copies_, *this) {
-    if constexpr (has_wide_product<Value>) wide_ = std::make_shared<TunedMap<Value, double, Exec>>(copies_, *this);
+      : copies_{pattern, options, Tuner<Value, Exec>(exec, pattern, values, options).run()}, own_(copies_) {
+    if constexpr (has_wide_product<Value>) wide_ = std::make_shared<TunedMap<Value, double, Exec>>(copies_);
   }
 
   void update_values(const Exec& exec, const Value* values) override {

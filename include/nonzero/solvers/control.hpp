@@ -50,6 +50,8 @@ struct [[nodiscard]] SolveResult {
   int iterations = 0;
   /// |b - A x| / |b|, recomputed from the x that is returned; 0 if b is 0.
   double relative_residual = 0;
+  /// The likely cause of a failure, and what to try; or "". It lives as long as the program.
+  const char* cause = "";
 
   bool converged() const { return status == SolveStatus::converged; }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nonzero/core/detail/compiled.hpp>
+#include <nonzero/core/detail/constraints.hpp>
 #include <nonzero/core/detail/rounding_map.hpp>
 #include <nonzero/multiply/detail/matrix_map.hpp>
 #include <nonzero/solvers/control.hpp>
@@ -25,8 +26,9 @@ class SolverState {
   virtual ~SolverState() = default;
 
   virtual const SolveOptions& options() const = 0;
+  /// g is null unless A has constraints.
   virtual std::vector<SolveResult> solve(const Exec& exec, const Columns<const Scalar>& b, const Columns<Scalar>& x,
-                                         const SolveOptions& options) = 0;
+                                         const FixedValues<Scalar>* g, const SolveOptions& options) = 0;
 };
 
 /// Of a solve with such a right-hand side.
@@ -76,7 +78,7 @@ class Solver {
 
   const SolveOptions& options() const { return state().options(); }
 
-  /// Improves the guess x until A x = b. Not converging is a status; x is then the last finite iterate.
+  /// Improves the guess x until A x = b. Not converging is a status; x is then the best iterate.
   /// x is complete on return. `options` replace the solver's own for this call. Views of rank 2 have a system in each
   /// column, and give a result for each.
   template <detail::AnyView B, detail::AnyView X>
@@ -86,7 +88,7 @@ class Solver {
     static_assert(detail::rank_of<B> == detail::rank_of<X> && (detail::rank_of<B> == 1 || detail::rank_of<B> == 2),
                   "nonzero: b and x are both of rank 1, or both of rank 2");
     detail::require_reachable<Exec, B, X>();
-    auto results = state().solve(exec, detail::as_columns(b).as_const(), detail::as_columns(x), options);
+    auto results = state().solve(exec, detail::as_columns(b).as_const(), detail::as_columns(x), nullptr, options);
     if constexpr (detail::rank_of<B> == 2) {
       return results;
     } else {

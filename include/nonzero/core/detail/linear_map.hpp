@@ -34,6 +34,13 @@ Index most_partial_sums(const Exec& exec, Index rows) {
 
 template <class Scalar, class Exec>
 struct SplitMatrix;
+template <class Scalar, class Exec>
+class Constraints;
+
+/// Each is positive if a matrix has a nonzero value on that side of its diagonal.
+struct Sides {
+  double below = 0, above = 0;
+};
 
 /// `Scalar` is that of the vectors; a map may hold narrower values. column_map.hpp has the usual base class.
 template <class Scalar, class Exec>
@@ -75,8 +82,12 @@ class LinearMap {
   virtual const Scalar* diagonal() const { return nullptr; }
   virtual bool is_identity() const { return false; }
 
-  /// Throws if `b` is known to have been made for other values than the map has. It communicates nothing.
-  virtual void require_made_for(const Exec& /*exec*/, const Strided<const Scalar>& /*b*/) const {}
+  /// Writes the diagonal entries of a square matrix, or returns nothing if it hides them. It communicates nothing, and
+  /// waits for `exec`.
+  virtual std::optional<Sides> find_diagonal(const Exec& /*exec*/, Scalar* /*diagonal*/) const { return std::nullopt; }
+
+  /// Null unless it is a constrained operator.
+  virtual const Constraints<Scalar, Exec>* constraints() const { return nullptr; }
 
  private:
   Index rows_, cols_;

@@ -12,6 +12,11 @@ struct CrsArrays {
   const Offset* offsets;
   const Ordinal* columns;
   Values values;
+
+  template <class Visit>
+  KOKKOS_FUNCTION void visit_row(Index i, const Visit& visit) const {
+    for (Index e = offsets[i]; e < Index(offsets[i + 1]); ++e) visit(Index(columns[e]), values[e]);
+  }
 };
 
 template <class Scalar, class Space, class Ordinal, class Offset>

@@ -3,6 +3,7 @@
 
 #include <nonzero/formats/detail/split_matrix.hpp>
 #include <nonzero/formats/to_crs.hpp>
+#include <nonzero/multiply/detail/find_diagonal.hpp>
 #include <nonzero/multiply/multiply.hpp>
 
 namespace nonzero::detail {
@@ -29,6 +30,10 @@ class MatrixMap : public ColumnMap<Scalar, Exec> {
     return ColumnMap<Scalar, Exec>::apply(exec, op, x, finish, y);
   }
 
+  std::optional<Sides> find_diagonal(const Exec& exec, Scalar* diagonal) const override {
+    return diagonal_of_format(exec, matrix_, diagonal);
+  }
+
  protected:
   Index apply_column(const Exec& exec, Op op, const Column<Scalar>& c, double* /*dots*/) const override {
     const Index rows = this->rows(), cols = this->cols();
@@ -48,6 +53,14 @@ class MatrixWithEntries final : public MatrixMap<Scalar, Exec, Matrix> {
 
   std::shared_ptr<const SplitMatrix<Scalar, Exec>> entries(const Exec& exec) const override {
     return std::make_shared<SplitMatrix<Scalar, Exec>>(AsMap<Matrix>::template split<Scalar>(exec, this->matrix_));
+  }
+
+  std::optional<Sides> find_diagonal(const Exec& exec, Scalar* diagonal) const override {
+    if constexpr (StorageFormat<Matrix>) {
+      return diagonal_of_format(exec, this->matrix_, diagonal);
+    } else {
+      return diagonal_of_format(exec, entries(exec)->local, diagonal);
+    }
   }
 };
 

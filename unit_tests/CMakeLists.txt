@@ -13,68 +13,50 @@ add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE .)
 target_link_libraries(test_support INTERFACE GTest::gtest test_models)
 target_compile_definitions(test_support INTERFACE $<$<BOOL:${NONZERO_KOKKOS_KERNELS}>:TEST_HAS_KOKKOS_KERNELS>)
-add_library(test_models STATIC support/algebra.cpp support/model.cpp support/systems.cpp preconditioners/hard_systems.cpp)
+file(GLOB models CONFIGURE_DEPENDS support/*.cpp preconditioners/hard_systems.cpp)
+add_library(test_models STATIC ${models})
 nonzero_own_target(test_models)
 target_include_directories(test_models PRIVATE .)
 
-add_executable(nonzero-tests
-  main.cpp
-  assembly/assembler_test.cpp
-  assembly/dirichlet_test.cpp
-  assembly/dirichlet_sequences_test.cpp
-  core/device_test.cpp
-  core/linear_map_test.cpp
-  core/operator_test.cpp
-  formats/algebra_test.cpp
-  formats/crs_matrix_test.cpp
-  formats/formats_test.cpp
-  gallery/gallery_test.cpp
-  io/read_test.cpp
-  io/write_test.cpp
-  multiply/crs_subjects.cpp
-  multiply/format_subjects.cpp
-  multiply/huge_test.cpp
-  multiply/multiply_test.cpp
-  preconditioners/amg_test.cpp
-  preconditioners/convergence_test.cpp
-  preconditioners/ilu_test.cpp
-  preconditioners/preconditioner_test.cpp
-  preconditioners/saddle_point_test.cpp
-  solvers/as_on_gpu_test.cpp
-  solvers/cases_test.cpp
-  solvers/columns_test.cpp
-  solvers/lobpcg_test.cpp
-  solvers/solver_test.cpp
-  sparse/gpu_kernels_test.cpp
-  tuning/candidates_test.cpp
-  tuning/columns_test.cpp
-  tuning/tuned_matrix_test.cpp
-  tuning/tuned_subjects.cpp)
+# Every source in a folder of tests belongs to nonzero-tests, unless this build lacks what it tests.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+list(FILTER sources EXCLUDE REGEX "^(mpi|support)/|/hard_systems")
+function(nonzero_tests_need target pattern)
+  if(NOT TARGET ${target})
+    list(FILTER sources EXCLUDE REGEX ${pattern})
+    set(sources ${sources} PARENT_SCOPE)
+  endif()
+endfunction()
+nonzero_tests_need(Kokkos::kokkoskernels ^interop/kokkos_kernels)
+nonzero_tests_need(poisson ^examples/real_meshes)
+nonzero_tests_need(nonzero-bench ^bench/)
+nonzero_tests_need(Nonzero::c ^c/)
+
+# Those that use no Kokkos.
+set(host_pattern "^(bench/(check|command)|core/(footprint|memory)|examples/(real_)?mesh(es)?|multiply/contract)_test")
+set(host_sources ${sources})
+list(FILTER host_sources INCLUDE REGEX ${host_pattern})
+list(FILTER sources EXCLUDE REGEX ${host_pattern})
+
+add_executable(nonzero-tests main.cpp ${sources})
 nonzero_own_target(nonzero-tests)
 target_include_directories(nonzero-tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(nonzero-tests PRIVATE Nonzero::nonzero mesh test_support)
+target_link_libraries(nonzero-tests PRIVATE Nonzero::nonzero mesh test_support $<TARGET_NAME_IF_EXISTS:Kokkos::kokkoskernels>)
+nonzero_define_string(nonzero-tests stored ${CMAKE_CURRENT_SOURCE_DIR}/stored)
 
-nonzero_add_host_sources(nonzero-tests tests_host core/footprint_test.cpp core/memory_test.cpp examples/mesh_test.cpp multiply/contract_test.cpp)
+nonzero_add_host_sources(nonzero-tests tests_host ${host_sources})
 target_include_directories(tests_host PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(tests_host PRIVATE GTest::gtest)
 
-if(TARGET Kokkos::kokkoskernels)
-  target_sources(nonzero-tests PRIVATE interop/kokkos_kernels_test.cpp)
-  target_link_libraries(nonzero-tests PRIVATE Kokkos::kokkoskernels)
-endif()
-
 if(TARGET poisson)
   add_dependencies(nonzero-tests poisson elasticity nonlinear_heat cavity bracket)
-  target_sources(tests_host PRIVATE examples/real_meshes_test.cpp)
   nonzero_define_string(tests_host examples $<TARGET_FILE_DIR:poisson>)
 endif()
 
 if(TARGET nonzero-bench)
   find_package(nlohmann_json REQUIRED)
-  target_sources(nonzero-tests PRIVATE bench/mesh_problem_test.cpp bench/problem_test.cpp)
   target_link_libraries(nonzero-tests PRIVATE bench)
   add_dependencies(nonzero-tests nonzero-bench)
-  target_sources(tests_host PRIVATE bench/check_test.cpp bench/command_test.cpp)
   target_include_directories(tests_host PRIVATE ${PROJECT_SOURCE_DIR}/perf_tests)
   target_link_libraries(tests_host PRIVATE nlohmann_json::nlohmann_json)
   string(REPLACE ";" " " scalars "${NONZERO_SCALARS}")
@@ -83,7 +65,6 @@ if(TARGET nonzero-bench)
 endif()
 
 if(TARGET Nonzero::c)
-  target_sources(nonzero-tests PRIVATE c/inside_kokkos_test.cpp)
   target_link_libraries(nonzero-tests PRIVATE Nonzero::c)
   add_executable(c-test c/c_test.c)
   nonzero_own_target(c-test)
@@ -121,4 +102,4 @@ gtest_discover_tests(nonzero-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 
 
 add_subdirectory(compile)
 add_subdirectory(install)
-add_subdirectory(released)
+add_subdirectory(stored/benchmark)

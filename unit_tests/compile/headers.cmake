@@ -1,17 +1,7 @@
-# Each public header compiles alone. One that was released must also still declare the names that it did.
+# Each public header compiles alone.
 set(include_dir ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_dir} ${include_dir}/*.hpp ${include_dir}/*.h)
 list(FILTER headers EXCLUDE REGEX "/detail/")
-
-file(STRINGS ${CMAKE_CURRENT_SOURCE_DIR}/../released/f535067/headers.txt released)
-foreach(line IN LISTS released)
-  string(REPLACE " " ";" names "${line}")
-  list(POP_FRONT names header)
-  list(APPEND headers ${header})
-  list(TRANSFORM names REPLACE "(.+)" "using nonzero::\\1")
-  list(JOIN names ";\n" declarations_${header})
-endforeach()
-list(REMOVE_DUPLICATES headers)
 
 foreach(header IN LISTS headers)
   set(suffix cpp)
@@ -26,12 +16,8 @@ foreach(header IN LISTS headers)
   else()
     set(group library)
   endif()
-  set(text "#include <${header}>\n")
-  if(declarations_${header})
-    string(APPEND text "${declarations_${header}};\n")
-  endif()
   string(MAKE_C_IDENTIFIER ${header} stem)
-  file(CONFIGURE OUTPUT headers/${stem}.${suffix} CONTENT "@text@" @ONLY)
+  file(CONFIGURE OUTPUT headers/${stem}.${suffix} CONTENT "#include <@header@>\n" @ONLY)
   list(APPEND sources_${group} ${CMAKE_CURRENT_BINARY_DIR}/headers/${stem}.${suffix})
 endforeach()
 

@@ -122,7 +122,7 @@ contains
     call expect('not converging is a result', result%status == NZ_ITERATION_LIMIT .and. result%iterations == 1)
     call solver%set('max_iterations', 10)
     call solver%set('rtol', 1e-12_dp)
-    call solver%set('preconditioned_residual', .true.)
+    call solver%set('keep_preconditioner', .false.)
     call solver%solve(b, u(::2), result)
     call expect('a solve', result%status == NZ_CONVERGED .and. near(u, [1, 0, 2, 0, 3]))
     call solver%set('rtol', 'small', stat, message)

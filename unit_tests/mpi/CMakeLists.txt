@@ -1,9 +1,10 @@
-add_executable(nonzero-mpi-tests main.cpp block_solvers_test.cpp calls.cpp amg_test.cpp dirichlet_test.cpp matrix_test.cpp
-  partition_test.cpp solver_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+add_executable(nonzero-mpi-tests ${sources})
 nonzero_own_target(nonzero-mpi-tests)
+target_include_directories(nonzero-mpi-tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(nonzero-mpi-tests PRIVATE Nonzero::mpi Nonzero::c test_support)
 if(NONZERO_USE_METIS)
-  set_property(SOURCE partition_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS TEST_HAS_METIS)
+  target_compile_definitions(nonzero-mpi-tests PRIVATE TEST_HAS_METIS)
 endif()
 foreach(ranks 1 2 3 4)
   nonzero_add_mpi_test(Mpi.${ranks} ${ranks} $<TARGET_FILE:nonzero-mpi-tests>)

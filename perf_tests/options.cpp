@@ -105,7 +105,6 @@ void add_solve_options(CLI::App& command, Options& options) {
   add_iteration_options(command, options, preconditioners);
   command.add_option("--solver", options.solver)->check(CLI::IsMember({"cg", "bicgstab", "gmres", "minres"}));
   command.add_option("--restart", options.restart, "Of gmres");
-  command.add_flag("--preconditioned-residual", options.preconditioned_residual, "Apply the tolerances to that");
   command.add_option("--schur", options.schur,
                      "A Matrix Market file: what saddle-point takes for the Schur complement");
   command.add_option(

@@ -223,8 +223,7 @@ Solve set_up(const std::shared_ptr<System>& s, const Way& way) {
 
 extern "C" void bench_solves(const RawSystem& raw, SolveSetups& setups) {
   const Options& o = raw.options;
-  if (o.solver != "cg" || o.preconditioner != "amg" || o.preconditioned_residual)
-    throw Unsuited("it is run as CG with amg, on the plain residual");
+  if (o.solver != "cg" || o.preconditioner != "amg") throw Unsuited("it is run as CG with amg");
   if (!has_mpi && raw.ranks > 1) throw Unsuited("this hypre was built without MPI");
   static const HYPRE_Int started = start();
   check(started);

@@ -110,7 +110,7 @@ Solve conjugate_gradients(const RawSystem& s, const std::shared_ptr<_p_Mat>& A, 
   const auto cg = owned<_p_KSP, KSPDestroy>(created);
   check(KSPSetOperators(created, A.get(), A.get()));
   check(KSPSetType(created, KSPCG));
-  check(KSPSetNormType(created, o.preconditioned_residual ? KSP_NORM_PRECONDITIONED : KSP_NORM_UNPRECONDITIONED));
+  check(KSPSetNormType(created, KSP_NORM_UNPRECONDITIONED));
   check(KSPSetTolerances(created, o.rtol, o.atol, PETSC_MAX_REAL, o.max_iterations));
   check(KSPSetResidualHistory(created, nullptr, PETSC_DECIDE, PETSC_TRUE));
   check(PetscOptionsClear(nullptr));

@@ -58,9 +58,8 @@ std::function<Kernel()> fastest_product(const RawSystem& s, const Setups& produc
 SolveSetups textbook_cg(const RawSystem& s, const Setups& products, Blas (*make_blas)(const RawProduct&)) {
   if (products.empty()) return {};
   const Options& o = s.options;
-  if (s.product.complex || o.solver != "cg" || o.preconditioned_residual ||
-      (o.preconditioner != "none" && o.preconditioner != "jacobi")) {
-    throw Unsuited("it is real CG on the plain residual, with Jacobi or no preconditioner");
+  if (s.product.complex || o.solver != "cg" || (o.preconditioner != "none" && o.preconditioner != "jacobi")) {
+    throw Unsuited("it is real CG, with Jacobi or no preconditioner");
   }
   const Blas blas = make_blas(s.product);
   return {[s, blas, setup = fastest_product(s, products, blas)] {

@@ -43,8 +43,6 @@ struct Options {
       solve.max_iterations = whole();
     } else if (option == "restart") {
       solve.restart = whole();
-    } else if (option == "preconditioned_residual") {
-      solve.preconditioned_residual = flag();
     } else if (option == "keep_preconditioner") {
       keep_preconditioner = flag();
     } else if (option == "block_size") {

@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <nonzero/core/detail/multiprocessor.hpp>
+#include <nonzero/core/error.hpp>
 #include <type_traits>
 
 namespace nonzero::detail {
@@ -86,6 +87,33 @@ struct DeviceTraits {
 
 template <class Exec>
 inline constexpr bool on_host = DeviceTraits<Exec>::is_host;
+
+/// The GPU that an instance runs on, as something that can be compared.
+template <class Exec>
+auto gpu_of([[maybe_unused]] const Exec& exec) {
+  if constexpr (requires { exec.cuda_device(); }) {
+    return exec.cuda_device();
+  } else if constexpr (requires { exec.hip_device(); }) {
+    return exec.hip_device();
+  } else if constexpr (requires { exec.sycl_queue(); }) {
+    return exec.sycl_queue().get_device();
+  } else {
+    return nullptr;
+  }
+}
+
+/// The library's arrays lie on the GPU of the default instance, so no work may start on another.
+template <class Exec>
+void require_default_gpu([[maybe_unused]] const Exec& exec) {
+  if constexpr (!std::is_null_pointer_v<decltype(gpu_of(exec))>) {
+    static const auto default_gpu = gpu_of(Exec());
+    if (gpu_of(exec) != default_gpu) {
+      throw Error(
+          "nonzero: the execution space instance is on another GPU than the one that Kokkos was initialized with, "
+          "where Nonzero keeps its arrays. Run one process for each GPU");
+    }
+  }
+}
 
 /// Before a loop of constant length over arrays that a GPU's thread has to keep in its registers.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)

@@ -18,6 +18,12 @@ concept ExecutionSpace = Kokkos::is_execution_space<T>::value;
 template <class Exec>
 using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
 
+template <class Exec>
+Range<Exec> range_on(const Exec& exec, Index begin, Index end) {
+  require_default_gpu(exec);
+  return Range<Exec>(exec, begin, end);
+}
+
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION constexpr T smaller(T a, std::type_identity_t<T> b) {
   return b < a ? b : a;
@@ -74,7 +80,7 @@ class Region {
 
 template <class Exec, class Body>
 void for_each(const char* label, const Exec& exec, Index count, const Body& body) {
-  if (count > 0) Kokkos::parallel_for(label, Range<Exec>(exec, 0, count), body);
+  if (count > 0) Kokkos::parallel_for(label, range_on(exec, 0, count), body);
 }
 
 /// Every wait of the library is one of these two, a reduction, a scan or a copy to the host. Kokkos Tools see an event.
@@ -103,7 +109,7 @@ void reduce(const char* label, const Exec& exec, Index count, const Body& body, 
       return;
     }
   }
-  Kokkos::parallel_reduce(label, Range<Exec>(exec, 0, count), body, std::forward<Result>(result));
+  Kokkos::parallel_reduce(label, range_on(exec, 0, count), body, std::forward<Result>(result));
 }
 
 /// `body(i, sum, final)` for each i from `begin`, as in Kokkos::parallel_scan. Returns the whole sum.
@@ -116,7 +122,7 @@ Index scan(const char* label, const Exec& exec, Index begin, Index end, const Bo
       return total;
     }
   }
-  Kokkos::parallel_scan(label, Range<Exec>(exec, begin, end), body, total);
+  Kokkos::parallel_scan(label, range_on(exec, begin, end), body, total);
   return total;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <nonzero/core/detail/device.hpp>
 #include <nonzero/core/detail/kokkos_bridge.hpp>
 #include <typeindex>
 #include <vector>
@@ -30,6 +31,7 @@ class PlanCache {
   template <class Exec, class Make>
   auto hold(const Exec& exec, int variant, const Make& make) -> Held<decltype(make())> {
     using Plan = decltype(make());
+    require_default_gpu(exec);
     const std::shared_ptr<Slot> slot = find({typeid(Plan), typeid(Exec), instance_key(exec), variant});
     std::unique_lock lock(slot->mutex);
     if (!slot->plan) slot->plan = std::make_shared<Plan>(make());

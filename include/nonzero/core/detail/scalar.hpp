@@ -107,17 +107,49 @@ KOKKOS_FORCEINLINE_FUNCTION double squared(const T& value) {
   return real_dot(value, value);
 }
 
+/// Under an application's -ffast-math, keeps the optimizer from merging the steps before it with those after it.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION bool is_finite(const T& value) {
-  return magnitude(real_part(value)) < HUGE_VAL && magnitude(imaginary_part(value)) < HUGE_VAL;
+KOKKOS_FORCEINLINE_FUNCTION T as_computed(T value) {
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || __FINITE_MATH_ONLY__
+  const volatile T hidden = value;
+  return hidden;
+#else
+  return value;
+#endif
 }
 
-/// By its bits, so that it holds under any floating-point flags.
+/// The tests below go by bits, since -ffast-math drops a comparison with NaN.
+template <class Real>
+struct Bits {
+  using Word = std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t>;
+  static constexpr Word sign = Word(1) << (8 * sizeof(Word) - 1);
+  static constexpr Word infinity = static_cast<Word>(sizeof(Real) == 8 ? 0x7ff0000000000000 : 0x7f800000);
+
+  KOKKOS_FORCEINLINE_FUNCTION static Word of(const Real& value) {
+    static_assert(sizeof(Real) == sizeof(Word) && std::is_floating_point_v<Real>);
+    Word word = 0;
+    memcpy(&word, &value, sizeof word);
+    return as_computed(word);
+  }
+};
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_finite(const T& value) {
+  if constexpr (is_complex<T>) {
+    return is_finite(value.real()) && is_finite(value.imag());
+  } else {
+    return (Bits<T>::of(value) & ~Bits<T>::sign) < Bits<T>::infinity;
+  }
+}
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION bool is_nan(const Real& value) {
+  return (Bits<Real>::of(value) & ~Bits<Real>::sign) > Bits<Real>::infinity;
+}
+
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION bool is_minus_zero(Real value) {
-  std::conditional_t<sizeof(Real) == 8, std::uint64_t, std::uint32_t> bits = 0;
-  memcpy(&bits, &value, sizeof bits);
-  return bits == decltype(bits)(1) << (8 * sizeof bits - 1);
+  return Bits<Real>::of(value) == Bits<Real>::sign;
 }
 
 /// A real scalar drops `imaginary`.

@@ -34,16 +34,17 @@ struct Norm {
       add(x.real());
       add(x.imag());
     } else if (const double size = magnitude(x); sizeof(T) == 8 && size > 0x1p480) {
-      large += squared(size * 0x1p-600);
+      large += squared(as_computed(size * 0x1p-600));
     } else if (sizeof(T) == 8 && size < 0x1p-480) {
-      small += squared(size * 0x1p600);
+      small += squared(as_computed(size * 0x1p600));
     } else {
       middle += size * size;
     }
   }
   KOKKOS_FUNCTION double value() const {
-    if (large > 0) return sqrt(large + middle * 0x1p-600 * 0x1p-600) * 0x1p600;
-    return middle == 0 ? sqrt(small) * 0x1p-600 : sqrt(middle + small * 0x1p-600 * 0x1p-600);
+    if (const double all = small + middle + large; !is_finite(all)) return all;
+    if (large > 0) return sqrt(large + as_computed(middle * 0x1p-600) * 0x1p-600) * 0x1p600;
+    return middle == 0 ? sqrt(small) * 0x1p-600 : sqrt(middle + as_computed(small * 0x1p-600) * 0x1p-600);
   }
 };
 

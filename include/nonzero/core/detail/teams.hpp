@@ -24,6 +24,7 @@ struct Teams {
   template <class Body>
   static void launch(const char* label, const Exec& exec, Index count, const Body& body, int lanes = 1) {
     if (DeviceTraits<Exec>::runs_only_ranges()) refuse_thread(label);
+    require_default_gpu(exec);
     Policy policy(exec, static_cast<int>(count), on_host<Exec> ? 1 : Threads / lanes, lanes);
     if constexpr (requested > 0) policy.set_scratch_size(0, Kokkos::PerTeam(requested));
     Kokkos::parallel_for(label, policy, body);
@@ -32,6 +33,7 @@ struct Teams {
   /// Calls `body(thread)` for `count` threads that need no team, under the same bounds.
   template <class Body>
   static void launch_threads(const char* label, const Exec& exec, Index count, const Body& body) {
+    require_default_gpu(exec);
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Bounds>(exec, 0, count), body);
   }
 

@@ -52,6 +52,18 @@ std::string_view find_size_line(LineReader& lines, std::string& amgx_sections) {
   lines.fail("the file ends before its size line");
 }
 
+/// No text has a NUL byte before its banner.
+void refuse_binary(const LineReader& lines) {
+  using namespace std::string_view_literals;
+  constexpr std::size_t sample = 1024;
+  const std::string start = lower_case(lines.ahead().substr(0, sample));
+  if (start.find('\0') >= start.find("matrixmarket")) return;
+  // PETSc starts with the number of the object's class, in 32 or 64 bits: 1211216 for a Mat, 1211214 for a Vec.
+  const bool petsc = start.starts_with("\0\x12\x7B"sv) || start.starts_with("\0\0\0\0\0\x12\x7B"sv);
+  lines.fail("this is not a Matrix Market file, but a binary one", petsc ? " of PETSc" : "",
+             "; export it in Matrix Market format");
+}
+
 /// The rest of the banner's line, after any blank and comment lines.
 std::string_view find_banner(LineReader& lines, std::string& amgx_sections) {
   std::int64_t first_line = 0;
@@ -71,7 +83,9 @@ std::string_view find_banner(LineReader& lines, std::string& amgx_sections) {
     if (lower_case(take_word(line)) == "matrixmarket") return line;
   }
   if (first_line == 0) lines.fail("the file is empty");
-  lines.fail_at(first_line, "expected a banner such as '%%MatrixMarket matrix coordinate real general', found ",
+  lines.fail_at(first_line,
+                "this is not a Matrix Market file: expected a banner such as '%%MatrixMarket matrix coordinate real "
+                "general', found ",
                 first_text);
 }
 
@@ -88,6 +102,19 @@ std::int64_t take_size(const LineReader& lines, std::string_view& line, const ch
   return size;
 }
 
+/// Lis ends the size line with two flags: whether a right-hand side follows the entries, and whether a solution does.
+int take_lis_flags(std::string_view& line) {
+  std::string_view rest = line;
+  int vectors = 0;
+  for (int k = 0; k < 2; ++k) {
+    const std::string_view flag = take_word(rest);
+    if (flag != "0" && flag != "1") return 0;
+    if (flag == "1") ++vectors;
+  }
+  line = rest;
+  return vectors;
+}
+
 std::int64_t array_entries(const LineReader& lines, const MatrixMarketHeader& header) {
   if (header.cols > 0 && header.rows > INT64_MAX / 2 / header.cols) {
     lines.fail("an array of ", header.rows, " x ", header.cols, " is more than any index type holds");
@@ -101,7 +128,8 @@ std::int64_t array_entries(const LineReader& lines, const MatrixMarketHeader& he
 
 FileHead read_head(LineReader& lines) {
   FileHead head;
-  auto& [header, is_vector, amgx_sections] = head;
+  auto& [header, is_vector, amgx_sections, lis_vectors] = head;
+  refuse_binary(lines);
   std::string_view line = find_banner(lines, amgx_sections);
   is_vector = take_keyword(lines, line, "object", std::array<std::string_view, 2>{"matrix", "vector"}) == 1;
   header.format = static_cast<Format>(take_keyword(lines, line, "format", format_words));
@@ -120,7 +148,14 @@ FileHead read_head(LineReader& lines) {
     lines.fail("a ", symmetry_words[static_cast<int>(header.symmetry)], " matrix must be square, but this is ",
                header.rows, " x ", header.cols);
   }
-  header.entries = header.format == Format::array ? array_entries(lines, header) : take_size(lines, line, "entries");
+  if (header.format == Format::array) {
+    header.entries = array_entries(lines, header);
+  } else if (is_vector) {
+    header.entries = at_end(line) ? header.rows : take_size(lines, line, "entries");  // Lis gives only the length
+  } else {
+    header.entries = take_size(lines, line, "entries");
+    lis_vectors = take_lis_flags(line);
+  }
   if (!at_end(line)) lines.fail("unexpected ", quote(line), " at the end of the size line");
   return head;
 }

@@ -54,6 +54,7 @@ MatrixMarketReader::MatrixMarketReader(const std::filesystem::path& path, Scalar
   header_ = head.header;
   one_index_ = head.is_vector;
   amgx_sections_ = head.amgx_sections;
+  lis_vectors_ = head.lis_vectors;
   size_line_ = lines_.line_number();
   if (header_.field == Field::complex && !scalar_.complex) {
     refuse_size("the file is complex, but is being read as real; read it as Kokkos::complex<double>");
@@ -150,6 +151,23 @@ void MatrixMarketReader::refuse_pair(std::int64_t row, std::int64_t column) cons
                  "; list one triangle, or say general");
 }
 
+/// Checks the vectors that start with `line`, so that no surplus entry passes for one. Returns whether a line is left.
+bool MatrixMarketReader::pass_lis_vectors(std::string_view& line) {
+  const int numbers = header_.field == Field::complex ? 3 : 2;
+  bool more = true;
+  for (int vector = 0; vector < lis_vectors_; ++vector) {
+    for (std::int64_t row = 0; row < header_.rows; ++row) {
+      if (!more) lines_.fail("the file ends within the vectors that its size line declares, as Lis writes it");
+      if (count_numbers(line) != numbers) {
+        lines_.fail("expected a row and a value of the vector that the size line declares after its ", header_.entries,
+                    " entries, as Lis writes it, but found ", quote(line));
+      }
+      more = next_data_line(lines_, line);
+    }
+  }
+  return more;
+}
+
 /// Names what `line`, the first after the declared entries, seems to start.
 void MatrixMarketReader::refuse_surplus(std::string_view line) const {
   const std::string declared = join("the ", header_.entries, " entries that the size line declares");
@@ -186,7 +204,7 @@ bool MatrixMarketReader::next(FileEntry& entry) {
   std::string_view line;
   const bool more = next_data_line(lines_, line);
   if (entries_read_ == header_.entries) {
-    if (more) refuse_surplus(line);
+    if (more && pass_lis_vectors(line)) refuse_surplus(line);
     return false;
   }
   if (!more) lines_.fail("the file ends after ", entries_read_, " of its ", header_.entries, " entries");

@@ -19,6 +19,24 @@ constexpr std::size_t buffer_size = std::size_t{1} << 20;
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
+/// By a byte-order mark, or by a start of ASCII letters that are each padded with zeros to 2 or 4 bytes.
+bool is_wide_text(std::string_view start) {
+  using namespace std::string_view_literals;
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF") || start.starts_with("\0\0\xFE\xFF"sv))
+    return true;
+  constexpr std::size_t sample = 32;  // a binary file's first few integers can look like letters, but hardly eight
+  const auto has_letters_at = [&](std::size_t place, std::size_t width) {
+    for (std::size_t k = 0; k < sample; ++k) {
+      const char c = start[k];
+      const bool letter = (c >= ' ' && c <= '~') || (c >= '\t' && c <= '\r');
+      if (k % width == place ? !letter : c != '\0') return false;
+    }
+    return true;
+  };
+  return start.size() >= sample &&
+         (has_letters_at(0, 2) || has_letters_at(1, 2) || has_letters_at(0, 4) || has_letters_at(3, 4));
+}
+
 /// The file that a chain of symbolic links names, whether or not it exists yet.
 fs::path follow_links(fs::path path) {
   std::error_code ignored;
@@ -39,10 +57,7 @@ LineReader::LineReader(const char* function, const fs::path& path)
   gzbuffer(file_.get(), 1U << 17);
   refill();
   if (unread_.starts_with("\xEF\xBB\xBF")) unread_.remove_prefix(3);
-  if (unread_.starts_with("\xFF\xFE") || unread_.starts_with("\xFE\xFF") ||
-      unread_.substr(0, 2).find('\0') != std::string_view::npos) {
-    fail("the file is UTF-16, UTF-32 or binary; save it as UTF-8 or ASCII");
-  }
+  if (is_wide_text(unread_)) fail("the file is UTF-16 or UTF-32; save it as UTF-8 or ASCII");
   if (unread_.substr(0, unread_.size() - 1).find('\n') == std::string_view::npos &&
       unread_.find('\r') != std::string_view::npos) {
     ending_ = '\r';

@@ -222,6 +222,42 @@ TEST(Read, RefusesABadHeader) {
   EXPECT_TRUE(refuses([] { nonzero::read_matrix_market<double>("absent.mtx"); }, {"absent.mtx", "No such file"}));
 }
 
+TEST(Read, TellsBinaryFilesFromWideText) {
+  using namespace std::string_literals;
+  const std::string foreign = "not a Matrix Market file";
+  EXPECT_TRUE(is_refused("\0\x12\x7B\x50\0\0\0\2\0\0\0\2\0\0\0\4"s, {foreign, "PETSc"}));
+  EXPECT_TRUE(is_refused("\0\0\0\0\0\x12\x7B\x4E\0\0\0\0\0\0\0\2"s, {foreign, "PETSc"}));
+  // ANSYS starts with a record of 100 integers. With no line's end, this one is longer than a line may be.
+  EXPECT_TRUE(is_refused("\x64\0\0\0\0\0\0\x80\4\0\0\0"s + std::string(2 << 20, '\0'), {foreign, "binary"}));
+  EXPECT_TRUE(is_refused("MATLAB 5.0 MAT-file" + std::string(105, ' ') + "\0\1IM"s, {foreign, "binary"}));
+  EXPECT_TRUE(is_refused("Stiffness matrix in Harwell-Boeing format\n 4 1 1 2\nRSA 2 2 3 0\n", {foreign, "Stiffness"}));
+
+  for (const auto& [before, after] : {std::pair{0, 1}, {1, 0}, {0, 3}, {3, 0}}) {
+    std::string wide;
+    for (const char c : real_general + "1 1 0\n") wide.append(before, '\0').append(1, c).append(after, '\0');
+    EXPECT_TRUE(is_refused(wide, {"UTF-16 or UTF-32", "save it as UTF-8"}));
+  }
+}
+
+TEST(Read, TakesTheMatrixAndTheVectorsThatLisWrites) {
+  const auto file = [](const std::string& flags, const std::string& vectors) {
+    return real_general + "2 2 4 " + flags + "\n1 1 2\n1 2 1\n2 1 3\n2 2 4\n" + vectors;
+  };
+  const std::string vector = "1 5\n2 6\n";
+  for (const std::string& text :
+       {file("1 0", vector), file("0 1", vector), file("1 1", vector + vector), file("0 0", ""), file("1 0", "")}) {
+    EXPECT_EQ(read(text), dense({{2, 1}, {3, 4}})) << text;
+  }
+  EXPECT_EQ(read<Complex>("%%MatrixMarket matrix coordinate complex general\n1 1 1 1 0\n1 1 2 3\n1 4 5\n"),
+            dense({{{2, 3}}}));
+  EXPECT_EQ(read("%%MatrixMarket vector coordinate real general\n2\n" + vector), dense({{5}, {6}}));
+
+  EXPECT_TRUE(is_refused(file("1 0", "2 2 7\n" + vector), {":7:", "Lis", "'2 2 7'"}));
+  EXPECT_TRUE(is_refused(file("1 1", vector), {"ends within", "Lis"}));
+  EXPECT_TRUE(is_refused(file("1 0", vector + vector), {":9:", "appended"}));
+  EXPECT_TRUE(is_refused(file("2 0", vector), {":2:", "'2 0'"}));
+}
+
 TEST(Read, RefusesEntriesThatContradictTheBanner) {
   const std::string banner = "%%MatrixMarket matrix coordinate ";
   EXPECT_TRUE(is_refused(banner + "real symmetric\n2 2 2\n2 1 1\n1 2 1\n", {":4:", "both (1, 2) and (2, 1)"}));

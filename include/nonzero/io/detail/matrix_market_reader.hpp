@@ -12,6 +12,7 @@ struct FileHead {
   MatrixMarketHeader header;
   bool is_vector = false;     ///< its entries then have one index
   std::string amgx_sections;  ///< what a line %%AMGX says follows the entries, in words; empty if nothing
+  int lis_vectors = 0;        ///< how many vectors the size line says follow the entries
 };
 
 /// Reads and checks the lines up to the size line.
@@ -61,6 +62,7 @@ class MatrixMarketReader {
   void add_stray(const FileEntry& entry);
   void merge_strays();
   void refuse_pair(std::int64_t row, std::int64_t column) const;
+  bool pass_lis_vectors(std::string_view& line);
   [[noreturn]] void refuse_surplus(std::string_view line) const;
   void advance_in_array();
 
@@ -69,6 +71,7 @@ class MatrixMarketReader {
   MatrixMarketHeader header_;
   bool one_index_ = false;
   std::string amgx_sections_;
+  int lis_vectors_ = 0;
   double bytes_held_ = 0;
   std::int64_t size_line_ = 0, entries_read_ = 0, array_row_ = 0, array_column_ = 0;
   int first_triangle_ = 0;     // 1 lower, -1 upper

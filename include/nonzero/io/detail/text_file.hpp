@@ -45,6 +45,9 @@ class LineReader {
   /// The next line without its ending, valid until the next call. False at the end of the file.
   bool next(std::string_view& line);
 
+  /// Some of the bytes that `next` has not given out yet: at first, the start of the file.
+  std::string_view ahead() const { return unread_; }
+
   std::int64_t line_number() const { return line_number_; }
 
   /// Throws an Error that names the file, `line` and the cause.

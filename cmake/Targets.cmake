@@ -9,17 +9,20 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT NONZERO_CUDA AND NOT Kokkos_DEVI
   set(CMAKE_CXX_COMPILE_OPTIONS_USE_PCH -Wp,-include,<PCH_HEADER>)
 endif()
 
-# With few scalars, most of a file's time goes to headers and templates that the others compile too. With all four, or
-# with nvcc, joined files would take too long for a parallel build.
+# With few scalars, most of a file's time goes to headers and templates that the others compile too. With all four, the
+# library's joined files would take too long for a parallel build. With nvcc, all would.
 list(LENGTH NONZERO_SCALARS scalar_count)
 if(NOT DEFINED NONZERO_JOIN_SOURCES AND scalar_count LESS_EQUAL 2 AND NOT NONZERO_CUDA)
   set(NONZERO_JOIN_SOURCES ON)
 endif()
+if(NOT DEFINED NONZERO_JOIN_TESTS AND NOT NONZERO_CUDA)
+  set(NONZERO_JOIN_TESTS ON)  # and the benchmark
+endif()
 
-# Where sources are joined, compiles those of each folder as one file. So private names must differ within a folder.
-function(nonzero_compile_by_folder)
+# If the variable `join` is on, compiles each folder's sources as one file. So private names must differ within a folder.
+function(nonzero_compile_by_folder join)
   foreach(target IN LISTS ARGN)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD "${NONZERO_JOIN_SOURCES}" UNITY_BUILD_MODE GROUP
+    set_target_properties(${target} PROPERTIES UNITY_BUILD "${${join}}" UNITY_BUILD_MODE GROUP
       UNITY_BUILD_CODE_AFTER_INCLUDE "#undef NONZERO_INSTANTIATE")
     get_target_property(sources ${target} SOURCES)
     list(FILTER sources INCLUDE REGEX "\\.cpp$")
@@ -29,6 +32,11 @@ function(nonzero_compile_by_folder)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endforeach()
   endforeach()
+endfunction()
+
+# The same, with all of a target's sources as one file.
+function(nonzero_compile_as_one join)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD "${${join}}" UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 # A shared Kokkos needs the CUDA driver, which many login nodes lack. C++ programs get its stub with Kokkos' target;
@@ -84,5 +92,10 @@ endfunction()
 function(nonzero_define_string target name text)
   file(GENERATE OUTPUT built/${name}.hpp
     CONTENT "#pragma once\nnamespace built {\ninline constexpr const char* ${name} = R\"(${text})\";\n}\n")
-  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  get_target_property(type ${target} TYPE)
+  set(scope PRIVATE)
+  if(type STREQUAL "INTERFACE_LIBRARY")
+    set(scope INTERFACE)
+  endif()
+  target_include_directories(${target} SYSTEM ${scope} ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()

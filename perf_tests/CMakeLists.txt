@@ -17,15 +17,13 @@ target_compile_options(bench_host PRIVATE $<$<CONFIG:Release>:-O2>)
 
 # Nothing in these is timed or grows with the problem, so optimizing them would only make the build longer.
 nonzero_add_host_sources(bench bench_untimed
-  options.cpp peers/modules.cpp problems/description.cpp program.cpp report/convergence_svg.cpp report/json.cpp
+  options.cpp outputs.cpp peers/modules.cpp problems/description.cpp program.cpp report/convergence_svg.cpp report/json.cpp
   report/speed_svg.cpp report/svg.cpp report/terminal.cpp solve_timing.cpp timing.cpp)
 target_compile_options(bench_untimed PRIVATE -O0)
 target_include_directories(bench_untimed PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(bench_untimed PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-if(NONZERO_JOIN_SOURCES)
-  set_target_properties(bench bench_host bench_untimed PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
+nonzero_compile_as_one(NONZERO_JOIN_TESTS bench bench_host bench_untimed)
 
 add_executable(nonzero-bench main.cpp)
 nonzero_own_target(nonzero-bench)

@@ -23,13 +23,15 @@ std::string device_name() {
   return Exec::name();
 }
 
-/// The best of several passes over an array that no cache holds.
-double read_bandwidth() {
+constexpr double beyond_any_cache = on_host<Exec> ? 1e9 : 2e9;
+
+/// The best of several passes over an array of `wanted_bytes`, if the memory has room for it.
+double read_bandwidth(double wanted_bytes) {
   // A GPU's threads read side by side. A CPU thread reads whole cache lines, and needs several streams of them.
   constexpr Index lanes = on_host<Exec> ? 1 : 256, width = on_host<Exec> ? 8 : 1, steps = on_host<Exec> ? 4096 : 2;
   constexpr Index streams = 4, block = lanes * width * steps;
-  const double bytes = std::min(on_host<Exec> ? 1e9 : 2e9, -largest_over_ranks(-memory_capacity(on_host<Exec>)) / 4 /
-                                                               (on_host<Exec> ? world().size : 1));
+  const double bytes = std::min(
+      wanted_bytes, -largest_over_ranks(-memory_capacity(on_host<Exec>)) / 4 / (on_host<Exec> ? world().size : 1));
   const Index blocks = static_cast<Index>(bytes / 8) / (block * streams);
   const Exec exec;
   const auto array = allocate<std::uint64_t, Exec>("bench::bandwidth", blocks * block * streams);
@@ -84,14 +86,14 @@ void in_parallel(int count, const std::function<void(int, int)>& work) {
   Kokkos::DefaultHostExecutionSpace().fence();
 }
 
-Machine describe_machine() {
+Machine describe_machine(double bytes) {
   return {.device = device_name(),
           .backend = Exec::name(),
           .kokkos_version = join(KOKKOS_VERSION / 10000, ".", KOKKOS_VERSION / 100 % 100, ".", KOKKOS_VERSION % 100),
           .nonzero_version = NONZERO_VERSION,
           .concurrency = static_cast<int>(Exec().concurrency()),
           .ranks = world().size,
-          .read_bandwidth = read_bandwidth()};
+          .read_bandwidth = read_bandwidth(bytes > 0 ? bytes : beyond_any_cache)};
 }
 
 }  // namespace bench

@@ -14,7 +14,8 @@ class KokkosScope {
   KokkosScope& operator=(const KokkosScope&) = delete;
 };
 
-/// Measures the read bandwidth of the default execution space.
-Machine describe_machine();
+/// Measures the read bandwidth of the default execution space, on an array of `bytes`, or with 0 on one that no cache
+/// holds.
+Machine describe_machine(double bytes);
 
 }  // namespace bench

@@ -68,6 +68,10 @@ void add_common_options(CLI::App& command, Options& options, Words& words) {
                    "Print the tuner's and the preconditioner's reports, and each way that a peer was run");
   command.add_option("--rounds", options.rounds, "Timings of each kernel: by default 21 for spmv, 3 otherwise")
       ->check(positive);
+  command
+      .add_option("--bandwidth-mb", options.bandwidth_megabytes,
+                  "The array that the read bandwidth is measured on: by default 1000 on a CPU, 2000 on a GPU")
+      ->check(CLI::Range(2, 100000));
   command.add_option("--json", options.json, "Write the results to this file");
 }
 

@@ -33,7 +33,8 @@ struct Options {
   bool single_precision = false;
   Variant variant;
   int rounds = 0;
-  int blocksize = 0;  // 0: the problem's own
+  int bandwidth_megabytes = 0;  // 0: more than any cache holds
+  int blocksize = 0;            // 0: the problem's own
   int slice_height = 32, alignment = 1;
   bool partition_by_rows = false, shuffle = false;
 

@@ -1,11 +1,10 @@
 #include "program.hpp"
 
 #include <iostream>
-#include <nonzero/io/detail/text_file.hpp>
-#include <set>
 
 #include "commands.hpp"
 #include "machine.hpp"
+#include "outputs.hpp"
 #include "report/report.hpp"
 
 namespace bench {
@@ -19,32 +18,6 @@ ExitStatus complain(const std::exception& error) {
   return bad_input;
 }
 
-/// Refuses an output that cannot be written or that would replace other work, before any is done.
-void check_outputs(const Options& options, const std::vector<Problem>& problems) {
-  if (!options.solution.empty() && options.problems.size() > 1) throw nonzero::Error("--solution takes one problem");
-  std::vector<std::string> inputs = options.input_files();
-  for (const Problem& problem : problems) inputs.insert(inputs.end(), {problem.name, problem.mesh});
-  std::set<std::filesystem::path> outputs;
-  for (const std::string& path : {options.json, options.plot, options.solution}) {
-    if (path.empty()) continue;
-    std::error_code absent;
-    for (const std::string& input : inputs) {
-      if (std::filesystem::equivalent(path, input, absent))
-        throw nonzero::Error(path + " is both an input and an output");
-    }
-    const nonzero::detail::OutputFile trial("bench", path);
-    if (!outputs.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second)
-      throw nonzero::Error(path + " is given to two of --json, --plot and --solution");
-  }
-}
-
-void write_output(const std::string& path, const std::string& text) {
-  if (path.empty() || world().rank > 0) return;
-  nonzero::detail::OutputFile file("bench", path);
-  file.write(text);
-  file.commit();
-}
-
 ExitStatus run_all(const Options& options, char* program) {
   std::vector<Problem> problems;
   nonzero::detail::together(world().ranks, [&] {
@@ -55,7 +28,7 @@ ExitStatus run_all(const Options& options, char* program) {
   const KokkosScope kokkos(program, options.kokkos_arguments);
   show_progress("measuring the read bandwidth");
   const bool solving = options.command != Command::spmv;
-  Run run{describe_machine(), solving ? options.solver : "", options.preconditioner};
+  Run run{describe_machine(1e6 * options.bandwidth_megabytes), solving ? options.solver : "", options.preconditioner};
   print_machine(run.machine);
   ExitStatus status = all_ok;
   for (const Problem& problem : problems) {

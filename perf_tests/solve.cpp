@@ -139,7 +139,7 @@ class SolveRace {
     if (at_once) results = solver.solve(as_left(b_, o_.raw.rows, x_.count()), x_.all(), options);
     return of_columns(x_.count(), [&](int k) {
       const nonzero::SolveResult result = at_once ? results[k] : solver.solve(load(k), x_.column(k), options);
-      return Outcome{result.iterations, to_string(result.status)};
+      return Outcome{result.iterations, to_string(result.status), result.cause};
     });
   }
 

@@ -30,17 +30,20 @@ struct RawSystem {
 struct Outcome {
   int iterations = 0;
   std::string status = {};
+  std::string cause = {};            // of a failure, if the solver names one
   std::vector<double> history = {};  // the relative residual, from iteration 0
   std::vector<double> eigenvalues = {}, claimed_residuals = {};
 };
 
-/// The most iterations of any column, the first status that is not "converged", and the first column's history.
+/// The most iterations of any column, the first failure, and the first column's history.
 inline Outcome of_columns(int count, const std::function<Outcome(int)>& of_column) {
   Outcome all = of_column(0);
   for (int k = 1; k < count; ++k) {
     const Outcome next = of_column(k);
     all.iterations = std::max(all.iterations, next.iterations);
-    if (all.status == "converged") all.status = next.status;
+    if (all.status != "converged") continue;
+    all.status = next.status;
+    all.cause = next.cause;
   }
   return all;
 }

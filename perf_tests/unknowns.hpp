@@ -4,6 +4,7 @@
 #include <nonzero/io/matrix_market.hpp>
 
 #include "operands.hpp"
+#include "outputs.hpp"
 #include "peak_memory.hpp"
 #include "timing.hpp"
 
@@ -80,7 +81,9 @@ class Unknowns {
     together(world().ranks, [&] {
       if (world().rank > 0) return;
       const auto narrow = converted<Scalar, Host>(Host(), "bench::solution", whole);
-      nonzero::write_matrix_market(o_.options.solution, as_left(narrow, o_.spread.global_rows, count_));
+      nonzero::write_matrix_market(
+          o_.options.solution, as_left(narrow, o_.spread.global_rows, count_),
+          {.format = nonzero::MatrixMarketOptions::Format::array, .comment = solution_comment});
     });
   }
 

@@ -61,7 +61,7 @@ if(NONZERO_CUDA)
   target_link_libraries(nonzero PRIVATE CUDA::cusparse)
 endif()
 
-nonzero_compile_by_folder(nonzero nonzero_host)
+nonzero_compile_by_folder(NONZERO_JOIN_SOURCES nonzero nonzero_host)
 
 function(nonzero_add_host_kernels set)
   nonzero_add_host_sources(nonzero nonzero_${set} layouts/cpu/kernels.cpp)

@@ -16,6 +16,12 @@ Json if_measured(double value) { return value > 0 ? Json(value) : Json(); }
 
 std::string valid_utf8(const std::string& text) { return Json::parse(dump(text)); }
 
+bool is_json_of_a_run(const std::string& text) {
+  const Json json = Json::parse(text, nullptr, false);
+  return json.contains("version") && json.contains("results") && json.contains("machine") &&
+         json["machine"].contains("nonzero");
+}
+
 std::string to_json(const Run& run) {
   Json results = Json::array(), missing = Json::array();
   for (const ProblemResults& problem : run.problems) {
@@ -52,6 +58,7 @@ std::string to_json(const Run& run) {
       results.back().update({{"solver", run.solver},
                              {"preconditioner", run.preconditioner},
                              {"status", r.outcome.status},
+                             {"cause", r.outcome.cause},
                              {"iterations", r.outcome.iterations},
                              {"relative_residual", r.verdict.error},
                              {"one_by_one_seconds", if_measured(r.one_by_one_seconds)},

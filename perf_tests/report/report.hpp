@@ -18,6 +18,11 @@ void print_solves(const ProblemResults& problem, bool explain);
 void print_means(const Run& run);
 
 std::string to_json(const Run& run);
+/// Whether `to_json` of this or an earlier release may have written it.
+bool is_json_of_a_run(const std::string& text);
+
+/// What every plot starts with.
+inline constexpr const char* plot_opening = "<svg xmlns='http://www.w3.org/2000/svg' width='760' height='";
 std::string to_speed_svg(const Run& run);
 std::string to_convergence_svg(const Run& run);
 

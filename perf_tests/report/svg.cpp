@@ -28,7 +28,7 @@ std::ostream& text_at(std::ostream& svg, double x, double y, const char* attribu
 }
 
 std::string document(const std::string& body, int height) {
-  return "<svg xmlns='http://www.w3.org/2000/svg' width='760' height='" + std::to_string(height) +
+  return plot_opening + std::to_string(height) +
          "' font-family='sans-serif' font-size='12'>\n<rect width='100%' height='100%' fill='white'/>\n" + body +
          "</svg>\n";
 }

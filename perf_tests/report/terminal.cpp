@@ -167,6 +167,10 @@ void print_solves(const ProblemResults& problem, bool explain) {
                 r.outcome.status == "converged" && !r.verdict.ok ? ", but failed the check" : "",
                 r.note.empty() ? "" : "     ", r.note.c_str());
   }
+  for (const Result& r : problem.results) {
+    if (r.outcome.cause.empty()) continue;
+    std::printf("  %s, %s: %s\n", r.kernel.c_str(), r.outcome.status.c_str(), r.outcome.cause.c_str());
+  }
   print_missing_and_phases(problem);
   print_remarks(problem, explain);
   print_reports(problem, explain);

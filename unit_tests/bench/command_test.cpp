@@ -33,9 +33,10 @@ constexpr const char* constrained_file =
 
 class Bench : public testing::Test {
  protected:
-  int run(const std::string& arguments) {
+  /// Measuring the bandwidth on the default array would take longer than the rest.
+  int run(const std::string& arguments, const std::string& bandwidth = " --bandwidth-mb 2") {
     const std::string command =
-        "cd '" + scratch.path("") + "' && '" + built::bench + "' " + arguments + " >output 2>&1";
+        "cd '" + scratch.path("") + "' && '" + built::bench + "' " + arguments + bandwidth + " >output 2>&1";
     const int status = std::system(command.c_str());
     output = read_file(scratch.path("output"));
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
@@ -51,8 +52,7 @@ class Bench : public testing::Test {
   /// In x.mtx, column after column.
   void expect_solution(const std::vector<double>& expected) const {
     std::istringstream text(read_file(scratch.path("x.mtx")));
-    std::string banner;
-    std::getline(text, banner);
+    for (std::string comment; text.peek() == '%';) std::getline(text, comment);
     std::size_t rows = 0, columns = 0;
     text >> rows >> columns;
     ASSERT_EQ(rows * columns, expected.size());
@@ -70,7 +70,8 @@ class Bench : public testing::Test {
 TEST_F(Bench, RunsOrListsEveryKernelOnEveryFamily) {
   ASSERT_EQ(
       run("spmv --rounds 1 --json out.json LAPLACE2D 2 poisson7:4 hex27:4 elasticity-hex:3 cloud:6 cloud-shuffled:6 "
-          "elasticity-cloud:4 power-law:500 mesh:box:2:1"),
+          "elasticity-cloud:4 power-law:500 mesh:box:2:1",
+          ""),
       0)
       << output;
   EXPECT_TRUE(contains(
@@ -331,7 +332,8 @@ TEST_F(Bench, RefusesASystemThatDoesNotFit) {
 }
 
 TEST_F(Bench, ExitsWith2OnBadInputAndKeepsOldOutput) {
-  scratch.write("out.json", "old");
+  of_crs("spmv hex27:2");
+  const std::string old = read_file(scratch.path("out.json"));
   scratch.write("bad.mtx", "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 1,5\n");
   const std::vector<std::pair<std::string, std::string>> cases = {{"hex27:4 absent.mtx", "absent.mtx"},
                                                                   {"bad.mtx", "bad.mtx:3"},
@@ -359,7 +361,40 @@ TEST_F(Bench, ExitsWith2OnBadInputAndKeepsOldOutput) {
     EXPECT_EQ(run("spmv --json out.json " + arguments), 2) << arguments;
     EXPECT_TRUE(contains(output, {cause}));
   }
-  EXPECT_EQ(read_file(scratch.path("out.json")), "old");
+  EXPECT_EQ(read_file(scratch.path("out.json")), old);
+}
+
+TEST_F(Bench, ReplacesOnlyAnEarlierOutputOfTheSameKind) {
+  const std::string solve = "solve --rounds 1 --only crs ";
+  for (const std::string end : {"", ".gz"}) {
+    const std::string outputs = "--json out.json" + end + " --plot out.svg" + end + " --solution x.mtx" + end;
+    scratch.write("out.json" + end, "");  // as mktemp leaves it
+    ASSERT_EQ(run(solve + outputs + " hex27:2"), 0) << output;
+    ASSERT_EQ(run(solve + outputs + " laplace2d:2"), 0) << output;
+  }
+  EXPECT_EQ(json()["results"][0]["problem"], "laplace2d:2");
+  expect_solution({1, 1, 1, 1});
+
+  scratch.write("a.mtx", diagonal_file(2, 1));
+  scratch.write("b.mtx", array_file(2, {1, 2}));
+  scratch.write("own.json", R"({"version": 1, "machine": "mine", "results": []})");
+  scratch.write("own.svg", "<svg xmlns='http://www.w3.org/2000/svg'/>");
+  scratch.write("binary", std::string("\xFF\xFE\0\1", 4));
+  std::filesystem::create_symlink("a.mtx", scratch.path("link"));
+  const auto files = scratch.file_count();
+  for (const auto& [option, own] : {std::pair{"--json", "out.json"}, {"--plot", "out.svg"}, {"--solution", "x.mtx"}}) {
+    for (const std::string name :
+         {"a.mtx", "b.mtx", "own.json", "own.svg", "binary", "link", "out.json", "out.svg", "x.mtx"}) {
+      if (name == own) continue;
+      const std::string before = read_file(scratch.path(name));
+      EXPECT_EQ(run(nonzero::detail::join(solve, option, " ", name, " hex27:2")), 2) << option << ' ' << name;
+      EXPECT_TRUE(contains(output, {option, "would overwrite " + name}));
+      EXPECT_EQ(read_file(scratch.path(name)), before);
+    }
+  }
+  EXPECT_EQ(run("spmv --json a.mtx b.mtx"), 2);
+  EXPECT_EQ(read_file(scratch.path("a.mtx")), diagonal_file(2, 1));
+  EXPECT_EQ(scratch.file_count(), files);
 }
 
 }  // namespace

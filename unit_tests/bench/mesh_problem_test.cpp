@@ -1,6 +1,5 @@
 // The mesh problems, against integrals worked out by hand on the unit cube.
 #include <nonzero/assembly/assembler.hpp>
-#include <nonzero/assembly/dirichlet.hpp>
 #include <numeric>
 
 #include "mesh/p1.hpp"
@@ -162,18 +161,21 @@ TEST(BenchMeshProblems, AreNumberedIntoANarrowBandThatEndsAtTheLeastNode) {
     EXPECT_GE(cube.system.position(node), cube.system.position(cube.system.nodes() - 1));
 }
 
-TEST(BenchMeshProblems, TheFamilyMeshIsWhatTheLibraryAssemblesAndEliminates) {
+TEST(BenchMeshProblems, TheFamilyMeshIsWhatTheLibraryAssemblesWithTheBoundaryEliminated) {
   const Scratch scratch;
   const mesh::DeviceMesh cube(mesh::make_mesh(write_uneven_cube(scratch), 1));
   const nonzero::Assembler assembler(cube.tetrahedra, cube.node_count());
   const auto assembled = assembler.matrix<double>();
   assembler.assemble(mesh::laplace_matrices(cube), assembled);
-  const nonzero::Dirichlet fixed(assembled, cube.boundary_nodes);
-  const auto expected = nonzero::copy_to<bench::Host>(assembled), K = OnCube("mesh", 1).K;
-  ASSERT_EQ(K.nnz(), expected.nnz());
-  for (int e = 0; e < K.nnz(); ++e) {
-    ASSERT_EQ(K.columns()(e), expected.columns()(e));
-    ASSERT_NEAR(K.values()(e), expected.values()(e), 1e-14);
+  std::vector<bool> fixed(cube.node_count());
+  for (const auto node : to_list(cube.boundary_nodes)) fixed[node] = true;
+  const Model whole = to_model(assembled), K = to_model(OnCube("mesh", 1).K);
+  ASSERT_EQ(K.entries.size(), whole.entries.size());
+  for (std::size_t k = 0; k < K.entries.size(); ++k) {
+    const auto [row, column, value] = whole.entries[k];
+    const bool eliminated = row != column && (fixed[row] || fixed[column]);
+    ASSERT_TRUE(K.entries[k].row == row && K.entries[k].column == column);
+    ASSERT_NEAR(K.entries[k].value.real(), eliminated ? 0 : value.real(), 1e-14);
   }
 }
 

@@ -66,7 +66,7 @@ list(TRANSFORM arguments REPLACE "@OUT@" "${OUT}" OUTPUT_VARIABLE command_argume
 list(FILTER arguments INCLUDE REGEX "@OUT@")
 list(TRANSFORM arguments REPLACE "@OUT@" "${OUT}" OUTPUT_VARIABLE outputs)
 file(REMOVE ${outputs})
-execute_process(COMMAND ${BENCH} ${command_arguments} WORKING_DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/..
+execute_process(COMMAND ${BENCH} ${command_arguments} --bandwidth-mb 2 WORKING_DIRECTORY ${CMAKE_CURRENT_LIST_DIR}/..
                 COMMAND_ERROR_IS_FATAL ANY)
 foreach(output IN LISTS outputs)
   if(NOT EXISTS ${output})

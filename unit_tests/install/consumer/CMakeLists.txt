@@ -7,7 +7,7 @@ if(HOW STREQUAL "find_package")
   find_package(Nonzero REQUIRED)
 elseif(HOW STREQUAL "add_subdirectory")
   find_package(Kokkos REQUIRED)
-  add_subdirectory(${FROM} nonzero)
+  add_subdirectory(${FROM} _deps/nonzero-build)  # where FetchContent builds it
 else()
   include(FetchContent)
   FetchContent_Declare(Nonzero GIT_REPOSITORY file://${FROM} GIT_TAG main)

@@ -119,16 +119,23 @@ class System {
   std::vector<HYPRE_IJVector> vectors_, solutions_;
 };
 
+/// By hypre's numbers.
+enum Interpolation { two_stage_extended = 5, extended_i = 6, extended_e = 18 };
+
 struct Way {
   double threshold;
   bool aggressive = false;  // on the first level
   bool chebyshev = false;
   bool filtered = false;  // of the couplings between a node's different dofs
   bool rotations = false;
+  Interpolation interpolation = extended_i;
+  int entries = 4;  // of a row of the interpolation
 
   std::string note() const {
-    return "threshold " + std::to_string(threshold).substr(0, 4) + (aggressive ? ", one aggressive level" : "") +
-           (chebyshev ? ", Chebyshev" : "") + (filtered ? ", filtered" : "") + (rotations ? ", with rotations" : "");
+    return "threshold " + std::to_string(threshold).substr(0, 4) +
+           (interpolation == extended_e ? ", extended+e of " : ", extended+i of ") + std::to_string(entries) +
+           (aggressive ? ", one aggressive level" : "") + (chebyshev ? ", Chebyshev" : "") +
+           (filtered ? ", filtered" : "") + (rotations ? ", with rotations" : "");
   }
 };
 
@@ -145,21 +152,29 @@ std::vector<Way> ways_for(const System& s) {
     if (filtered) ways.push_back({threshold});
     if (filtered && on_gpu) ways.push_back({.threshold = threshold, .chebyshev = true});
   }
+  // A thinner interpolation takes more iterations, but often wins by its cheaper set-up and cycle.
+  for (const double threshold : {0.25, 0.5}) {
+    for (const Interpolation interpolation : {extended_i, extended_e}) {
+      for (const int entries : {2, 3, 4}) {
+        if (interpolation == extended_i && entries == 4) continue;  // listed above
+        ways.push_back(
+            {.threshold = threshold, .filtered = filtered, .interpolation = interpolation, .entries = entries});
+      }
+    }
+  }
   if (!s.rotations.empty()) ways.push_back({.threshold = 0.5, .rotations = true});
   return ways;
 }
 
-/// The manual's settings for 3D: extended+i interpolation of 4 entries a row, with HMIS and l1 Gauss-Seidel on a CPU,
-/// and PMIS and l1-Jacobi on a GPU.
+/// The manual's settings for 3D: HMIS and l1 Gauss-Seidel on a CPU, and PMIS and l1-Jacobi on a GPU.
 void configure(HYPRE_Solver amg, System& s, const Way& way) {
   enum { pmis = 8, hmis = 10 };
-  enum { two_stage_extended = 5, extended_i = 6 };
   enum { chebyshev = 16, l1_jacobi = 18 };
   check(HYPRE_BoomerAMGSetMaxIter(amg, 1));
   check(HYPRE_BoomerAMGSetTol(amg, 0));
   check(HYPRE_BoomerAMGSetCoarsenType(amg, on_gpu ? pmis : hmis));
-  check(HYPRE_BoomerAMGSetInterpType(amg, extended_i));
-  check(HYPRE_BoomerAMGSetPMaxElmts(amg, 4));
+  check(HYPRE_BoomerAMGSetInterpType(amg, way.interpolation));
+  check(HYPRE_BoomerAMGSetPMaxElmts(amg, way.entries));
   check(HYPRE_BoomerAMGSetStrongThreshold(amg, way.threshold));
   check(HYPRE_BoomerAMGSetAggNumLevels(amg, way.aggressive ? 1 : 0));
   check(HYPRE_BoomerAMGSetNumFunctions(amg, s.raw.product.block));

@@ -51,6 +51,16 @@ class SplitProduct : public LinearMap<Scalar, Exec> {
   ScratchVector<Scalar, Exec> terms_;
 };
 
+template <class Exec, class Value>
+Sides sides_of_ghosts(const Exec& exec, const CrsView<Value, int, int>& ghost, Index ghosts_before) {
+  return sum_over<Sides>(
+      "Nonzero::find_diagonal::ghosts", exec, nullptr, Index(ghost.rows), NONZERO_LAMBDA(Index i, Sides & sides) {
+        ghost.visit_row(i, [&](Index j, const Value& value) {
+          if (value != Value(0)) (j < ghosts_before ? sides.below : sides.above) += 1;
+        });
+      });
+}
+
 /// It belongs to its state.
 template <class Value, class Scalar, class Exec>
 class DistributedMap final : public SplitProduct<Value, Scalar, Exec> {
@@ -71,7 +81,9 @@ class DistributedMap final : public SplitProduct<Value, Scalar, Exec> {
   }
 
   std::optional<Sides> find_diagonal(const Exec& exec, Scalar* diagonal) const override {
-    return this->local_->find_diagonal(exec, diagonal);
+    const Sides own = this->local_->find_diagonal(exec, diagonal).value_or(Sides());
+    const Sides others = sides_of_ghosts(exec, state_.ghost.view(), state_.plan->ghosts_before);
+    return Sides{own.below + others.below, own.above + others.above};
   }
 
  private:

@@ -74,6 +74,7 @@ void Distribution<Exec>::split(const Exec& exec, const Array<int, Exec>& row_of,
                        1);
       indices.push_back(column - column_starts[owners.back()]);
     }
+    ghosts_before = std::lower_bound(ghosts.begin(), ghosts.end(), first_col) - ghosts.begin();
     split_blocks(exec, *this, local.rows, cols, row_of, column_of, ghosts);
   });
   columns.connect_ghosts(name, cols, owners, indices);

@@ -61,13 +61,13 @@ struct BiCgStabState : Progress {
 };
 
 template <class Scalar, class Exec, bool AsOnGpu>
-Progress bicgstab(const Run<Scalar, Exec>& c) {
+std::vector<Progress> bicgstab(const Run<Scalar, Exec>& c) {
   using State = BiCgStabState<Scalar>;
   Scalar *const d = c.d, *const r = c.r, *const s = r;  // s takes r's place for half of each iteration
   Scalar *const shadow = c.new_vector(), *const p = c.new_vector(), *const v = c.new_vector(),
                 *const t = c.new_vector();
   Scalar *const y = c.M != nullptr ? c.new_vector() : p, *const z = c.M != nullptr ? c.new_vector() : s;
-  const Steps<Scalar, Exec, State, AsOnGpu> steps(c, State{c.start, squared(c.start.residual)});
+  const Steps<Scalar, Exec, State, AsOnGpu> steps(c, State{c.starts[0], squared(c.starts[0].residual)});
 
   steps.update(
       "Nonzero::bicgstab::start", NONZERO_LAMBDA(Index i, const State&) {
@@ -75,7 +75,7 @@ Progress bicgstab(const Run<Scalar, Exec>& c) {
         d[i] = p[i] = v[i] = Scalar(0);
       });
 
-  return steps.iterate(c.most_iterations, [&](int) {
+  return steps.iterate([&](int) {
     steps.update(
         "Nonzero::bicgstab::direction",
         NONZERO_LAMBDA(Index i, const State& k) { p[i] = r[i] + Scalar(k.beta) * (p[i] - Scalar(k.omega) * v[i]); });
@@ -84,7 +84,7 @@ Progress bicgstab(const Run<Scalar, Exec>& c) {
     c.precondition(p, y);
     c.multiply(y, v);
     steps.template sum<Pivot<Scalar>>(
-        "Nonzero::bicgstab::alpha", c.n,
+        "Nonzero::bicgstab::alpha",
         NONZERO_LAMBDA(Index i, const State&, Pivot<Scalar>& sum) { sum.add(shadow[i], v[i]); },
         NONZERO_LAMBDA(State & k, const Pivot<Scalar>& sum) { k.find_alpha(sum); });
 
@@ -95,7 +95,7 @@ Progress bicgstab(const Run<Scalar, Exec>& c) {
     c.precondition(s, z);
     c.multiply(z, t);
     steps.template sum<OmegaSums<Scalar>>(
-        "Nonzero::bicgstab::omega", c.n,
+        "Nonzero::bicgstab::omega",
         NONZERO_LAMBDA(Index i, const State&, OmegaSums<Scalar>& sums) {
           sums.ts.add(t[i], s[i]);
           sums.t.add(t[i]);
@@ -104,7 +104,7 @@ Progress bicgstab(const Run<Scalar, Exec>& c) {
         NONZERO_LAMBDA(State & k, const OmegaSums<Scalar>& sums) { k.find_omega(sums); });
 
     steps.template sum<ResidualSums<Scalar>>(
-        "Nonzero::bicgstab::step", c.n,
+        "Nonzero::bicgstab::step",
         NONZERO_LAMBDA(Index i, const State& k, ResidualSums<Scalar>& sums) {
           const Scalar ri = s[i] - Scalar(k.omega) * t[i];
           sums.rho.add(shadow[i], ri);

@@ -1,7 +1,7 @@
-// Preconditioned conjugate gradients.
+// Preconditioned conjugate gradients, for one column or several, on one rank or many.
 #pragma once
 
-#include "solvers/steps.hpp"
+#include "solvers/column_steps.hpp"
 
 namespace nonzero::detail {
 
@@ -34,25 +34,25 @@ struct TakeRho {
   }
 };
 
-/// With a diagonal M or none, z = M r is never stored. A step then leaves its work to the next one's kernel, so that an
-/// iteration has two kernels beside the product. Its functions are public because nvcc allows device lambdas nowhere
-/// else.
-template <class Scalar, class Exec, bool AsOnGpu>
+/// Without M, or with a diagonal one and one column, z = M r is never stored. A step then leaves its work to the next
+/// one's kernel, so that an iteration has two kernels beside the product. Its functions are public because nvcc allows
+/// device lambdas nowhere else.
+template <class Scalar, class Exec, class Steps>
 class ConjugateGradients {
   using Real = real_t<Scalar>;
 
  public:
-  static Progress run(const Run<Scalar, Exec>& c) {
+  static std::vector<Progress> run(const Run<Scalar, Exec>& c) {
     ConjugateGradients cg(c);
     cg.precondition_and_rho();
-    const CgState last = cg.steps_.iterate(c.most_iterations, [&](int) {
+    const std::vector<Progress> ends = cg.steps_.iterate([&](int) {
       cg.direction();
       cg.product_and_curvature();
       cg.update_residual();
       cg.precondition_and_rho();
     });
-    cg.last_step(last);
-    return last;
+    cg.last_step();
+    return ends;
   }
 
   /// d += alpha p;  p = z + beta p. The former belongs to the last iteration, and here saves reading p again.
@@ -67,9 +67,7 @@ class ConjugateGradients {
 
   /// q = A p;  alpha = rho / (p . q)
   void product_and_curvature() {
-    curvature_ = {partial_sums_, (*c_.A)(c_.exec, p_, q_, {.dots = partial_sums_})};
-    if (stores_z_ || !steps_.is_short(curvature_))
-      steps_.finish("Nonzero::cg::curvature", std::exchange(curvature_, {}));
+    curvature_ = steps_.multiply("Nonzero::cg::curvature", p_, q_, TakeCurvature(), !stores_z_);
   }
 
   /// r -= alpha q
@@ -83,46 +81,45 @@ class ConjugateGradients {
   /// z = M r;  beta = (r . z) / rho;  rho = r . z. A stored z takes the place of q.
   void precondition_and_rho() const {
     Scalar* const r = c_.r;
-    const bool stores_z = stores_z_, due = residual_is_due_, measure_z = c_.measure_preconditioned;
+    const Scalar* const weights = c_.weights;
+    const bool stores_z = stores_z_, due = residual_is_due_;
     const auto body = NONZERO_LAMBDA(Index i, const CgState& s, CgSums& sums, Scalar ri, Scalar qi, Scalar mi) {
       if (due) r[i] = ri -= Real(s.alpha) * qi;
-      const Scalar zi = stores_z ? qi : mi * ri;
-      sums.measured += squared(measure_z ? zi : ri);
-      sums.rz += real_dot(ri, zi);
+      sums.measured += squared(weights != nullptr ? weights[i] * ri : ri);
+      sums.rz += real_dot(ri, stores_z ? qi : mi * ri);
     };
     if (stores_z) c_.precondition(r, q_);
-    steps_.template sum<CgSums>("Nonzero::cg::residual", c_.n,
+    steps_.template sum<CgSums>("Nonzero::cg::residual",
                                 reading<Scalar, 3>({r, due || stores_z ? q_ : nullptr, diagonal_}, body), TakeRho(),
                                 curvature_);
   }
 
   /// d += alpha p
-  void last_step(const CgState& last) const {
+  void last_step() const {
     Scalar *const d = c_.d, *const p = p_;
-    const auto alpha = static_cast<Real>(last.alpha);
-    const auto body = NONZERO_LAMBDA(Index i) { d[i] += alpha * p[i]; };
-    if (alpha != 0) for_each("Nonzero::cg::last_step", c_.exec, c_.n, body);
+    steps_.update_at_end(
+        "Nonzero::cg::last_step", NONZERO_LAMBDA(Index i, const CgState& s) {
+          if (s.alpha != 0) d[i] += Real(s.alpha) * p[i];
+        });
   }
 
  private:
   explicit ConjugateGradients(const Run<Scalar, Exec>& c)
       : c_(c),
-        diagonal_(c.M != nullptr ? c.M->diagonal() : nullptr),
+        diagonal_(c.M != nullptr && c.count == 1 ? c.M->diagonal() : nullptr),
         stores_z_(c.M != nullptr && diagonal_ == nullptr),
         p_(c.new_vector()),
         q_(c.new_vector()),
-        partial_sums_(c.workspace.template take<double>(most_partial_sums(c.exec, c.n))),
-        steps_(c, CgState{c.start}) {
-    fill(c.exec, c.d, c.n, Scalar(0));
-    fill(c.exec, p_, c.n, Scalar(0));
+        steps_(c) {
+    fill(c.exec, c.d, c.n * c.count, Scalar(0));
+    fill(c.exec, p_, c.n * c.count, Scalar(0));
   }
 
   const Run<Scalar, Exec>& c_;
   const Scalar* diagonal_;
   bool stores_z_;
   Scalar *p_, *q_;
-  double* partial_sums_;
-  Steps<Scalar, Exec, CgState, AsOnGpu> steps_;
+  Steps steps_;
 
   // What is left to `precondition_and_rho`.
   PartialSums<TakeCurvature> curvature_ = {};
@@ -130,9 +127,14 @@ class ConjugateGradients {
 };
 
 template <class Scalar, class Exec, bool AsOnGpu>
-inline constexpr Method<Scalar, Exec> cg_method{.run = ConjugateGradients<Scalar, Exec, AsOnGpu>::run,
-                                                .measures_preconditioned = true,
-                                                .needs_definite = true,
-                                                .shares_passes = true};
+std::vector<Progress> cg(const Run<Scalar, Exec>& c) {
+  return c.count == 1 ? ConjugateGradients<Scalar, Exec, Steps<Scalar, Exec, CgState, AsOnGpu>>::run(c)
+                      : ConjugateGradients<Scalar, Exec, ColumnSteps<Scalar, Exec, CgState>>::run(c);
+}
+
+template <class Scalar, class Exec, bool AsOnGpu>
+inline constexpr Method<Scalar, Exec> cg_method{
+    .run = cg<Scalar, Exec, AsOnGpu>,
+    .traits = {.is_hermitian = true, .needs_definite = true, .most_columns = most_columns}};
 
 }  // namespace nonzero::detail

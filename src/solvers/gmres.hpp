@@ -70,25 +70,25 @@ KOKKOS_FORCEINLINE_FUNCTION Scalar combination(const Scalar* vectors, Index pitc
 }
 
 template <class Scalar, class Exec, bool AsOnGpu>
-Progress gmres(const Run<Scalar, Exec>& c) {
+std::vector<Progress> gmres(const Run<Scalar, Exec>& c) {
   using Wide = wide_t<Scalar>;
   using State = GmresState;
   const auto full_basis = static_cast<int>(std::min<double>(c.options.restart, c.global_rows));
   const Index m = std::min(full_basis, c.options.max_iterations);
   const Index pitch = (divide_up(c.n, 32) | 1) * 32;  // odd lines spread over the cache's sets
   auto& memory = c.workspace;
+  Scalar* const V = memory.template take<Scalar>((m + 1) * pitch);
+  Scalar* const Z = c.M != nullptr ? memory.template take<Scalar>(m * pitch) : V;
   const LeastSquares<Scalar> small{m + 1, memory.template take<Wide>((m + 1) * m), memory.template take<Wide>(m + 1),
                                    memory.template take<Wide>(m), memory.template take<double>(m)};
   Wide* const weights = memory.template take<Wide>(m);
-  Scalar* const V = memory.template take<Scalar>((m + 1) * pitch);
-  Scalar* const Z = c.M != nullptr ? memory.template take<Scalar>(m * pitch) : V;
   Scalar *const d = c.d, *const r = c.r;
-  const Steps<Scalar, Exec, State, AsOnGpu> steps(c, State{c.start});
+  const Steps<Scalar, Exec, State, AsOnGpu> steps(c);
 
   steps.update(
       "Nonzero::gmres::start", NONZERO_LAMBDA(Index i, const State& s) { V[i] = r[i] / real_t<Scalar>(s.residual); });
 
-  State last = steps.iterate(std::min(c.most_iterations, full_basis), [&](int j) {
+  const auto iteration = [&](int j) {
     Scalar* const w = V + (j + 1) * pitch;
     c.precondition(V + j * pitch, Z + j * pitch);
     c.multiply(Z + j * pitch, w);
@@ -98,7 +98,7 @@ Progress gmres(const Run<Scalar, Exec>& c) {
       for (int first = 0; first <= j; first += dots_at_once) {
         const int count = std::min(dots_at_once, j + 1 - first);
         steps.template sum<Dots<Scalar>>(
-            "Nonzero::gmres::project", c.n,
+            "Nonzero::gmres::project",
             NONZERO_LAMBDA(Index i, const State&, Dots<Scalar>& dots) {
               for (int k = 0; k < dots_at_once; ++k) {
                 if (k < count) dots.with[k].add(V[(first + k) * pitch + i], w[i]);
@@ -117,7 +117,7 @@ Progress gmres(const Run<Scalar, Exec>& c) {
           NONZERO_LAMBDA(Index i, const State&) { w[i] -= combination(V, pitch, weights, j + 1, i); });
     }
     steps.template sum<Norm>(
-        "Nonzero::gmres::orthogonalize_again", c.n,
+        "Nonzero::gmres::orthogonalize_again",
         NONZERO_LAMBDA(Index i, const State&, Norm& norm) {
           w[i] -= combination(V, pitch, weights, j + 1, i);
           norm.add(w[i]);
@@ -129,7 +129,8 @@ Progress gmres(const Run<Scalar, Exec>& c) {
     steps.update(
         "Nonzero::gmres::normalize",
         NONZERO_LAMBDA(Index i, const State& s) { w[i] = Scalar(Wide(w[i]) / s.norm_of_w); });
-  });
+  };
+  Progress last = steps.iterate(iteration, full_basis)[0];
 
   const int columns = last.iterations;
   for_each(
@@ -138,10 +139,11 @@ Progress gmres(const Run<Scalar, Exec>& c) {
       "Nonzero::gmres::step", c.exec, c.n,
       NONZERO_LAMBDA(Index i) { d[i] = combination(Z, pitch, small.g, columns, i); });
   if (last.stop == Stop::not_yet && columns == full_basis) last.stop = Stop::basis_full;
-  return last;
+  return {last};
 }
 
 template <class Scalar, class Exec, bool AsOnGpu>
-inline constexpr Method<Scalar, Exec> gmres_method{.run = gmres<Scalar, Exec, AsOnGpu>, .minimizes_residual = true};
+inline constexpr Method<Scalar, Exec> gmres_method{.run = gmres<Scalar, Exec, AsOnGpu>,
+                                                   .traits = {.minimizes_residual = true}};
 
 }  // namespace nonzero::detail

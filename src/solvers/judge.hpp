@@ -1,20 +1,38 @@
-// Decides, from the true residuals of one right-hand side alone, whether a method makes another run, and why not.
-// A run sees the residual divided by a power of two, so the units of b change nothing, not even the rounding.
+// Decides, from the true residuals of one right-hand side alone, whether a method makes another run, which iterate is
+// the answer, and why a solve has failed.
 #pragma once
 
-#include <algorithm>
+#include <nonzero/core/detail/ranks.hpp>
+#include <nonzero/solvers/control.hpp>
 #include <optional>
 
-#include "solvers/method.hpp"
+#include "solvers/progress.hpp"
+#include "solvers/stopping.hpp"
 
 namespace nonzero::detail {
 
-/// A power of two near `norm`, whose inverse is one too.
-inline double unit_of(double norm) { return std::ldexp(1.0, std::clamp(std::ilogb(norm), -1000, 1000)); }
+/// The right-hand sides that a method may take at once. More gain nothing.
+inline constexpr int most_columns = 16;
 
-/// The norm of b - A x, and the one that the tolerances apply to.
-struct Residual {
-  double plain, measured;
+/// What the driver has to know of a method.
+struct MethodTraits {
+  /// It is for a Hermitian A, takes the `definite()` form of M, and weights its own measure of the residual. Any other
+  /// method gets a system whose rows are weighted.
+  bool is_hermitian = false;
+  /// Its residual never rises, so a run that gains nothing is the last.
+  bool minimizes_residual = false;
+  /// A must be positive definite too.
+  bool needs_definite = false;
+  /// The right-hand sides that share a run.
+  int most_columns = 1;
+};
+
+/// A run sees the residual divided by a power of two, so the units of b change nothing, not even the rounding.
+struct RunPlan {
+  Progress start = {.stop = Stop::halted};
+  double unit = 0;
+  PerTier factors = {};  // of the residual; 0 leaves a tier out
+  PerTier weights = {};  // of the run's norm; empty for the plain one
 };
 
 class Judge {
@@ -22,117 +40,58 @@ class Judge {
   struct Rules {
     const SolveOptions& options;
     const Ranks* ranks;
+    const Tiers& tiers;
+    const MethodTraits& method;
     double epsilon;
-    bool minimizes_residual;
     int column;
   };
 
-  /// With the residuals of x = 0 and of the guess. If b is 0, the caller sets x to 0.
-  Judge(const Rules& rules, const Residual& of_zero, const Residual& of_guess)
-      : rules_(rules),
-        of_zero_(of_zero),
-        now_(of_guess),
-        tolerance_(std::max(rules.options.rtol * of_zero.measured, rules.options.atol)) {
-    if (of_zero.plain == 0) {
-      status_ = SolveStatus::converged;
-    } else if (!is_finite(now_.measured) || !is_finite(of_zero.measured)) {
-      status_ = SolveStatus::not_finite;
-    } else if (of_zero.measured == 0) {
-      status_ = SolveStatus::breakdown;  // M is singular, and hides b
-    } else {
-      if (rules.options.monitor) watch(0, now_.measured);
-      status_ = verdict(HUGE_VAL);
-    }
-  }
+  /// With the norms of b and of the guess. If b is 0, the caller sets x to 0.
+  Judge(const Rules& rules, const PerTier& b, const Norms& guess);
 
-  bool is_done() const { return status_.has_value(); }
-  SolveResult result() const {
-    return {status_.value_or(SolveStatus::iteration_limit), iterations_,
-            of_zero_.plain == 0 ? 0 : now_.plain / of_zero_.plain};
-  }
+  bool is_done() const { return status_.has_value() && replay_ == 0; }
+  bool has_converged() const { return status_ == SolveStatus::converged; }
+  SolveResult result() const;
 
-  // Of the next run.
+  /// Of the next run, which for a judge that is done has stopped already.
+  RunPlan plan();
 
-  double unit() const { return unit_of(now_.measured); }
-  int iterations_left() const { return rules_.options.max_iterations - iterations_; }
+  /// Tells the monitor of an iteration. Returns whether to go on.
+  bool watch(const Progress& run);
 
-  /// A recurrence says nothing below the rounding of its first residual. After one that claimed too much, ask for a
-  /// clear but modest gain: if that does not show in the true residual, the floor is reached.
-  Progress start() const {
-    const double ratio = tolerance_ / now_.measured, first = now_.measured / unit();
-    return {first,
-            first * (last_.stop == Stop::target_met ? std::clamp(ratio, 1e-3, 0.25) : std::max(ratio, rules_.epsilon))};
-  }
+  struct Ruling {
+    bool is_answer = false;  // so far
+    bool advances = true;    // any next run starts from it
+  };
+  /// On the iterate that the planned run has led to.
+  Ruling hear(const Progress& run, const Norms& next);
 
-  /// Empty without one.
-  std::function<bool(const Progress&)> monitor() {
-    if (!rules_.options.monitor) return {};
-    return [this](const Progress& run) { return watch(iterations_ + run.iterations, run.residual * unit()); };
-  }
-
-  /// Takes the end of a run, and the residual of its iterate. Returns whether to keep that.
-  bool accept(const Progress& run, const Residual& next) {
-    if (!is_finite(next.measured)) {
-      status_ = SolveStatus::not_finite;
-      return false;
-    }
-    last_ = run;
-    iterations_ += run.iterations;
-    status_ = verdict(std::exchange(now_, next).measured);
-    return true;
-  }
+  /// Judges an iterate that had converged again, on finer tiers.
+  void reopen(const PerTier& b, const Norms& now);
 
  private:
-  /// All ranks stop when one's monitor says so.
-  bool watch(int number, double residual) {
-    together(rules_.ranks, [&] {
-      wanted_ = rules_.options.monitor({number, residual, residual / of_zero_.measured, rules_.column});
-    });
-    double objections = wanted_ ? 0 : 1;
-    if (rules_.ranks != nullptr) rules_.ranks->sum(&objections, 1);
-    wanted_ = objections == 0;
-    return wanted_;
-  }
-
-  std::optional<SolveStatus> verdict(double before) const {
-    if (now_.measured <= tolerance_)
-      return now_.measured == 0 && now_.plain > 0 ? SolveStatus::breakdown : SolveStatus::converged;  // M may hide it
-    if (!wanted_) return SolveStatus::stopped;
-    if (const auto failure = failure_of_last_run(now_.measured / before)) return failure;
-    if (iterations_left() == 0) return SolveStatus::iteration_limit;
-    return std::nullopt;
-  }
-
-  /// It changed the true residual by `factor`. A breakdown is cured by a restart.
-  std::optional<SolveStatus> failure_of_last_run(double factor) const {
-    const bool no_gain = rules_.minimizes_residual && factor >= 1;
-    switch (last_.stop) {
-      case Stop::not_finite:
-        return SolveStatus::not_finite;
-      case Stop::not_positive_definite:
-        return SolveStatus::not_positive_definite;
-      case Stop::breakdown:
-        if (last_.iterations == 0 || no_gain) return SolveStatus::breakdown;
-        break;
-      case Stop::target_met:
-        if (last_.target <= 0.25 * last_.first_residual && factor > 0.7) return SolveStatus::stagnation;
-        break;
-      case Stop::basis_full:
-        if (no_gain) return SolveStatus::stagnation;
-        break;
-      case Stop::not_yet:
-        break;
-    }
-    return std::nullopt;
-  }
+  bool tell_monitor(int number, double residual);
+  double measured(const PerTier& r) const;
+  bool takes_as_answer(const Norms& next);
+  std::optional<SolveStatus> verdict(const Progress& run, const Norms& next, double factor) const;
+  std::optional<SolveStatus> failure_of(const Progress& run, double factor) const;
+  const char* likely_cause(const Progress& run, const Norms& next) const;
 
   Rules rules_;
-  Residual of_zero_, now_;
-  double tolerance_;
-  Progress last_ = {};
+  StoppingTest test_;
+  Norms now_, answer_;
+  double residual_of_guess_;
   int iterations_ = 0;
   bool wanted_ = true;
   std::optional<SolveStatus> status_;
+  const char* cause_ = "";
+
+  // Of the last run.
+  PerTier weights_;
+  double monitors_unit_ = 1;
+  bool met_its_target_ = false, claimed_too_much_ = false;
+  /// After a failure, that run is made again with so many iterations, for an iterate that it has passed.
+  int replay_ = 0;
 };
 
 }  // namespace nonzero::detail

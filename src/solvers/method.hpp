@@ -7,71 +7,50 @@
 #include <nonzero/core/detail/sums.hpp>
 #include <nonzero/solvers/solver.hpp>
 
+#include "solvers/judge.hpp"
 #include "solvers/workspace.hpp"
 
 namespace nonzero::detail {
 
-enum class Stop { not_yet, target_met, basis_full, breakdown, not_positive_definite, not_finite };
-
-/// The scalars that every method has.
-struct Progress {
-  double first_residual = 0, target = 0, residual = first_residual;
-  int iterations = 0;
-  Stop stop = Stop::not_yet;
-
-  /// Counts an iteration that left this residual. Returns whether to go on.
-  KOKKOS_FUNCTION bool reach(double norm) {
-    if (!require(is_finite(norm), Stop::not_finite)) return false;
-    residual = norm;
-    ++iterations;
-    return require(norm > target, Stop::target_met);
-  }
-
-  KOKKOS_FUNCTION bool require(bool condition, Stop otherwise) {
-    if (!condition) stop = otherwise;
-    return condition;
-  }
-};
-
+/// Its vectors hold `count` columns side by side.
 template <class Scalar, class Exec>
 struct Run {
   const Exec& exec;
   const Ranks* ranks;
   Index n;
+  int count;
   const LinearMap<Scalar, Exec>* A;
   const LinearMap<Scalar, Exec>* M;  // or null
-  bool measure_preconditioned;
+  /// For a Hermitian method: it measures |weights .* r|. Null is 1.
+  const Scalar* weights;
 
   Scalar* r;  // scaled so that the measured residual is near 1; the method overwrites it
   Scalar* d;
-  Progress start;
-  int most_iterations;
+  std::vector<Progress> starts;  // one that has stopped is left alone
   const SolveOptions& options;
   double global_rows;
-  std::function<bool(const Progress&)> monitor;  // or empty
+  std::function<bool(int column, const Progress&)> monitor;  // or empty
   Workspace<Exec>& workspace;
 
-  Scalar* new_vector() const { return workspace.template take<Scalar>(n); }
+  Scalar* new_vector() const { return workspace.template take<Scalar>(n * count); }
 
-  void multiply(const Scalar* x, Scalar* y) const { (*A)(exec, x, y); }
+  void multiply(const Scalar* x, Scalar* y) const { apply(*A, x, y); }
 
   /// Does nothing without M; the caller then takes x for y.
   void precondition(const Scalar* x, Scalar* y) const {
-    if (M != nullptr) (*M)(exec, x, y);
+    if (M != nullptr) apply(*M, x, y);
+  }
+
+  void apply(const LinearMap<Scalar, Exec>& map, const Scalar* x, Scalar* y) const {
+    map.apply(exec, Op::none, side_by_side(x, n, count), {}, side_by_side(y, n, count));
   }
 };
 
 template <class Scalar, class Exec>
 struct Method {
-  Progress (*run)(const Run<Scalar, Exec>&);
-  /// It can measure M r itself. Any other gets M A for A, and no M.
-  bool measures_preconditioned = false;
-  /// Its residual never rises, so a run that gains nothing is the last.
-  bool minimizes_residual = false;
-  /// It takes the `definite()` form of M.
-  bool needs_definite = false;
-  /// Several right-hand sides go to CgColumns together, and not through `run` one by one.
-  bool shares_passes = false;
+  /// Returns where each column has stopped.
+  std::vector<Progress> (*run)(const Run<Scalar, Exec>&);
+  MethodTraits traits = {};
 };
 
 // Each is compiled in the file of its name.

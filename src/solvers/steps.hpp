@@ -36,6 +36,7 @@ template <class Scalar, class Exec, class State, bool AsOnGpu>
 class Steps {
  public:
   /// Comes after the method has taken its workspace.
+  explicit Steps(const Run<Scalar, Exec>& run) : Steps(run, State{run.starts[0]}) {}
   Steps(const Run<Scalar, Exec>& run, const State& start)
       : c_(run),
         most_teams_(!AsOnGpu        ? 0
@@ -43,16 +44,23 @@ class Steps {
                                     : divide_up(DeviceTraits<Exec>::threads(run.exec), 2 * summing_threads)),
         state_(run.workspace.template take<State>(1)),
         of_teams_(run.workspace.template take<double>(most_teams_ * most_sums)),
+        of_product_(run.workspace.template take<double>(most_partial_sums(run.exec, run.n))),
         finished_(run.workspace.template take<int>(1)) {
     c_.workspace.require(c_.ranks);
     fill(c_.exec, state_, 1, start);
     fill(c_.exec, finished_, 1, 0);
   }
 
-  /// Whether the next `sum` can take them as its `first`.
+  /// y = A x, and then `then(state, x . y)`. If it `may_wait`, that can be left to the `sum` that gets the result as
+  /// its `first`.
   template <class Then>
-  bool is_short(const PartialSums<Then>& partial) const {
-    return AsOnGpu && c_.ranks == nullptr && partial.count > 0 && partial.count <= 4096;
+  PartialSums<Then> multiply(const char* label, const Scalar* x, Scalar* y, const Then& then, bool may_wait) const {
+    constexpr Index most_to_wait = 4096;
+    const PartialSums<Then> partial{of_product_, (*c_.A)(c_.exec, x, y, {.dots = of_product_}), then};
+    if (may_wait && AsOnGpu && c_.ranks == nullptr && partial.count > 0 && partial.count <= most_to_wait)
+      return partial;
+    finish(label, partial);
+    return {};
   }
 
   /// Adds them up at once.
@@ -61,7 +69,7 @@ class Steps {
     const double* const terms = partial.terms;
     const auto body = NONZERO_LAMBDA(Index k, const State&, double& total) { total += terms[k]; };
     if constexpr (AsOnGpu) {
-      sum<double>(label, partial.count, body, partial.then);
+      sum_up_to<double>(label, partial.count, body, partial.then, PartialSums<Nothing>());
     } else if (read(state_).stop == Stop::not_yet) {
       double total = std::accumulate(terms, terms + partial.count, 0.0);
       if (c_.ranks != nullptr) c_.ranks->sum(&total, 1);
@@ -75,22 +83,28 @@ class Steps {
     for_each(label, c_.exec, Parts<AsOnGpu>::count(c_.n), UpdateKernel<AsOnGpu, State, Body>{state_, body, c_.n});
   }
 
-  /// `body(i, state, sums)` for each of `count`, and once they are all summed, `then(state, sums)`.
-  template <class Sums, class Body, class Then, class First = Nothing>
-  void sum(const char* label, Index count, const Body& body, const Then& then,
-           const PartialSums<First>& first = {}) const {
-    sum_over_ranks<Sums>(c_.ranks, label, count, body, then, first);
+  /// The same after `iterate`, with the state that it stopped in.
+  template <class Body>
+  void update_at_end(const char* label, const Body& body) const {
+    const State* const state = state_;
+    const Index n = c_.n, step = elements_at_once<Exec>;
+    for_each(
+        label, c_.exec, divide_up(n, step), NONZERO_LAMBDA(Index part) {
+          const State last = *state;
+          for (Index i = part * step; i < smaller(n, (part + 1) * step); ++i) body(i, last);
+        });
   }
 
-  /// The same for each element, without the other ranks.
-  template <class Sums, class Body, class Then>
-  void sum_on_this_rank(const char* label, const Body& body, const Then& then) const {
-    sum_over_ranks<Sums>(nullptr, label, c_.n, body, then, PartialSums<Nothing>());
+  /// `body(i, state, sums)` for each element, and once they are all summed, `then(state, sums)`.
+  template <class Sums, class Body, class Then, class First = Nothing>
+  void sum(const char* label, const Body& body, const Then& then, const PartialSums<First>& first = {}) const {
+    sum_up_to<Sums>(label, c_.n, body, then, first);
   }
 
   template <class Sums, class Body, class Then, class First>
-  void sum_over_ranks(const Ranks* ranks, const char* label, Index count, const Body& body, const Then& then,
-                      [[maybe_unused]] const PartialSums<First>& first) const {
+  void sum_up_to(const char* label, Index count, const Body& body, const Then& then,
+                 [[maybe_unused]] const PartialSums<First>& first) const {
+    const Ranks* const ranks = c_.ranks;
     static_assert(Reduced<Sums>::count <= most_sums);
     State* const state = state_;
     if constexpr (!AsOnGpu) {
@@ -115,15 +129,16 @@ class Steps {
         });
   }
 
-  /// Calls `iteration(j)` from j = 0 until the state says stop, or `limit` times. Returns the last state.
+  /// Calls `iteration(j)` from j = 0 until the state says stop, or up to its limit, or `most` times.
   template <class Iteration>
-  State iterate(int limit, const Iteration& iteration) const {
-    Progress seen = c_.start;
+  std::vector<Progress> iterate(const Iteration& iteration, int most = largest_index<int>) const {
+    Progress seen = c_.starts[0];
+    const int limit = std::min(seen.most_iterations, most);
     for (int j = 0;;) {
       for (const int end = j + std::min(batch(seen), limit - j); j < end; ++j) iteration(j);
-      const State state = read(state_);
-      const bool unwanted = c_.monitor && state.iterations > seen.iterations && !c_.monitor(state);
-      if (unwanted || state.stop != Stop::not_yet || j == limit) return state;
+      const Progress state = read(state_);
+      const bool unwanted = c_.monitor && state.iterations > seen.iterations && !c_.monitor(0, state);
+      if (unwanted || state.stop != Stop::not_yet || j == limit) return {state};
       seen = state;
     }
   }
@@ -141,7 +156,7 @@ class Steps {
   int batch(const Progress& seen) const {
     if (!AsOnGpu || c_.ranks != nullptr || c_.monitor) return 1;
     constexpr double fewest = 2, most = 32;
-    const double gained = std::log(c_.start.residual / seen.residual), wanted = std::log(seen.residual / seen.target);
+    const double gained = std::log(seen.first_residual / seen.residual), wanted = std::log(seen.residual / seen.target);
     const double left = gained > 0 ? seen.iterations * wanted / gained : 2 * most;
     return static_cast<int>(std::max(fewest, std::min({left / 2, most, 1.0 * seen.iterations})));
   }
@@ -149,7 +164,7 @@ class Steps {
   const Run<Scalar, Exec>& c_;
   Index most_teams_;  // few enough to run at once
   State* state_;
-  double* of_teams_;
+  double *of_teams_, *of_product_;
   int* finished_;
 };
 

@@ -1,49 +1,23 @@
-// A x = b during one solve: the iterate and its true residual, in the numbering in which A is fastest.
+// A x = b during one solve of up to `most_columns` columns: the iterates and their true residuals, on the free dofs and
+// in the numbering in which A is fastest.
 #pragma once
 
 #include <algorithm>
 #include <nonzero/core/operator.hpp>
 
-#include "layouts/reordered_map.hpp"
-#include "solvers/judge.hpp"
+#include "solvers/row_tiers.hpp"
+#include "solvers/solve_maps.hpp"
 
 namespace nonzero::detail {
 
-/// A diagonal preconditioner in the solve's numbering.
-template <class Scalar, class Exec>
-class DiagonalMap final : public AssigningMap<Scalar, Exec> {
- public:
-  DiagonalMap(Index n, const Scalar* entries) : AssigningMap<Scalar, Exec>(n), entries_(entries) {}
-
-  void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
-    multiply_elements(exec, this->rows(), entries_, x, y);
-  }
-  const Scalar* diagonal() const override { return entries_; }
-
- private:
-  const Scalar* entries_;
+/// A number for each column, as kernels capture it.
+struct PerColumn {
+  double of[most_columns] = {};
 };
 
-/// Any other preconditioner, which goes to the caller's numbering and back at each application.
-template <class Scalar, class Exec>
-class PermutedMap final : public AssigningMap<Scalar, Exec> {
- public:
-  /// `room` has two vectors.
-  PermutedMap(const LinearMap<Scalar, Exec>& inner, const Numbering& callers_row, Scalar* room)
-      : AssigningMap<Scalar, Exec>(inner.rows()), inner_(inner), callers_row_(callers_row), room_(room) {}
-
-  void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
-    Scalar* const result = room_ + aligned_length(this->rows());
-    permute<Scalar>(exec, this->rows(), callers_row_.inverse(), x, {{nullptr, room_}});
-    inner_(exec, room_, result);
-    permute<Scalar>(exec, this->rows(), callers_row_, result, {{nullptr, y}});
-  }
-
- private:
-  const LinearMap<Scalar, Exec>& inner_;
-  Numbering callers_row_;
-  Scalar* room_;
-};
+inline bool is_any(const PerColumn& flags) {
+  return std::any_of(std::begin(flags.of), std::end(flags.of), [](double flag) { return flag != 0; });
+}
 
 template <class Exec>
 bool are_equal(const Exec& exec, const Numbering& a, const Numbering& b) {
@@ -54,95 +28,216 @@ bool are_equal(const Exec& exec, const Numbering& a, const Numbering& b) {
              count;
 }
 
-/// Its functions are public because nvcc allows device lambdas nowhere else.
+/// Some of the caller's columns.
+template <class Scalar>
+struct Problem {
+  Columns<const Scalar> b;
+  Columns<Scalar> x;
+  const FixedValues<Scalar>* g;
+  Index first_column;
+};
+
+/// It points into itself, so it stays where it is made. Its functions are public because nvcc allows device lambdas
+/// nowhere else.
 template <class Scalar, class Exec>
 struct LinearSystem {
   using Map = LinearMap<Scalar, Exec>;
 
   const Exec& exec;
-  const Ranks* ranks;
-  Index n;
+  Problem<Scalar> given;
   const Map *A, *M;  // M may be null
-  Strided<const Scalar> b;
-  bool measure_preconditioned = false;
+  RowTiers<Scalar, Exec> rows;
 
+  Index n = given.b.rows;
+  int count = static_cast<int>(given.b.count);
   Numbering callers_row = {};
+  const Constraints<Scalar, Exec>* constraints = nullptr;
+  Scalar *x = nullptr, *next = nullptr, *r = nullptr, *free_b = nullptr;  // side by side
+  std::vector<PerTier> b = {};                                            // its norms, as of the last `residual`
+
+  std::optional<FreeMap<Scalar, Exec>> free_A = {};
   std::optional<DiagonalMap<Scalar, Exec>> diagonal_M = {};
   std::optional<PermutedMap<Scalar, Exec>> permuted_M = {};
-  Scalar *x = nullptr, *next = nullptr, *r = nullptr, *z = nullptr;  // z is M r, or r
+  std::optional<ClearedMap<Scalar, Exec>> cleared_M = {};
 
-  /// Takes the vectors, and goes over to the numbering of A.
-  void prepare(Workspace<Exec>& memory) {
-    for (Scalar** vector : {&x, &next, &r}) *vector = memory.template take<Scalar>(n);
-    z = r;
+  Columns<Scalar> columns(Scalar* data) const { return side_by_side(data, n, count); }
+
+  /// Takes the vectors, and goes over to the numbering of A and to its free dofs.
+  void prepare() {
+    Workspace<Exec>& memory = rows.own;
+    memory.rewind();
     callers_row = A->numbering();
     const bool reordered = callers_row.image != nullptr;
+    if (reordered) A = &A->native();
+    constraints = A->constraints();
+    if (constraints != nullptr) A = &free_A.emplace(*constraints);
+
+    for (Scalar** vector : {&x, &next, &r}) *vector = memory.template take<Scalar>(n * count);
+    free_b = memory.template take<Scalar>(constraints != nullptr ? n * count : 0);
     const bool m_differs = reordered && M != nullptr && !are_equal(exec, callers_row, M->numbering());
     Scalar* const room = memory.template take<Scalar>(!m_differs                 ? 0
                                                       : M->diagonal() != nullptr ? n
-                                                                                 : 2 * aligned_length(n));
-    memory.require(ranks);
-    if (!reordered) return;
-    A = &A->native();
-    if (M == nullptr) return;
-    if (!m_differs) {
-      M = &M->native();
-    } else if (M->diagonal() != nullptr) {
-      gather({M->diagonal(), n}, room);
-      M = &diagonal_M.emplace(n, room);
-    } else {
-      M = &permuted_M.emplace(*M, callers_row, room);
+                                                                                 : 2 * aligned_length(n) * count);
+    rows.A = A;
+    rows.constraints = constraints;
+    rows.prepare();
+    memory.require(rows.ranks);
+    if (M != nullptr) prepare_preconditioner(reordered, m_differs, room);
+  }
+
+  void prepare_preconditioner(bool reordered, bool differs, Scalar* room) {
+    if (reordered && !differs) M = &M->native();
+    if (M->diagonal() != nullptr) {
+      if (differs) gather_rows<Scalar>(exec, callers_row, {M->diagonal(), n}, {room, n});
+      M = &diagonal_M.emplace(n, differs ? room : M->diagonal());
+      return;
     }
+    if (differs) M = &permuted_M.emplace(*M, callers_row, room);
+    if (constraints != nullptr) M = &cleared_M.emplace(*M, *constraints);
   }
 
-  /// From now on the residual that counts is M r.
-  void precondition_residual(Workspace<Exec>& memory) {
-    z = memory.template take<Scalar>(n);
-    memory.require(ranks);
-    measure_preconditioned = true;
+  /// Gives a solver that has no preconditioner one that evens out the tiers, if they need it.
+  void balance() {
+    const PerTier factors = M == nullptr ? rows.tiers.balancing() : PerTier();
+    if (factors.empty()) return;
+    Scalar* const entries = rows.own.template take<Scalar>(n);
+    rows.own.require(rows.ranks);
+    rows.scale({factors}, nullptr, entries);
+    M = &diagonal_M.emplace(n, entries);
   }
 
-  void gather(const Strided<const Scalar>& from, Scalar* to) const {
+  /// Takes the guess, and moves the fixed values to the right-hand side.
+  void load() {
+    gather_rows(exec, callers_row, given.x.as_const(), columns(x));
+    if (constraints == nullptr) return;
+    constraints->clear(exec, columns(x));
+    fill(exec, next, n * count, Scalar(0));
+    constraints->impose(exec, given.g, given.first_column, columns(next));
+    constraints->unconstrained().apply(exec, Op::none, columns(next).as_const(), {}, columns(r));
     const Numbering row = callers_row;
-    for_each(
-        "Nonzero::solver::gather", exec, n, NONZERO_LAMBDA(Index i) { to[i] = from[row(i)]; });
+    const Columns<const Scalar> f = given.b;
+    const Columns<Scalar> forces = columns(r), rest = columns(free_b);
+    for_each_element(
+        "Nonzero::solver::lift", exec, n, count,
+        NONZERO_LAMBDA(Index i, int k) { rest(i, k) = f(row(i), k) - forces(i, k); });
+    constraints->condense(exec, rest);
   }
 
-  void scatter(const Scalar* from, const Strided<Scalar>& to) const {
+  /// Writes the `chosen` columns of an iterate to the caller's x, with the fixed values.
+  void deliver(Scalar* iterate, const PerColumn& chosen) const {
+    if (!is_any(chosen)) return;
     const Numbering row = callers_row;
-    for_each(
-        "Nonzero::solver::scatter", exec, n, NONZERO_LAMBDA(Index i) { to[row(i)] = from[i]; });
-  }
-
-  /// Sets r and z for the iterate `at` and its `product` with A, or for 0 if both are null. The product may be in r.
-  /// The norms are not finite unless `at` is.
-  Residual residual(const Scalar* at, const Scalar* product) const {
-    const Numbering row = callers_row;
-    const Strided<const Scalar> given = b;
-    Scalar* const result = r;
-
-    const double plain = sum_over<Norm>(
-                             "Nonzero::solver::residual", exec, ranks, n,
-                             NONZERO_LAMBDA(Index i, Norm & norm) {
-                               result[i] = at == nullptr ? given[row(i)] : given[row(i)] - product[i];
-                               norm.add(at == nullptr || is_finite(at[i]) ? result[i] : at[i]);
-                             })
-                             .value();
-    if (!measure_preconditioned || !is_finite(plain)) return {plain, plain};
-    const double unit = sizeof(real_t<Scalar>) == 8 ? unit_of(plain) : 1;  // M may work in float
-    scale(r, 1 / unit);
-    (*M)(exec, r, z);
-    scale(r, unit);
-    scale(z, unit);
-    return {plain, norm_over(exec, ranks, Strided<const Scalar>{z, n})};
-  }
-
-  /// v = factor v + base, if there is one. The factor need not fit in a float.
-  void scale(Scalar* v, double factor, const Scalar* base = nullptr) const {
-    for_each(
-        "Nonzero::solver::scale", exec, n, NONZERO_LAMBDA(Index i) {
-          v[i] = Scalar(widen<double>(v[i]) * factor) + (base == nullptr ? Scalar(0) : base[i]);
+    const Columns<Scalar> from = columns(iterate), to = given.x;
+    if (constraints != nullptr) constraints->impose(exec, given.g, given.first_column, from);
+    for_each_element(
+        "Nonzero::solver::scatter", exec, n, count, NONZERO_LAMBDA(Index i, int k) {
+          if (chosen.of[k] != 0) to(row(i), k) = from(i, k);
         });
+    if (constraints != nullptr) constraints->clear(exec, from);
+  }
+
+  /// As kernels read it.
+  struct RightHandSide {
+    Columns<const Scalar> values;
+    Numbering row;
+
+    KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(Index i, int k) const { return values(row(i), k); }
+  };
+  RightHandSide right_hand_side() const {
+    return constraints != nullptr ? RightHandSide{columns(free_b).as_const(), {}} : RightHandSide{given.b, callers_row};
+  }
+
+  struct ResidualSums {
+    Norm r, x, step, b;
+  };
+
+  /// r = b - A at, for `x` or `next`.
+  std::vector<Norms> residual(Scalar* at) {
+    const Columns<Scalar> iterates = columns(at), before = columns(x), result = columns(r);
+    const RightHandSide loads = right_hand_side();
+    const bool has_stepped = at != x;
+    A->apply(exec, Op::none, iterates.as_const(), {}, result);
+    const std::vector<ResidualSums> sums = rows.template sum_by_tier<ResidualSums>(
+        "Nonzero::solver::residual", count, NONZERO_LAMBDA(Index i, int k, ResidualSums& own) {
+          const Scalar load = loads(i, k), value = iterates(i, k), left = load - result(i, k);
+          result(i, k) = left;
+          own.r.add(left);
+          own.x.add(value);
+          if (has_stepped) {
+            own.step.add(value - before(i, k));
+          } else {
+            own.b.add(load);
+          }
+        });
+    std::vector<Norms> norms(count);
+    if (!has_stepped) b.assign(count, {});
+    for (std::size_t cell = 0; cell < sums.size(); ++cell) {
+      Norms& own = norms[cell % count];
+      own.r.push_back(sums[cell].r.value());
+      own.x.push_back(sums[cell].x.value());
+      own.step.push_back(sums[cell].step.value());
+      if (!has_stepped) b[cell % count].push_back(sums[cell].b.value());
+    }
+    return norms;
+  }
+
+  /// next = x + unit d, where d is in `next`. A unit of 0 does not read it.
+  void add_step(const PerColumn& units) const {
+    const Columns<Scalar> from = columns(x), to = columns(next);
+    for_each_element(
+        "Nonzero::solver::step", exec, n, count, NONZERO_LAMBDA(Index i, int k) {
+          to(i, k) = units.of[k] == 0 ? from(i, k) : from(i, k) + Scalar(widen<double>(to(i, k)) * units.of[k]);
+        });
+  }
+
+  /// x = next in the `chosen` columns. Returns whether that is all, so that r still belongs to x.
+  bool advance(const PerColumn& chosen) {
+    if (std::all_of(chosen.of, chosen.of + count, [](double flag) { return flag != 0; })) {
+      std::swap(x, next);
+      return true;
+    }
+    const Columns<Scalar> from = columns(next), to = columns(x);
+    for_each_element(
+        "Nonzero::solver::advance", exec, n, count, NONZERO_LAMBDA(Index i, int k) {
+          if (chosen.of[k] != 0) to(i, k) = from(i, k);
+        });
+    return false;
+  }
+
+  /// next = x + r / diagonal, on the rows of a tier that has hardly any other entries.
+  void divide_by_diagonal(int tier) const {
+    const auto vectors = rows.two_spare_vectors();
+    Scalar *const ones = vectors.first, *const diagonal = vectors.second;
+    PerTier indicator(rows.tiers.count());
+    indicator[tier] = 1;
+    rows.scale({indicator}, nullptr, ones);
+    if (constraints != nullptr) constraints->clear(exec, {ones, n});
+    (*A)(exec, ones, diagonal);
+    const Columns<Scalar> from = columns(x), residuals = columns(r), to = columns(next);
+    for_each_element(
+        "Nonzero::solver::penalty", exec, n, count, NONZERO_LAMBDA(Index i, int k) {
+          const bool moves = ones[i] != Scalar(0) && diagonal[i] != Scalar(0);
+          to(i, k) = moves ? from(i, k) + residuals(i, k) / diagonal[i] : from(i, k);
+        });
+  }
+
+  /// Splits the tiers that hide rows with far smaller forces under x, in the `chosen` columns. Returns whether it did.
+  bool split_tiers(const PerColumn& chosen) {
+    const auto vectors = rows.two_spare_vectors(count);
+    const Columns<Scalar> iterates = columns(x), shaken = columns(vectors.first), terms = columns(vectors.second);
+    const RightHandSide loads = right_hand_side();
+    for_each_element(
+        "Nonzero::solver::probe", exec, n, count,
+        NONZERO_LAMBDA(Index i, int k) { shaken(i, k) = real_t<Scalar>(rough(i, 0)) * iterates(i, k); });
+    A->apply(exec, Op::none, shaken.as_const(), {}, terms);
+    bool has_split = false;
+    for (int k = 0; k < count; ++k) {
+      const auto force = NONZERO_LAMBDA(Index i) {
+        return double(larger(magnitude(terms(i, k)), magnitude(loads(i, k))));
+      };
+      if (chosen.of[k] != 0 && rows.split_by(force)) has_split = true;
+    }
+    return has_split;
   }
 };
 

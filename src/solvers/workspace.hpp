@@ -4,10 +4,19 @@
 #include <exception>
 #include <nonzero/core/detail/arrays.hpp>
 #include <nonzero/core/detail/ranks.hpp>
+#include <nonzero/core/detail/scratch.hpp>
 #include <utility>
 #include <vector>
 
 namespace nonzero::detail {
+
+/// `from` must stay as it is until `exec` has been waited for.
+template <class Exec, class T>
+void copy_to_device(const Exec& exec, const std::vector<T>& from, T* to) {
+  const std::size_t bytes = from.size() * sizeof(T);
+  Kokkos::deep_copy(exec, Array<char, Exec>(reinterpret_cast<char*>(to), bytes),
+                    Kokkos::View<const char*, Kokkos::HostSpace>(reinterpret_cast<const char*>(from.data()), bytes));
+}
 
 template <class Exec>
 class Workspace {
@@ -38,6 +47,9 @@ class Workspace {
       if (failure) std::rethrow_exception(failure);
     });
   }
+
+  /// For `sum_table`.
+  ScratchVector<double, Exec> sums;
 
  private:
   std::vector<Array<char, Exec>> arrays_;

@@ -30,20 +30,44 @@ struct Copies {
   std::mutex mutex = {};
 };
 
+/// The product in the caller's numbering, or in that of the layout. The copy for several columns has the same one as
+/// the first, because a pattern is always reordered alike.
 template <class Value, class Scalar, class Exec>
-class TunedMap final : public LinearMap<Scalar, Exec> {
+class RoutedMap : public LinearMap<Scalar, Exec> {
  public:
-  explicit TunedMap(Copies<Value, Exec>& copies)
-      : LinearMap<Scalar, Exec>(copies.pattern.rows, copies.pattern.cols), copies_(copies) {}
+  RoutedMap(Copies<Value, Exec>& copies, bool native)
+      : LinearMap<Scalar, Exec>(copies.pattern.rows, copies.pattern.cols), copies_(copies), native_(native) {}
 
   Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
               Columns<Scalar> y) const override {
     if (y.count == 0) return 0;
     const auto [map, its_op] = copies_.template route<Scalar>(exec, op, y.count);
-    return map->apply(exec, its_op, x, finish, y);
+    if (!native_) return map->apply(exec, its_op, x, finish, y);
+    const bool is_numbered_alike = op == Op::none && map->numbering().image != nullptr;
+    return (is_numbered_alike ? *map : plain()).native().apply(exec, op, x, finish, y);
   }
 
-  const LinearMap<Scalar, Exec>& native() const override { return plain().native(); }
+ protected:
+  const LinearMap<Scalar, Exec>& plain() const { return *copies_.first.template products<Scalar>().plain; }
+
+  Copies<Value, Exec>& copies_;
+
+ private:
+  bool native_;
+};
+
+template <class Value, class Scalar, class Exec>
+class TunedMap final : public RoutedMap<Value, Scalar, Exec> {
+  using Routed = RoutedMap<Value, Scalar, Exec>;
+  using Routed::copies_, Routed::plain;
+
+ public:
+  explicit TunedMap(Copies<Value, Exec>& copies) : Routed(copies, false), in_own_numbering_(copies, true) {}
+
+  const LinearMap<Scalar, Exec>& native() const override {
+    if (numbering().image == nullptr) return *this;
+    return in_own_numbering_;
+  }
   Numbering numbering() const override { return plain().numbering(); }
 
   std::shared_ptr<const SplitMatrix<Scalar, Exec>> entries(const Exec& exec) const override {
@@ -59,9 +83,7 @@ class TunedMap final : public LinearMap<Scalar, Exec> {
   }
 
  private:
-  const LinearMap<Scalar, Exec>& plain() const { return *copies_.first.template products<Scalar>().plain; }
-
-  Copies<Value, Exec>& copies_;
+  Routed in_own_numbering_;
 };
 
 template <class Value, class Exec>

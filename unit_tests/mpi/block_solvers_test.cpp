@@ -165,7 +165,7 @@ class CountingRanks final : public nonzero::detail::RanksOf {
   mutable int sums = 0;
 };
 
-TEST(DistributedCg, SumsOnceAnIterationAndTwiceForAnyNumberOfColumns) {
+TEST(DistributedCg, SumsTwiceAnIterationForAnyNumberOfColumns) {
   const auto D = distributed(definite_model({20}));
   auto product = [&](const auto& exec, auto x, auto y) { nonzero::multiply(exec, D, x, y); };
   const auto ranks = std::make_shared<CountingRanks>();
@@ -179,7 +179,7 @@ TEST(DistributedCg, SumsOnceAnIterationAndTwiceForAnyNumberOfColumns) {
       EXPECT_EQ(solve_columns(cg, my_part(random_columns(400, columns))).results[0].iterations, iterations);
       return ranks->sums;
     };
-    EXPECT_EQ(sums(7, 1) - sums(3, 1), rank_count() == 1 ? 8 : 4) << name;
+    EXPECT_EQ(sums(7, 1) - sums(3, 1), 8) << name;
     EXPECT_EQ(sums(7, 5) - sums(3, 5), 8) << name;
   }
 }

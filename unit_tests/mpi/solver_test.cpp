@@ -1,4 +1,4 @@
-// Solvers, preconditioners, Dirichlet and the C interface across ranks.
+// Solvers, preconditioners and the C interface across ranks.
 #include <nonzero/nonzero_mpi.h>
 
 #include "mpi/calls.hpp"
@@ -39,7 +39,7 @@ TEST(Distributed, SolvesWithEveryMethodAndPreconditioner) {
 }
 
 template <class Scalar>
-void expect_reductions_an_iteration(int expected) {
+void expect_two_reductions_an_iteration() {
   if constexpr (nonzero::detail::is_compiled<Scalar>) {
     if (rank_count() == 1) GTEST_SKIP() << "one rank waits for no other";
     const auto D = distributed<Scalar>(to_model(nonzero::gallery::laplace2d<double>(30)));
@@ -50,14 +50,14 @@ void expect_reductions_an_iteration(int expected) {
         return calls_of([&] { EXPECT_EQ(solve(cg, b).result.iterations, iterations); }).reductions;
       };
       const int of_one = count(1);
-      EXPECT_EQ(count(4) - of_one, 3 * expected) << name;
+      EXPECT_EQ(count(4) - of_one, 3 * 2) << name;
     }
   } else {
     GTEST_SKIP() << "this scalar is not compiled";
   }
 }
-TEST(Distributed, CgSumsOnceAnIterationInDouble) { expect_reductions_an_iteration<double>(1); }
-TEST(Distributed, CgSumsTwiceAnIterationInFloat) { expect_reductions_an_iteration<float>(2); }
+TEST(Distributed, CgSumsTwiceAnIterationInDouble) { expect_two_reductions_an_iteration<double>(); }
+TEST(Distributed, CgSumsTwiceAnIterationInFloat) { expect_two_reductions_an_iteration<float>(); }
 
 TEST(Distributed, CgIsAsAccurateAsInOneProcess) {
   Model model = to_model(nonzero::gallery::laplace2d<double>(20));
@@ -129,41 +129,6 @@ TEST(Distributed, GivesEveryRankTheSameFailure) {
   Model own{D.rows() + (is_last_rank() ? 1 : 0), D.rows() + (is_last_rank() ? 1 : 0)};
   for (int i = 0; i < own.rows; ++i) own.entries.push_back({i, i, 1});
   EXPECT_TRUE(refuses([&] { nonzero::Jacobi(D).update_values(to_matrix(own)); }, {"but must be"}));
-}
-
-TEST(Distributed, FixesDofsAsOneProcessDoes) {
-  const Model model = grid_model({6});
-  std::vector<int> all, own;
-  Numbers all_values, own_values;
-  for (int i = 1; i < 36; i += 4) {
-    all.push_back(i);
-    all_values.emplace_back(i);
-    if (owner_of(36, i) != my_rank()) continue;
-    own.push_back(i - start_of(36));
-    own_values.emplace_back(i);
-  }
-  const Numbers x = random_numbers(36, 1, false);
-  const auto D = distributed(model);
-  EXPECT_TRUE(refuses([&] { nonzero::Dirichlet bad(D, to_view<int>({is_last_rank() ? 36 : 0})); }, {"dofs[0] is 36"}));
-  EXPECT_TRUE(refuses([&] { nonzero::Dirichlet bad(nonzero::tune(D), to_view(own)); }, {"is tuned"}));
-  EXPECT_EQ(applied(D, mine(x)), mine(reference_product(model, x)));
-
-  const nonzero::DistributedDirichlet<double> fixed = nonzero::Dirichlet(D, to_view(own));
-  EXPECT_TRUE(refuses([&] { fixed.update_values(nonzero::tune(D)); }, {"not the matrix that this was made for"}));
-  for (const double factor : {1, 2}) {
-    factor == 1 ? D.update_values(nonzero::tune(D)) : D.update_values(my_rows(scaled(model, 2)));
-    fixed.update_values(D);
-    const auto A = to_matrix(scaled(model, factor));
-    const Vector f = to_scalars<double>(x), own_f = to_scalars<double>(mine(x));
-    nonzero::Dirichlet(A, to_view(all)).apply(f, to_scalars<double>(all_values));
-    fixed.apply(own_f, to_scalars<double>(own_values));
-    EXPECT_EQ(to_numbers(own_f), mine(to_numbers(f)));
-    EXPECT_EQ(applied(D, mine(x)), mine(applied(A, x)));
-  }
-  if (rank_count() == 1) return;
-  const int columns = is_last_rank() ? 2 : 1;
-  const Kokkos::View<double**> f("f", D.rows(), columns), values("values", own.size(), columns);
-  EXPECT_TRUE(refuses([&] { fixed.apply(f, values); }, {"from 1 to 2 columns"}));
 }
 
 TEST(PublicData, RealMatricesGiveTheSerialProductAndIterations) {

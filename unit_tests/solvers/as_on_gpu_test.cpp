@@ -1,6 +1,6 @@
 // The solvers' sums by teams and their batches of iterations, on whatever the default space is.
 #include "solvers/bicgstab.hpp"
-#include "solvers/cg_across_ranks.hpp"
+#include "solvers/cg.hpp"
 #include "solvers/gmres.hpp"
 #include "solvers/minres.hpp"
 #include "support/events.hpp"
@@ -13,7 +13,8 @@ using namespace nonzero::detail;
 
 Solution solve_with(SolverState<double, Device>& solver, const Numbers& b) {
   const Vector given = to_scalars<double>(b), x("x", b.size());
-  const auto result = solver.solve(Device(), {given.data(), length(given)}, {x.data(), length(x)}, solver.options())[0];
+  const auto result =
+      solver.solve(Device(), {given.data(), length(given)}, {x.data(), length(x)}, nullptr, solver.options())[0];
   return {result, to_numbers(x)};
 }
 
@@ -69,21 +70,6 @@ TEST_P(AsOnGpu, KeepsTheLastFiniteIterateWhenABatchRunsIntoANaN) {
   EXPECT_EQ(result.status, SolveStatus::not_finite);
   EXPECT_GT(result.iterations, 2);
   EXPECT_TRUE(std::all_of(x.begin(), x.end(), [](const Number& n) { return std::isfinite(n.real()); }));
-}
-
-TEST(CgWithOneReduction, TakesTheStepsOfTheUsualForm) {
-  const Model model = definite_model({25});
-  const nonzero::Operator<double> A = to_matrix(model);
-  const Numbers b = random_numbers(model.rows, 1, false);
-  Method<double, Device> method = cg_method<double, Device, true>;
-  method.run = cg_with_one_reduction<double, Device, true>;
-  for (const char* name : {"none", "jacobi", "amg"}) {
-    const auto M = nonzero::make_preconditioner(name, to_matrix(model));
-    const Solution usual = solve(nonzero::Cg(A, M), b);
-    const auto [result, x] = solve_with(*make_driver<double, Device>(method, map_of(A), map_of(M), {}), b);
-    EXPECT_NEAR(result.iterations, usual.result.iterations, 1) << name;
-    EXPECT_TRUE(near(x, usual.x, 1e-6)) << name;
-  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Solver, AsOnGpu, testing::ValuesIn(methods()),

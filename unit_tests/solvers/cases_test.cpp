@@ -43,14 +43,6 @@ TEST_P(EveryMethod, LeavesAFiniteIterateOfASingularSystem) {
   EXPECT_GE(result.relative_residual, 0.7);
 }
 
-TEST_P(EveryMethod, SeesPastAPenaltyRowByThePreconditionedResidual) {
-  const auto A = to_matrix(dense({{1e30, -1, 0}, {-1, 2, -1}, {0, -1, 2}}));
-  const auto [result, x] =
-      solve(nonzero::make_solver(GetParam(), A, nonzero::Jacobi(A), {.preconditioned_residual = true}), {1e30, 0, 4});
-  EXPECT_TRUE(result.converged());
-  EXPECT_TRUE(near(x, {1, 2, 3}, 1e-7));
-}
-
 TEST_P(EveryMethod, StopsAtTheLimitOrAtTheAbsoluteTolerance) {
   const Model A = definite_model({20});
   const Numbers b = random_numbers(400, 1, false);
@@ -65,12 +57,12 @@ TEST_P(EveryMethod, StopsAtTheLimitOrAtTheAbsoluteTolerance) {
   EXPECT_GT(loose.relative_residual, 1e-4);
 }
 
-TEST_P(EveryMethod, CallsThePrecisionsFloorStagnation) {
+TEST_P(EveryMethod, ConvergesAtThePrecisionsFloor) {
   const Model A = definite_model({20});
   const Numbers b = random_numbers(400, 1, false);
   for (const double rtol : {1e-17, 0.0}) {
     const auto [result, x] = run(A, b, {.rtol = rtol, .max_iterations = 5000});
-    EXPECT_EQ(result.status, SolveStatus::stagnation);
+    EXPECT_TRUE(result.converged()) << result.cause;
     EXPECT_LT(relative_residual(A, b, x), 1e-13);
   }
 }

@@ -19,18 +19,16 @@ TEST_P(ManyColumns, EachTakesTheStepsThatItWouldAlone) {
   for (const std::string& name : preconditioners()) {
     const auto M = name == "amg" ? nonzero::Preconditioner<double>(nonzero::Amg(A, {.coarse_rows = 10}))
                                  : nonzero::make_preconditioner(name, A);
-    for (const bool left : {false, true}) {
-      const auto solver = nonzero::make_solver(GetParam(), A, M, {.preconditioned_residual = left});
-      const auto [results, X] = solve_columns(solver, B);
-      ASSERT_EQ(results.size(), B.size());
-      for (std::size_t k = 0; k < B.size(); ++k) {
-        SCOPED_TRACE(nonzero::detail::join(name, ", ", left, ", column ", k));
-        const Solution alone = solve(solver, B[k]);
-        EXPECT_TRUE(results[k].converged());
-        EXPECT_NEAR(results[k].iterations, alone.result.iterations, 1);
-        EXPECT_TRUE(near(X[k], alone.x, k == 1 ? 1e-6 * 0x1p-400 : 1e-6));
-        EXPECT_NEAR(results[k].relative_residual, relative_residual(model, B[k], X[k]), 1e-12);
-      }
+    const auto solver = nonzero::make_solver(GetParam(), A, M);
+    const auto [results, X] = solve_columns(solver, B);
+    ASSERT_EQ(results.size(), B.size());
+    for (std::size_t k = 0; k < B.size(); ++k) {
+      SCOPED_TRACE(nonzero::detail::join(name, ", column ", k));
+      const Solution alone = solve(solver, B[k]);
+      EXPECT_TRUE(results[k].converged());
+      EXPECT_NEAR(results[k].iterations, alone.result.iterations, 1);
+      EXPECT_TRUE(near(X[k], alone.x, k == 1 ? 1e-6 * 0x1p-400 : 1e-6));
+      EXPECT_NEAR(results[k].relative_residual, relative_residual(model, B[k], X[k]), 1e-12);
     }
   }
 }
@@ -41,21 +39,18 @@ TEST_P(ManyColumns, OneThatIsZeroSolvedOrNotFiniteDisturbsNoOther) {
   const Numbers x = random_numbers(144, 1, false), b = reference_product(model, x), zero(144), nans(144, not_a_number);
   Numbers spoilt = b;
   spoilt[7] = infinity;
-  for (const bool left : {false, true}) {
-    const auto solver =
-        nonzero::make_solver(GetParam(), A, nonzero::Amg(A, {.coarse_rows = 10}), {.preconditioned_residual = left});
-    const auto [results, X] = solve_columns(solver, {zero, b, spoilt, b, b}, {nans, x, x, nans, zero});
-    const std::vector<SolveStatus> expected = {SolveStatus::converged, SolveStatus::converged, SolveStatus::not_finite,
-                                               SolveStatus::not_finite, SolveStatus::converged};
-    for (int k = 0; k < 5; ++k) {
-      EXPECT_EQ(results[k].status, expected[k]) << k;
-      EXPECT_EQ(results[k].iterations > 0, k == 4) << k;
-    }
-    EXPECT_EQ(X[0], zero);
-    EXPECT_EQ(X[1], x);
-    EXPECT_EQ(X[2], x);
-    EXPECT_TRUE(near(X[4], x, 1e-6));
+  const auto solver = nonzero::make_solver(GetParam(), A, nonzero::Amg(A, {.coarse_rows = 10}));
+  const auto [results, X] = solve_columns(solver, {zero, b, spoilt, b, b}, {nans, x, x, nans, zero});
+  const std::vector<SolveStatus> expected = {SolveStatus::converged, SolveStatus::converged, SolveStatus::not_finite,
+                                             SolveStatus::not_finite, SolveStatus::converged};
+  for (int k = 0; k < 5; ++k) {
+    EXPECT_EQ(results[k].status, expected[k]) << k;
+    EXPECT_EQ(results[k].iterations > 0, k == 4) << k;
   }
+  EXPECT_EQ(X[0], zero);
+  EXPECT_EQ(X[1], x);
+  EXPECT_EQ(X[2], x);
+  EXPECT_TRUE(near(X[4], x, 1e-6));
 }
 
 TEST_P(ManyColumns, OneThatFailsDisturbsNoOther) {
@@ -82,7 +77,7 @@ TEST_P(ManyColumns, EachHasItsOwnLimitFloorAndMonitor) {
   }
   for (const auto& result :
        solve_columns(nonzero::make_solver(GetParam(), A, {.rtol = 0, .max_iterations = 5000}), B).results) {
-    EXPECT_EQ(result.status, SolveStatus::stagnation);
+    EXPECT_TRUE(result.converged());
     EXPECT_LT(result.relative_residual, 1e-13);
   }
   std::vector<int> calls(2);

@@ -31,9 +31,6 @@ void solve_with_everything() {
         if (name == "none") unpreconditioned = result.iterations;
         EXPECT_LE(result.iterations,
                   name.ends_with("jacobi") || name == "none" ? 1.2 * unpreconditioned : 0.7 * unpreconditioned);
-        const auto left = solve(nonzero::make_solver(method, A, M, {.rtol = rtol, .preconditioned_residual = true}), b);
-        EXPECT_TRUE(left.result.converged()) << to_string(left.result.status);
-        EXPECT_LT(relative_residual(to_model(A), b, left.x), 100 * rtol);
       }
     }
   }

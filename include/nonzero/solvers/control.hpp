@@ -6,7 +6,7 @@
 
 namespace nonzero {
 
-/// The residual is the one that the tolerances apply to, as the method's recurrence has it.
+/// The residual is that of the method's recurrence. Where rows differ much in size, they are weighted in it.
 struct Iteration {
   int number;  ///< 0 for the initial guess
   double residual, relative_residual;
@@ -19,15 +19,14 @@ using Monitor = std::function<bool(const Iteration&)>;
 /// Prints a table to `stream`, which must outlive the monitor.
 Monitor print_residuals(std::ostream& stream);
 
-/// A solve has converged when |b - A x| <= max(rtol |b|, atol), in the Euclidean norm.
+/// A solve has converged when |b - A x| <= max(rtol |b|, atol), in the Euclidean norm, and rows of another size than
+/// the rest, such as a penalty's or a multiplier's, hide no others. What rounding does not allow is not demanded.
 struct SolveOptions {
   double rtol = 1e-8;
   double atol = 0;
   int max_iterations = 1000;
   /// The iterations after which Gmres starts anew.
   int restart = 30;
-  /// Measure M (b - A x) and M b instead, so that penalty rows do not drown the others.
-  bool preconditioned_residual = false;
   /// Makes the host wait for each iteration.
   Monitor monitor = {};
 };
@@ -35,7 +34,7 @@ struct SolveOptions {
 enum class SolveStatus {
   converged,
   iteration_limit,
-  stagnation,  ///< the residual no longer falls: the precision's floor, or too short a restart
+  stagnation,  ///< the residual no longer falls, and the answer is not known to be right
   breakdown,
   not_positive_definite,  ///< Cg found that A or the preconditioner is not, or Minres the latter
   not_finite,

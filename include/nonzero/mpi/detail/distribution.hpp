@@ -25,7 +25,8 @@ struct Distribution {
   const Communicator& ranks() const { return *columns.ranks; }
 
   Index first_row = 0, first_col = 0, global_rows = 0, global_cols = 0;
-  Channels columns;  // the ghosts are the ghost block's columns
+  Channels columns;         // the ghosts are the ghost block's columns, in the order of their global numbers
+  Index ghosts_before = 0;  // those of lower ranks
   SumMap<Exec, int, int> local, ghost;
   Array<int, Exec> ghost_rows;
 

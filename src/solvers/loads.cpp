@@ -1,0 +1,101 @@
+#include "solvers/loads.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace nonzero::detail {
+namespace {
+
+bool has_diagonal(const Tiers& tiers, int tier) { return !tiers[tier].is_constraint && tiers.gain(tier, tier) > 0; }
+
+PerTier terms_with_b(const Tiers& tiers, const PerTier& b, const PerTier& x) {
+  PerTier terms = terms_of(tiers, x);
+  for (int tier = 0; tier < tiers.count(); ++tier) terms[tier] = std::max(terms[tier], b[tier]);
+  return terms;
+}
+
+/// The least norm of a tier's unknowns that would matter among the terms of any rows but those of `ignored`; or 0.
+double noticeable(const Tiers& tiers, const PerTier& terms, int tier, int ignored = -1) {
+  double least = HUGE_VAL;
+  for (int rows = 0; rows < tiers.count(); ++rows) {
+    if (rows != ignored && terms[rows] > 0 && tiers.gain(rows, tier) > 0)
+      least = std::min(least, terms[rows] / tiers.gain(rows, tier));
+  }
+  return least < HUGE_VAL ? least : 0;
+}
+
+/// What the unknowns of `from` add to the rows of `to`. Unknowns whose answer is 0, as the velocity in a fluid at rest,
+/// count with the size that their other rows would notice. That does not hold for multipliers with a small diagonal,
+/// which their own rows hardly notice.
+double force(const Tiers& tiers, const PerTier& terms, const PerTier& x, int to, int from) {
+  const double gain = tiers.gain(to, from);
+  if (to == from || gain == 0) return gain * x[from];
+  const bool is_weak = has_diagonal(tiers, to) && has_diagonal(tiers, from) &&
+                       gain / tiers.gain(to, to) * (tiers.gain(from, to) / tiers.gain(from, from)) <= 1;
+  return gain * (is_weak || !has_diagonal(tiers, to) ? std::max(x[from], noticeable(tiers, terms, from, to)) : x[from]);
+}
+
+}  // namespace
+
+PerTier terms_of(const Tiers& tiers, const PerTier& x) {
+  PerTier terms(tiers.count());
+  for (int to = 0; to < tiers.count(); ++to) {
+    for (int from = 0; from < tiers.count(); ++from) terms[to] = std::max(terms[to], tiers.gain(to, from) * x[from]);
+  }
+  return terms;
+}
+
+Loads loads_of(const Tiers& tiers, const PerTier& b, const PerTier& x) {
+  const int count = tiers.count();
+  const PerTier plain_terms = terms_with_b(tiers, b, x);
+  Loads result{plain_terms, b};
+  PerTier forces(static_cast<std::size_t>(count) * count), terms_a_row(count);
+  for (int to = 0; to < count; ++to) {
+    for (int from = 0; from < count; ++from) {
+      forces[to * count + from] = force(tiers, plain_terms, x, to, from);
+      result.terms[to] = std::max(result.terms[to], forces[to * count + from]);
+    }
+    terms_a_row[to] = result.terms[to] / std::sqrt(tiers.rows(to));
+    if (b[to] == 0) result.load[to] = -1;
+  }
+  // The forces between two parts of one body mostly cancel. So a tier passes on no larger a share of the other's terms
+  // than its load is of its own.
+  for (int round = 1; round < count; ++round) {
+    for (int to = 0; to < count; ++to) {
+      for (int from = 0; from < count; ++from) {
+        if (from == to || result.load[from] < 0 || tiers.gain(to, from) == 0) continue;
+        const double share = result.load[from] == 0 ? 0 : result.load[from] / terms_a_row[from];
+        result.load[to] = std::max(result.load[to], std::min(forces[to * count + from], share * terms_a_row[to]));
+      }
+    }
+  }
+  return result;
+}
+
+PerTier foreseen(const Tiers& tiers, const PerTier& b, PerTier x) {
+  // Reactions are much smaller than the terms beside them. Guessing too low costs an iteration, and too high a restart.
+  constexpr double share_of_multipliers = 1.0 / 32;
+  const int count = tiers.count();
+  for (int tier = 0; tier < count; ++tier) {
+    if (x[tier] > 0 || !has_diagonal(tiers, tier)) continue;
+    for (int rows = 0; rows < count; ++rows) {
+      if (!has_diagonal(tiers, rows) && b[rows] > 0 && tiers.gain(rows, tier) > 0)
+        x[tier] = std::max({x[tier], b[rows] / tiers.gain(rows, tier), b[tier] / tiers.gain(tier, tier)});
+    }
+  }
+  // One tier a round, and first those that follow from their own rows.
+  for (int round = 0; round < count; ++round) {
+    const PerTier terms = terms_with_b(tiers, b, x);
+    const auto follows = [&](int tier) { return has_diagonal(tiers, tier) && terms[tier] > 0; };
+    int next = -1;
+    for (int tier = 0; tier < count; ++tier) {
+      if (x[tier] == 0 && noticeable(tiers, terms, tier) > 0 && (next < 0 || (follows(tier) && !follows(next))))
+        next = tier;
+    }
+    if (next < 0) break;
+    x[next] = noticeable(tiers, terms, next) * (has_diagonal(tiers, next) ? 1 : share_of_multipliers);
+  }
+  return x;
+}
+
+}  // namespace nonzero::detail

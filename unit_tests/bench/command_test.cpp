@@ -193,6 +193,17 @@ TEST_F(Bench, SolvesAUsersSystemAndWritesTheSolutionAndAPlot) {
   EXPECT_TRUE(contains(read_file(scratch.path("out.svg")), {"a&lt;.mtx", "<polyline", "</svg>"}));
 }
 
+TEST_F(Bench, NamesTheCauseOfAFailedSolve) {
+  // A free spring has a solution only for a load that is in balance, as the first is.
+  scratch.write("a.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 1\n2 1 -1\n2 2 1\n");
+  scratch.write("b.mtx", array_file(2, {1, -1, 1, 0}));
+  ASSERT_EQ(run("solve --rounds 1 --only crs --solver minres --rhs b.mtx --json out.json a.mtx"), 1) << output;
+  const std::string cause = json()["results"][0]["cause"];
+  EXPECT_TRUE(contains(cause, {"singular"}));
+  EXPECT_TRUE(contains(output, {cause}));
+  EXPECT_EQ(of_crs("solve laplace2d:2")["cause"], "");
+}
+
 TEST_F(Bench, SolvesAMeshProblemForItsOwnLoad) {
   // The one free node of this cube has six edges of 1/2 along the axes, and a shape function of integral 1/8.
   ASSERT_EQ(run("solve --rounds 1 --only crs --json out.json poisson-p1:box:2:0"), 0) << output;

@@ -25,6 +25,9 @@ set(host_sources
   solvers/control.cpp
   solvers/dense.cpp
   solvers/lapack.cpp
+  solvers/loads.cpp
+  solvers/stopping.cpp
+  solvers/tiers.cpp
   tuning/choice.cpp)
 
 # Every other source of these folders belongs to the library, but for those that are added on a condition below.

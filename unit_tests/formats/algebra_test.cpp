@@ -1,4 +1,4 @@
-// submatrix and matrix_product, against the same on plain lists.
+// submatrix, matrix_product and from_triangle, against the same on plain lists.
 #include <nonzero/formats/algebra.hpp>
 #include <random>
 
@@ -60,6 +60,35 @@ TEST(MatrixProduct, KeepsAnEntryWhoseTermsCancel) {
   EXPECT_EQ(to_model(matrix_product(to_matrix(dense({{1, 1}, {0, 2}})), to_matrix(dense({{3, 0}, {-3, 4}})))),
             (Model{2, 2, {{0, 0, 0}, {0, 1, 4}, {1, 0, -6}, {1, 1, 8}}}));
 }
+
+TEST(FromTriangle, MirrorsEitherHalf) {
+  const Model whole = dense({{2, -1, 5}, {-1, 0, -3}, {5, -3, 4}}), upper = dense({{2, -1, 5}, {0, 0, -3}, {0, 0, 4}});
+  EXPECT_EQ(to_model(nonzero::from_triangle(to_matrix(upper))), whole);
+  EXPECT_EQ(to_model(nonzero::from_triangle(to_matrix<double, Device, std::int64_t>(transposed(upper, false)))), whole);
+  const Model untidy{3, 3, {{0, 2, 1}, {0, 0, 2}, {0, 2, 4}, {0, 1, -1}, {1, 2, -3}, {1, 0, 0}, {2, 2, 4}}};
+  EXPECT_EQ(to_model(nonzero::from_triangle(to_matrix(untidy))), whole);
+  EXPECT_EQ(to_model(nonzero::from_triangle(to_matrix({0, 0}))), (Model{0, 0}));
+}
+
+TEST(FromTriangle, RefusesWhatIsNoTriangle) {
+  EXPECT_TRUE(
+      refuses([] { nonzero::from_triangle(to_matrix(tridiagonal())); }, {"from_triangle", "2 nonzero values below"}));
+  EXPECT_TRUE(refuses([] { nonzero::from_triangle(to_matrix({2, 3})); }, {"2 rows and 3 columns"}));
+}
+
+template <class Complex>
+void mirror_complex_values() {
+  if constexpr (nonzero::detail::is_compiled<Complex>) {
+    const Number z(1, 2);
+    const auto U = to_matrix<Complex>(dense({{3, z}, {0, 4}})), lossy = to_matrix<Complex>(dense({{z, z}, {0, 4}}));
+    EXPECT_EQ(to_model(nonzero::from_triangle(lossy)), dense({{z, z}, {z, 4}}));
+    EXPECT_EQ(to_model(nonzero::from_triangle(U, {.hermitian = true})), dense({{3, z}, {std::conj(z), 4}}));
+    EXPECT_TRUE(refuses([&] { nonzero::from_triangle(lossy, {.hermitian = true}); }, {"not real"}));
+  } else {
+    GTEST_SKIP() << "complex double is not compiled";
+  }
+}
+TEST(FromTriangle, ConjugatesOnlyIfAsked) { mirror_complex_values<Kokkos::complex<double>>(); }
 
 TEST(Algebra, TakesEmptyMatricesAndLists) {
   const auto A = to_matrix(tridiagonal());

@@ -1,5 +1,5 @@
-// New matrices from old ones, for block methods: submatrices and products. Their rows are sorted, with repeated columns
-// summed. mpi/algebra.hpp has the same across ranks.
+// New matrices from old ones: submatrices, products, and the whole of a triangle. Their rows are sorted, with repeated
+// columns summed. mpi/algebra.hpp has the same across ranks.
 #pragma once
 
 #include <nonzero/formats/detail/algebra.hpp>
@@ -54,6 +54,23 @@ CrsMatrix<Scalar, Space, Ordinal, Offset> matrix_product(
 template <detail::StorageFormat Left, detail::StorageFormat Right>
 auto matrix_product(const Left& A, const Right& B) {
   return matrix_product(typename Left::execution_space(), A, B);
+}
+
+/// The symmetric matrix of which U is the upper or the lower half, with the diagonal. Stored zeros may lie on either
+/// side.
+template <class Scalar, class Space, class Ordinal, class Offset>
+CrsMatrix<Scalar, Space, Ordinal, Offset> from_triangle(const typename Space::execution_space& exec,
+                                                        const CrsMatrix<Scalar, Space, Ordinal, Offset>& U,
+                                                        const TriangleOptions& options = {}) {
+  using Exec = typename Space::execution_space;
+  static_assert(detail::require_compiled<Scalar, Exec>());
+  const auto S =
+      detail::Algebra<Scalar, Exec>::from_triangle(exec, nullptr, {detail::compiled_entries<Scalar>(exec, U)}, options);
+  return detail::with_indices_of<CrsMatrix<Scalar, Space, Ordinal, Offset>>(exec, "from_triangle", S.rows);
+}
+template <detail::StorageFormat Crs>
+auto from_triangle(const Crs& U, const TriangleOptions& options = {}) {
+  return from_triangle(typename Crs::execution_space(), U, options);
 }
 
 }  // namespace nonzero

@@ -54,4 +54,20 @@ auto matrix_product(const DistributedMatrix<Scalar, Space>& A, const Distributed
   return matrix_product(typename Space::execution_space(), A, B);
 }
 
+/// U is a triangle in the global numbering, and each rank owns the same columns as rows.
+template <class Scalar, class Space>
+DistributedMatrix<Scalar, Space> from_triangle(const typename Space::execution_space& exec,
+                                               const DistributedMatrix<Scalar, Space>& U,
+                                               const TriangleOptions& options = {}) {
+  using Exec = typename Space::execution_space;
+  const auto& plan = *state_of(U, "from_triangle")->plan;
+  const auto entries = detail::as_map<Scalar, Exec>(U)->entries(exec);
+  return detail::distributed_as<Scalar, Space>(
+      exec, plan, detail::Algebra<Scalar, Exec>::from_triangle(exec, &plan.ranks(), *entries, options));
+}
+template <class Scalar, class Space>
+auto from_triangle(const DistributedMatrix<Scalar, Space>& U, const TriangleOptions& options = {}) {
+  return from_triangle(typename Space::execution_space(), U, options);
+}
+
 }  // namespace nonzero

@@ -1,8 +1,18 @@
-// Submatrices and products, in one process or across ranks. They are compiled in src/sparse.
+// Submatrices, products and mirrored triangles, in one process or across ranks. They are compiled in src/sparse.
 #pragma once
 
 #include <nonzero/core/detail/ranks.hpp>
 #include <nonzero/formats/detail/split_matrix.hpp>
+
+namespace nonzero {
+
+struct TriangleOptions {
+  /// The other half is the conjugate of the given one, and the diagonal must be real. It changes nothing for real
+  /// values.
+  bool hermitian = false;
+};
+
+}  // namespace nonzero
 
 namespace nonzero::detail {
 
@@ -13,7 +23,7 @@ struct GlobalRows {
   Index owned_cols;
 };
 
-/// Both fail on all ranks or on none, and wait for `exec`.
+/// Each fails on all ranks or on none, and waits for `exec`.
 template <class Scalar, class Exec>
 struct Algebra {
   using Split = SplitMatrix<Scalar, Exec>;
@@ -21,6 +31,8 @@ struct Algebra {
   static GlobalRows<Scalar, Exec> submatrix(const Exec& exec, const Ranks* ranks, const Split& A,
                                             const Array<Index, Exec>& rows, const Array<Index, Exec>& columns);
   static GlobalRows<Scalar, Exec> product(const Exec& exec, const Ranks* ranks, const Split& A, const Split& B);
+  static GlobalRows<Scalar, Exec> from_triangle(const Exec& exec, const Ranks* ranks, const Split& U,
+                                                const TriangleOptions& options);
 };
 
 template <class Exec, class View>

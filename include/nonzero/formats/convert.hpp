@@ -32,7 +32,7 @@ namespace detail {
 template <class Matrix>
 void limit_fill(const char* function, const Matrix& A, double slots, double max_fill, const char* advice) {
   constexpr double always_allowed = 65536;
-  if (!(max_fill >= 1)) fail(function, "max_fill is ", max_fill, ", but must be at least 1");
+  if (is_nan(max_fill) || max_fill < 1) fail(function, "max_fill is ", max_fill, ", but must be at least 1");
   if (slots > max_fill * static_cast<double>(A.nnz()) + always_allowed) {
     fail(function, "padding would turn ", A.nnz(), " entries into ", slots, " slots, more than max_fill = ", max_fill,
          " times as many; ", advice);

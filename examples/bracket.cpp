@@ -34,17 +34,6 @@ bool is_reciprocal(const Columns& F, const Columns& U) {
   return ok;
 }
 
-/// A fixed dof that kept its diagonal entry, as Dirichlet leaves it, would be a mode of its own.
-void remove_mass(const nonzero::CrsMatrix<double>& M, const Kokkos::View<int*>& dofs) {
-  const nonzero::Dirichlet eliminated(M, dofs);
-  const auto m = M.view();
-  Kokkos::parallel_for(
-      "remove mass", dofs.size(), KOKKOS_LAMBDA(int k) {
-        const auto row = m.row(dofs(k));
-        for (int e = 0; e < row.size(); ++e) row.value(e) = 0;
-      });
-}
-
 bool bracket(const mesh::Mesh& host_mesh, const std::string& output) {
   const mesh::DeviceMesh mesh(host_mesh);
   const nonzero::Assembler assembler(mesh::elasticity_dofs(mesh), 3 * mesh.node_count());
@@ -53,16 +42,12 @@ bool bracket(const mesh::Mesh& host_mesh, const std::string& output) {
   assembler.assemble(mesh::mass_matrices(mesh, 3, 7.85e-9), M);
 
   const Columns F = end_loads(host_mesh), U("displacements", K.rows(), 3);
-  const Kokkos::View<int*> clamped = mesh::dofs_of(mesh::end_nodes(host_mesh, mesh::End::low));
-  const nonzero::Dirichlet wall(K, clamped);
-  wall.apply(F, Columns("clamped displacements", clamped.size(), 3));
-  remove_mass(M, clamped);
-
-  const nonzero::Amg amg(K, {.near_null_space = nonzero::rigid_body_modes(mesh.nodes), .block_size = 3});
+  const nonzero::Constrained A(K, mesh::dofs_of(mesh::end_nodes(host_mesh, mesh::End::low)));
+  const nonzero::Amg amg(A, {.near_null_space = nonzero::rigid_body_modes(mesh.nodes), .block_size = 3});
   std::vector<mesh::Field> fields;
 
   // K U = F. The columns share each pass over K and each multigrid cycle, and each has its own result.
-  const std::vector<nonzero::SolveResult> results = nonzero::Cg(K, amg).solve(F, U);
+  const std::vector<nonzero::SolveResult> results = nonzero::Cg(A, amg).solve(F, U, nonzero::fixed_at(0.0));
   for (int k = 0; k < 3; ++k) {
     if (!mesh::report(results[k])) return false;
     fields.push_back({std::string("load_") + "xyz"[k], mesh::on_host(column(U, k))});
@@ -71,7 +56,7 @@ bool bracket(const mesh::Mesh& host_mesh, const std::string& output) {
 
   // K x = omega^2 M x, for as many modes as X has columns. Columns of zeros start at random.
   const Columns X("modes", K.rows(), 6);
-  const nonzero::EigenResult modes = nonzero::Lobpcg(K, M, amg, {.rtol = 1e-6}).solve(X);
+  const nonzero::EigenResult modes = nonzero::Lobpcg(A, M, amg, {.rtol = 1e-6}).solve(X);
   std::printf("modes: %s after %d iterations\n", to_string(modes.status), modes.iterations);
   if (!modes.converged()) return false;
   for (int k = 0; k < 6; ++k) {

@@ -55,8 +55,7 @@ bool heat(const mesh::Arguments& arguments, MPI_Comm comm) {
 
   const auto owned = static_cast<int>(part.owned_ids.size());
   const int n = mesh.node_count(), elements = mesh.tetrahedra.extent_int(0);
-  const Kokkos::View<double*> u("u", n), residual("residual", n), step("step", owned),
-      zeros("zeros", part.fixed.size());
+  const Kokkos::View<double*> u("u", n), residual("residual", n), step("step", owned);
   const auto own_u = Kokkos::subview(u, std::pair(0, owned)),
              own_residual = Kokkos::subview(residual, std::pair(0, owned));
   const Kokkos::View<double**> residuals("element residuals", elements, 4);
@@ -72,25 +71,20 @@ bool heat(const mesh::Arguments& arguments, MPI_Comm comm) {
     halo.end_add_to_owners(residual);
   };
   assemble();
-  const nonzero::DistributedMatrix J(halo, K);
-  const nonzero::Dirichlet fixed(J, mesh::on_device(part.fixed));
-  fixed.apply(own_residual, zeros);
-  const auto tuned = nonzero::tune(J);
-  const nonzero::Amg amg(J);
-  const nonzero::BiCgStab solver(tuned, amg, {.rtol = 1e-6});
+  const auto J = nonzero::tune(nonzero::DistributedMatrix(halo, K));
+  const nonzero::Constrained A(J, part.fixed);  // each rank lists the fixed dofs that it owns
+  const nonzero::Amg amg(A);
+  const nonzero::BiCgStab solver(A, amg, {.rtol = 1e-6});
 
-  const double first_norm = nonzero::norm2(comm, own_residual);
-  for (int iteration = 1; nonzero::norm2(comm, own_residual) > 1e-10 * first_norm; ++iteration) {
+  const double first_norm = A.free_norm(own_residual);
+  for (int iteration = 1; A.free_norm(own_residual) > 1e-10 * first_norm; ++iteration) {
     Kokkos::deep_copy(step, 0.0);
-    if (!solver.solve(own_residual, step).converged() || iteration > 12) return false;
+    if (!solver.solve(own_residual, step, nonzero::fixed_at(0.0)).converged() || iteration > 12) return false;
     nonzero::axpby(-1, step, 1, own_u);
 
     assemble();
     J.update_values(K);
-    fixed.update_values(J);
-    fixed.apply(own_residual, zeros);
-    tuned.update_values(J);
-    amg.update_values(J);
+    amg.update_values(A);
   }
   const double norm = nonzero::norm2(comm, own_u);
   const std::vector<double> temperature = gather(comm, whole, part, own_u);

@@ -29,13 +29,19 @@ bool elasticity(const mesh::Mesh& host_mesh, const std::string& output) {
       displacements.push_back(d == 0 && level > 0.9 ? height / 1000 : 0);
     }
   }
-  const nonzero::Dirichlet fixed(K, mesh::on_device(dofs));
-  fixed.apply(f, mesh::on_device(displacements));
-
-  const nonzero::Amg M(K, {.near_null_space = modes, .block_size = 3});
+  const nonzero::Constrained A(nonzero::tune(K), dofs);
+  const nonzero::Amg M(A, {.near_null_space = modes, .block_size = 3});
   Kokkos::deep_copy(u, 0);
-  const nonzero::Cg cg(nonzero::tune(K), M);
-  if (!mesh::report(cg.solve(f, u))) return false;
+  if (!mesh::report(nonzero::Cg(A, M).solve(f, u, nonzero::fixed_at(mesh::on_device(displacements))))) return false;
+
+  const std::vector<double> reactions = mesh::on_host(A.reactions(f, u));
+  double on_top = 0, on_all = 0;
+  for (std::size_t k = 0; k < dofs.size(); k += 3) {
+    on_top += displacements[k] != 0 ? reactions[k] : 0;
+    on_all += reactions[k];
+  }
+  std::cout << "the push takes a force of " << on_top << '\n';
+  ok = ok && std::abs(on_all) < 1e-5 * on_top;  // the foot pushes back as hard
   mesh::write_solution(output, host_mesh, {{"displacement", mesh::on_host(u)}});
   return ok;
 }

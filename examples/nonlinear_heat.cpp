@@ -10,7 +10,6 @@ bool nonlinear_heat(const mesh::Mesh& host_mesh, const std::string& output) {
   const mesh::Bounds box = mesh::find_bounds(host_mesh);
   const double source = 40 / std::pow(box.high[2] - box.low[2], 2);
   const Kokkos::View<double*> u("u", n), residual("residual", n), step("step", n);
-  const Kokkos::View<double*> zeros("boundary values", mesh.boundary_nodes.size());
   const Kokkos::View<double**> residuals("element residuals", elements, 4);
   const Kokkos::View<double***> jacobians("element Jacobians", elements, 4, 4);
 
@@ -22,24 +21,22 @@ bool nonlinear_heat(const mesh::Mesh& host_mesh, const std::string& output) {
     assembler.assemble(jacobians, J);
   };
   assemble();
-  const nonzero::Dirichlet fixed(J, mesh.boundary_nodes);
-  fixed.apply(residual, zeros);
   const auto tuned = nonzero::tune(J);
-  const nonzero::Jacobi jacobi(J);
-  const nonzero::BiCgStab solver(tuned, jacobi, {.rtol = 1e-6, .max_iterations = 10000});
+  const nonzero::Constrained A(tuned, mesh.boundary_nodes);
+  const nonzero::Jacobi jacobi(A);
+  const nonzero::BiCgStab solver(A, jacobi, {.rtol = 1e-6, .max_iterations = 10000});
 
-  const double first_norm = nonzero::norm2(residual);
-  for (int iteration = 1; nonzero::norm2(residual) > 1e-10 * first_norm; ++iteration) {
+  // u starts with its boundary values, so no step changes them. The residual's rows there are reactions.
+  const double first_norm = A.free_norm(residual);
+  for (int iteration = 1; A.free_norm(residual) > 1e-10 * first_norm; ++iteration) {
     std::cout << "Newton step " << iteration << ": ";
     Kokkos::deep_copy(step, 0.0);
-    if (!mesh::report(solver.solve(residual, step)) || iteration > 12) return false;
+    if (!mesh::report(solver.solve(residual, step, nonzero::fixed_at(0.0))) || iteration > 12) return false;
     nonzero::axpby(-1, step, 1, u);
 
     assemble();
-    fixed.update_values(J);
-    fixed.apply(residual, zeros);
     tuned.update_values(J);
-    jacobi.update_values(J);
+    jacobi.update_values(A);
   }
   mesh::write_solution(output, host_mesh, {{"temperature", mesh::on_host(u)}});
   return true;

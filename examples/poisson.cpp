@@ -32,11 +32,10 @@ double solve(const mesh::Mesh& host_mesh, const std::string& output) {
   const Vector boundary_values("boundary values", mesh.boundary_nodes.size());
   Kokkos::parallel_for(
       boundary_values.size(), KOKKOS_LAMBDA(int k) { boundary_values(k) = exact(mesh.boundary_nodes(k)); });
-  const nonzero::Dirichlet fixed(K, mesh.boundary_nodes);
-  fixed.apply(f, boundary_values);
 
-  const nonzero::Cg cg(nonzero::tune(K), nonzero::Jacobi(K), {.rtol = 1e-10, .max_iterations = 20000});
-  if (!mesh::report(cg.solve(f, u))) return NAN;
+  const nonzero::Constrained A(nonzero::tune(K), mesh.boundary_nodes);
+  const nonzero::Cg cg(A, nonzero::Jacobi(A), {.rtol = 1e-10, .max_iterations = 20000});
+  if (!mesh::report(cg.solve(f, u, nonzero::fixed_at(boundary_values)))) return NAN;
   if (!output.empty()) mesh::write_solution(output, host_mesh, {{"u", mesh::on_host(u)}});
 
   double squares = 0;

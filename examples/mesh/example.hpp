@@ -59,6 +59,24 @@ std::vector<double> on_host(const View& view) {
   return values;
 }
 
+/// A vector with 1 in the `rows` and 0 in the others. Unlike a list of rows, a Partition can scatter it.
+inline Kokkos::View<double*> marks_of(const Kokkos::View<int*>& rows, std::size_t length) {
+  const Kokkos::View<double*> marks("marks", length);
+  Kokkos::parallel_for(
+      "mark", rows.size(), NONZERO_LAMBDA(int k) { marks(rows(k)) = 1; });
+  return marks;
+}
+
+/// The reverse.
+inline std::vector<int> marked_rows(const Kokkos::View<double*>& marks) {
+  const std::vector<double> list = on_host(marks);
+  std::vector<int> rows;
+  for (int i = 0; i < std::ssize(list); ++i) {
+    if (list[i] != 0) rows.push_back(i);
+  }
+  return rows;
+}
+
 inline void write_solution(const std::string& path, const Mesh& mesh, const std::vector<Field>& fields) {
   write_vtk(path, mesh, fields);
   std::cout << "wrote " << path << '\n';

@@ -18,7 +18,7 @@ struct Outcome {
 Outcome solve(const char* name, const nonzero::Solver<double>& solver, const Vector& f) {
   const Vector u("displacements", f.size());  // zeros: the first guess
   const Kokkos::Timer timer;
-  const nonzero::SolveResult result = solver.solve(f, u);
+  const nonzero::SolveResult result = solver.solve(f, u, nonzero::fixed_at(0.0));
   const double seconds = timer.seconds();
   const double deflection = nonzero::dot(f, u) / beam::force;
   std::printf("%s: %s after %d iterations, %.3f s, deflection %.4f mm\n", name, to_string(result.status),
@@ -39,34 +39,31 @@ int cantilever(int argc, char** argv) {
 
   const Vector f = beam::load(whole);
   const Kokkos::View<int*> clamped = beam::clamped_dofs(whole);
-  const Vector zeros("clamped displacements", clamped.size());
-  const nonzero::Dirichlet wall(K, clamped);
-  wall.apply(f, zeros);
+  const nonzero::Constrained A(K, clamped);
 
   const nonzero::SolveOptions options{.rtol = 1e-6, .max_iterations = 50000};
-  const Outcome plain = solve("plain", nonzero::Cg(K, options), f);
+  const Outcome plain = solve("plain", nonzero::Cg(A, options), f);
 
-  const nonzero::Jacobi jacobi(K);
-  const Outcome scaled = solve("Jacobi", nonzero::Cg(K, jacobi, options), f);
+  const nonzero::Jacobi jacobi(A);
+  const Outcome scaled = solve("Jacobi", nonzero::Cg(A, jacobi, options), f);
 
-  const Outcome multigrid = solve("Amg", nonzero::Cg(K, nonzero::Amg(K), options), f);
+  const Outcome multigrid = solve("Amg", nonzero::Cg(A, nonzero::Amg(A), options), f);
 
-  const nonzero::Amg amg(K, {.near_null_space = nonzero::rigid_body_modes(mesh.nodes), .block_size = 3});
+  const nonzero::Amg amg(A, {.near_null_space = nonzero::rigid_body_modes(mesh.nodes), .block_size = 3});
   std::cout << amg.report();
-  const Outcome with_modes = solve("Amg with modes", nonzero::Cg(K, amg, options), f);
+  const Outcome with_modes = solve("Amg with modes", nonzero::Cg(A, amg, options), f);
 
   const nonzero::TunedMatrix<double> T = nonzero::tune(K);
   std::cout << T.report();
-  const Outcome tuned_scaled = solve("Jacobi, tuned", nonzero::Cg(T, jacobi, options), f);
-  const nonzero::Cg cg(T, amg, options);
+  const nonzero::Constrained B(T, clamped);
+  const Outcome tuned_scaled = solve("Jacobi, tuned", nonzero::Cg(B, jacobi, options), f);
+  const nonzero::Cg cg(B, amg, options);
   const Outcome tuned = solve("Amg with modes, tuned", cg, f);
 
   assembler.assemble(beam::element_matrices(mesh, beam::aluminium), K);
-  wall.update_values(K);
-  wall.apply(f, zeros);
   const Kokkos::Timer timer;
   T.update_values(K);
-  amg.update_values(K);
+  amg.update_values(A);
   std::printf("updated in %.3f s\n", timer.seconds());
   const Outcome softer = solve("aluminium", cg, f);
 

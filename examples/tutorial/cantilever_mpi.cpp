@@ -13,18 +13,16 @@ using Vector = Kokkos::View<double*>;
 struct Problem {
   mesh::Mesh mesh;
   nonzero::CrsMatrix<double> K;
-  Vector f;
+  Vector f, is_clamped;
   Kokkos::View<double**> coordinates;  // node by axis
 };
 
 Problem assemble(const mesh::Mesh& whole) {
   const mesh::DeviceMesh mesh(whole);
   const nonzero::Assembler assembler(mesh::elasticity_dofs(mesh), 3 * mesh.node_count());
-  Problem problem{whole, assembler.matrix<double>(), beam::load(whole), mesh.nodes};
-  assembler.assemble(beam::element_matrices(mesh, beam::steel), problem.K);
-  const Kokkos::View<int*> clamped = beam::clamped_dofs(whole);
-  nonzero::Dirichlet(problem.K, clamped).apply(problem.f, Vector("clamped displacements", clamped.size()));
-  return problem;
+  const auto K = assembler.matrix<double>();
+  assembler.assemble(beam::element_matrices(mesh, beam::steel), K);
+  return {whole, K, beam::load(whole), mesh::marks_of(beam::clamped_dofs(whole), K.rows()), mesh.nodes};
 }
 
 bool cantilever(const mesh::Arguments& arguments, MPI_Comm comm) {
@@ -35,11 +33,13 @@ bool cantilever(const mesh::Arguments& arguments, MPI_Comm comm) {
   const auto D = parts.distribute(whole.K);
   const auto f = parts.scatter(whole.f);
   const auto coordinates = parts.scatter(whole.coordinates);
+  const std::vector<int> clamped = mesh::marked_rows(parts.scatter(whole.is_clamped));
 
-  const nonzero::Amg amg(D, {.near_null_space = nonzero::rigid_body_modes(coordinates), .block_size = 3});
-  const nonzero::Cg cg(nonzero::tune(D), amg, {.rtol = 1e-6});
+  const nonzero::Constrained A(nonzero::tune(D), clamped);
+  const nonzero::Amg amg(A, {.near_null_space = nonzero::rigid_body_modes(coordinates), .block_size = 3});
+  const nonzero::Cg cg(A, amg, {.rtol = 1e-6});
   const Vector u("displacements", f.size());
-  const nonzero::SolveResult result = cg.solve(f, u);
+  const nonzero::SolveResult result = cg.solve(f, u, nonzero::fixed_at(0.0));
 
   const auto whole_u = parts.gather(u);
   if (is_first) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <nonzero/mpi/algebra.hpp>
-#include <nonzero/mpi/dirichlet.hpp>
 #include <nonzero/mpi/partition.hpp>
 #include <nonzero/mpi/vectors.hpp>
 #include <nonzero/nonzero.hpp>

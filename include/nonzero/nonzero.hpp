@@ -3,7 +3,7 @@
 
 #include <nonzero/assembly/accumulator.hpp>
 #include <nonzero/assembly/assembler.hpp>
-#include <nonzero/assembly/dirichlet.hpp>
+#include <nonzero/assembly/constrained.hpp>
 #include <nonzero/assembly/triplet_assembler.hpp>
 #include <nonzero/formats/algebra.hpp>
 #include <nonzero/formats/convert.hpp>

@@ -15,20 +15,6 @@ struct Contributions {
   KOKKOS_FUNCTION Scalar operator()(Index k) const { return k < own_count ? own[k] : received[k - own_count]; }
 };
 
-/// Sums of -0 keep their sign, by which a Dirichlet sees that rows had been eliminated before.
-template <class Exec, class Groups, class Scalar>
-void sum_contributions(const Exec& exec, const Groups& groups, Index count, const Contributions<Scalar>& term,
-                       Scalar* values) {
-  sum_groups(exec, groups, 0, count, term, values, 1, false);
-  const auto *const starts = groups.offsets.data(), *const items = groups.items.data();
-  for_each(
-      "Nonzero::DistributedMatrix::signs", exec, length(groups.offsets) - 1, NONZERO_LAMBDA(Index g) {
-        bool all = values[g] == Scalar(0) && starts[g] < starts[g + 1];
-        for (auto k = starts[g]; all && k < starts[g + 1]; ++k) all = is_eliminated(term(items[k]));
-        if (all) values[g] = eliminated<Scalar>();
-      });
-}
-
 /// Once the state has its blocks.
 template <class Value, class Exec>
 void make_maps(DistributedState<Value, Exec>& state) {
@@ -44,7 +30,7 @@ void DistributedState<Value, Exec>::assemble(const Exec& exec, const Value* valu
   Array<Value, Exec> received;
   Block block;
   together(&d.ranks(), [&] {
-    received = filled<Value, Exec>(exec, "Nonzero::DistributedMatrix::received", d.entries.owned, eliminated<Value>());
+    received = filled<Value, Exec>(exec, "Nonzero::DistributedMatrix::received", d.entries.owned);
     if (!own_map) {
       local = d.local.template matrix<Value>(exec);
       ghost = d.ghost.template matrix<Value>(exec);
@@ -58,9 +44,9 @@ void DistributedState<Value, Exec>::assemble(const Exec& exec, const Value* valu
   exchange->begin_add(exec, Columns<const Value>{values + d.own_entries, d.entries.ghosts()});
   exchange->end_add(exec, Columns<Value>{received.data(), d.entries.owned});
   const Contributions<Value> term{values, received.data(), d.own_entries};
-  sum_contributions(exec, d.local.sources, d.own_entries + d.entries.owned, term, block.values().data());
-  sum_contributions(exec, d.ghost.sources, d.own_entries + d.entries.owned, term, ghost.values().data());
-  eliminations.clear();
+  const Index count = d.own_entries + d.entries.owned;
+  sum_groups(exec, d.local.sources, 0, count, term, block.values().data(), 1, false);
+  sum_groups(exec, d.ghost.sources, 0, count, term, ghost.values().data(), 1, false);
   if (tuned) together(&d.ranks(), [&] { tuned->update_values(exec, block); });
   wait_for(exec);
 }
@@ -70,12 +56,10 @@ void DistributedState<Value, Exec>::take_values(const Exec& exec, const Distribu
   Block block;
   together(&plan->ranks(), [&] { block = from.untuned(exec); });
   Kokkos::deep_copy(exec, ghost.values(), from.ghost.values());
-  eliminations = from.eliminations;
   if (tuned) {
     together(&plan->ranks(), [&] { tuned->update_values(exec, block); });
   } else {
     Kokkos::deep_copy(exec, local.values(), block.values());
-    for (const auto& elimination : eliminations) elimination->take_out(exec, numbered_entries());
   }
   wait_for(exec);
 }
@@ -86,8 +70,6 @@ auto DistributedState<Value, Exec>::tuned_copy(const Exec& exec, const TuneOptio
   const auto copy = std::make_shared<DistributedState>();
   together(&plan->ranks(), [&] {
     copy->plan = plan;
-    copy->eliminations = eliminations;
-    copy->conditions = conditions;
     copy->ghost = plan->ghost.template matrix<Value>(exec);
     Kokkos::deep_copy(exec, copy->ghost.values(), ghost.values());
     const Block block = untuned(exec);

@@ -5,6 +5,7 @@
 #include <nonzero/solvers/solver.hpp>
 
 #include "core/column_ranges.hpp"
+#include "core/fixed_overlap.hpp"
 #include "solvers/solve.hpp"
 
 namespace nonzero::detail {
@@ -102,7 +103,9 @@ class Driver final : public SolverState<Scalar, Exec> {
     if (constraints != nullptr && g == nullptr)
       fail("solve", "A is constrained, so give the values of its dofs: solve(f, u, fixed_at(g))");
     if (constraints == nullptr && g != nullptr) fail("solve", "fixed_at is given, but A is not a Constrained");
-    if (g != nullptr) constraints->check(exec, "solve", *g, b.count);
+    if (g == nullptr) return;
+    constraints->check(exec, "solve", *g, b.count);
+    if (overlap(*g, x)) fail("solve", "fixed_at and x overlap in memory");
   }
 
   /// A Hermitian method with a strong preconditioner would solve half of a symmetric matrix as it stands.

@@ -1,4 +1,5 @@
 #include "mesh/p1.hpp"
+#include "support/eliminated.hpp"
 #include "support/events.hpp"
 #include "support/files.hpp"
 #include "support/solving.hpp"
@@ -171,10 +172,10 @@ TEST_F(Amg, NeedsTheRigidBodyModesOfAClampedBody) {
   for (int dof = 0; dof < K.rows(); ++dof) {
     if (box.nodes[dof / 3][0] == 0) clamped.push_back(dof);
   }
-  const nonzero::Dirichlet fixed(K, to_view(clamped));
-  const int with_modes = iterations(K, nonzero::Amg(K, {.near_null_space = modes}));
+  const Matrix A = eliminated(K, clamped);
+  const int with_modes = iterations(A, nonzero::Amg(A, {.near_null_space = modes}));
   EXPECT_LE(with_modes, 30);
-  EXPECT_LT(1.2 * with_modes, iterations(K, nonzero::Amg(K)));
+  EXPECT_LT(1.2 * with_modes, iterations(A, nonzero::Amg(A)));
 }
 
 TEST_F(Amg, KeepsItsLevelsInFloatInAnyUnits) {
@@ -235,8 +236,7 @@ TEST_F(Amg, TakesFewIterationsOnThePublicMeshes) {
   if (public_data().empty()) GTEST_SKIP() << no_public_data;
   for (const auto& file : std::filesystem::directory_iterator(public_data() / "meshes")) {
     const mesh::DeviceMesh mesh(mesh::make_mesh(file.path(), 1));
-    const Matrix K = stiffness(mesh);
-    const nonzero::Dirichlet fixed(K, mesh.boundary_nodes);
+    const Matrix K = eliminated(stiffness(mesh), mesh.boundary_nodes);
     EXPECT_LE(iterations(K, nonzero::Amg(K)), 40) << file.path();
   }
 }

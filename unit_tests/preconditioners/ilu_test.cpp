@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "mesh/p1.hpp"
+#include "support/eliminated.hpp"
 #include "support/events.hpp"
 #include "support/files.hpp"
 #include "support/solving.hpp"
@@ -84,8 +85,8 @@ TEST(Ilu, SolvesAThinBeamAndAMeshWithAMostlyFreeBoundary) {
   const nonzero::Assembler assembler(mesh.tetrahedra, mesh.node_count());
   const auto K = assembler.matrix<double>();
   assembler.assemble(mesh::laplace_matrices(mesh), K);
-  const nonzero::Dirichlet fixed(K, Kokkos::subview(mesh.boundary_nodes, std::pair(0, 20)));
-  for (const auto& A : {K, nonzero::read_matrix_market<double>(public_data() / "systems/nos2.A.mtx.gz")}) {
+  const auto held = eliminated(K, Kokkos::subview(mesh.boundary_nodes, std::pair(0, 20)));
+  for (const auto& A : {held, nonzero::read_matrix_market<double>(public_data() / "systems/nos2.A.mtx.gz")}) {
     const nonzero::Ilu ilu(A);
     const auto result = solve(nonzero::Cg(A, ilu, {.rtol = 1e-6, .max_iterations = 5000}), Numbers(A.rows(), 1)).result;
     std::cout << result.iterations << " iterations with " << ilu.report();

@@ -176,6 +176,7 @@ namespace detail {
 template <class Value, class Space>
 struct AsMap<DistributedMatrix<Value, Space>> {
   using Matrix = DistributedMatrix<Value, Space>;
+  static constexpr bool has_entries = true;
 
   template <class Scalar, class Exec>
   static MapPointer<Scalar, Exec> make(const Matrix& A) {

@@ -1,8 +1,8 @@
 // Solver: a Krylov method, with its operator, its preconditioner and its workspace.
 #pragma once
 
+#include <nonzero/assembly/fixed_at.hpp>
 #include <nonzero/core/detail/compiled.hpp>
-#include <nonzero/core/detail/constraints.hpp>
 #include <nonzero/core/detail/rounding_map.hpp>
 #include <nonzero/multiply/detail/matrix_map.hpp>
 #include <nonzero/solvers/control.hpp>
@@ -83,17 +83,7 @@ class Solver {
   /// column, and give a result for each.
   template <detail::AnyView B, detail::AnyView X>
   [[nodiscard]] detail::result_t<B> solve(const Exec& exec, const B& b, const X& x, const SolveOptions& options) const {
-    static_assert(std::is_same_v<detail::value_t<B>, Scalar> && std::is_same_v<typename X::value_type, Scalar>,
-                  "nonzero: b and x must hold the solver's scalar, and x cannot be a View of const");
-    static_assert(detail::rank_of<B> == detail::rank_of<X> && (detail::rank_of<B> == 1 || detail::rank_of<B> == 2),
-                  "nonzero: b and x are both of rank 1, or both of rank 2");
-    detail::require_reachable<Exec, B, X>();
-    auto results = state().solve(exec, detail::as_columns(b).as_const(), detail::as_columns(x), nullptr, options);
-    if constexpr (detail::rank_of<B> == 2) {
-      return results;
-    } else {
-      return results[0];
-    }
+    return run(exec, b, x, nullptr, options);
   }
   template <detail::AnyView B, detail::AnyView X>
   [[nodiscard]] detail::result_t<B> solve(const Exec& exec, const B& b, const X& x) const {
@@ -108,9 +98,46 @@ class Solver {
     return solve(Exec(), b, x, options());
   }
 
+  /// The same for a Constrained A. It writes the fixed values into x, and does not change b.
+  template <detail::AnyView B, detail::AnyView X, class... G>
+  [[nodiscard]] detail::result_t<B> solve(const Exec& exec, const B& b, const X& x, const FixedAt<G...>& g,
+                                          const SolveOptions& options) const {
+    const auto values = detail::fixed_values<Scalar, Exec>(g);
+    return run(exec, b, x, &values, options);
+  }
+  template <detail::AnyView B, detail::AnyView X, class... G>
+  [[nodiscard]] detail::result_t<B> solve(const Exec& exec, const B& b, const X& x, const FixedAt<G...>& g) const {
+    return solve(exec, b, x, g, options());
+  }
+  template <detail::AnyView B, detail::AnyView X, class... G>
+  [[nodiscard]] detail::result_t<B> solve(const B& b, const X& x, const FixedAt<G...>& g,
+                                          const SolveOptions& options) const {
+    return solve(Exec(), b, x, g, options);
+  }
+  template <detail::AnyView B, detail::AnyView X, class... G>
+  [[nodiscard]] detail::result_t<B> solve(const B& b, const X& x, const FixedAt<G...>& g) const {
+    return solve(Exec(), b, x, g, options());
+  }
+
  private:
   template <class, class>
   friend class Solver;
+
+  template <class B, class X>
+  detail::result_t<B> run(const Exec& exec, const B& b, const X& x, const detail::FixedValues<Scalar>* g,
+                          const SolveOptions& options) const {
+    static_assert(std::is_same_v<detail::value_t<B>, Scalar> && std::is_same_v<typename X::value_type, Scalar>,
+                  "nonzero: b and x must hold the solver's scalar, and x cannot be a View of const");
+    static_assert(detail::rank_of<B> == detail::rank_of<X> && (detail::rank_of<B> == 1 || detail::rank_of<B> == 2),
+                  "nonzero: b and x are both of rank 1, or both of rank 2");
+    detail::require_reachable<Exec, B, X>();
+    auto results = state().solve(exec, detail::as_columns(b).as_const(), detail::as_columns(x), g, options);
+    if constexpr (detail::rank_of<B> == 2) {
+      return results;
+    } else {
+      return results[0];
+    }
+  }
 
   State& state() const {
     if (!state_) detail::fail("Solver", "the solver is default-constructed");

@@ -32,7 +32,6 @@ class TunedMatrix {
     if (static_cast<const void*>(pattern.columns.data()) == A.columns().data())
       pattern.columns = detail::converted<int, execution_space>(exec, "Nonzero::tuned::columns", pattern.columns);
     state_ = State::make(exec, pattern, A.values().data(), options);
-    remember(A);
   }
 
   /// Lets TunedMatrix<double, Cuda> and TunedMatrix<double, Cuda::device_type> be assigned to each other.
@@ -51,7 +50,6 @@ class TunedMatrix {
     if (!state_) detail::fail("TunedMatrix::update_values", "the matrix is default-constructed; call tune first");
     detail::require_pattern(exec, "TunedMatrix::update_values", "A", detail::pattern_of(A), state_->pattern());
     state_->update_values(exec, A.values().data());
-    remember(A);
   }
   template <class From, class Ordinal, class Offset>
   void update_values(const CrsMatrix<Scalar, From, Ordinal, Offset>& A) const {
@@ -70,12 +68,6 @@ class TunedMatrix {
  private:
   template <class, class>
   friend class TunedMatrix;
-
-  template <class From, class Ordinal, class Offset>
-  void remember(const CrsMatrix<Scalar, From, Ordinal, Offset>& A) const {
-    if constexpr (std::is_same_v<typename From::execution_space, execution_space>)
-      state_->original = std::make_unique<detail::OriginalAt<Scalar, From, execution_space>>(A);
-  }
 
   std::shared_ptr<State> state_;
 };
@@ -113,6 +105,7 @@ struct MappedKernel {
 template <class Value, class Space>
 struct AsMap<TunedMatrix<Value, Space>> {
   using Matrix = TunedMatrix<Value, Space>;
+  static constexpr bool has_entries = true;
 
   template <class Scalar, class Exec>
   static MapPointer<Scalar, Exec> make(const Matrix& A) {

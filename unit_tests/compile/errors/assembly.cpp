@@ -1,6 +1,6 @@
-// Wrong uses of assembly and of Dirichlet conditions.
+// Wrong uses of assembly and of constraints.
 #include <nonzero/assembly/assembler.hpp>
-#include <nonzero/assembly/dirichlet.hpp>
+#include <nonzero/assembly/constrained.hpp>
 #include <nonzero/assembly/triplet_assembler.hpp>
 
 #include "views.hpp"
@@ -25,8 +25,23 @@ void real_row_indices() { TripletAssembler<>(1, 1, view<double*>(), view<int*>()
 // error: the values of triplets are a View of rank 1
 void values_of_rank_2(const TripletAssembler<>& triplets) { triplets.assemble(view<double**>(), matrix()); }
 
-// error: dofs is a rank-1 View of integers
-void real_dofs() { Dirichlet<double>(matrix(), view<double*>()); }
+// error: a list of dofs holds integers
+void real_dofs() { Constrained<double>(matrix(), view<double*>()); }
 
-// error: f and dof_values must both have rank 1, or both rank 2
-void unequal_ranks(const Dirichlet<double>& bc) { bc.apply(view<double**>(), view<double*>()); }
+// error: a View of dofs has rank 1
+void dofs_of_rank_2() { Constrained<double>(matrix(), view<int**>()); }
+
+// error: f and u must have the same rank and scalar
+void unequal_ranks(const Constrained<double>& A) { A.reactions(view<double**>(), view<double*>()); }
+
+// error: Constrained takes vectors of rank 1 or 2
+void load_of_rank_3(const Constrained<double>& A) { eliminate(A, view<double***>(), fixed_at(0.0)); }
+
+// error: a Constrained takes vectors of its own scalar, or of the same in double precision
+void complex_residual(const Constrained<double>& A) { A.free_norm(view<Complex*>()); }
+
+// error: a View in fixed_at has rank 1 or 2, and the scalar of the vectors
+void integer_values(const Constrained<double>& A) { A.impose(view<double*>(), fixed_at(view<int*>())); }
+
+// error: fixed_at takes Views and numbers, and complex ones only for complex vectors
+void complex_value(const Constrained<double>& A) { A.impose(view<double*>(), fixed_at(Complex(0, 1))); }

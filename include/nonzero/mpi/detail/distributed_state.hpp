@@ -1,7 +1,6 @@
 // What the copies of a DistributedMatrix share. It is compiled in src/mpi.
 #pragma once
 
-#include <nonzero/assembly/detail/elimination.hpp>
 #include <nonzero/mpi/detail/distribution.hpp>
 #include <nonzero/multiply/detail/split_product.hpp>
 #include <nonzero/tuning/tuned_matrix.hpp>
@@ -9,36 +8,10 @@
 
 namespace nonzero::detail {
 
-/// A rank's two blocks as an elimination reads them: the ghosts follow the owned columns, and their entries the local
-/// ones.
-template <class Scalar>
-struct NumberedSplitEntries {
-  NumberedEntries<Scalar, int, int> local;
-  GhostBlock<Scalar> ghost;
-  Index local_entries;
-
-  Index rows() const { return local.rows(); }
-  Index cols() const { return local.cols() + ghost.entries.cols; }
-
-  KOKKOS_FUNCTION Scalar& operator[](Index entry) const {
-    return entry < local_entries ? local[entry] : ghost.entries.values[entry - local_entries];
-  }
-
-  template <class Visit>
-  KOKKOS_FUNCTION void visit_row(Index i, const Visit& visit) const {
-    local.visit_row(i, visit);
-    const Index r = bisect(0, ghost.entries.rows, [&](Index k) { return ghost.rows[k] >= i; });
-    if (r == ghost.entries.rows || ghost.rows[r] != i) return;
-    for (int e = ghost.entries.row_offsets[r]; e < ghost.entries.row_offsets[r + 1]; ++e)
-      visit(Index(local.a.cols) + ghost.entries.columns[e], local_entries + e);
-  }
-};
-
 /// Every function that takes `exec` is collective, and fails on all ranks or on none.
 template <class Value, class Exec>
 struct DistributedState {
   using Block = CrsMatrix<Value, Exec>;
-  using Conditions = std::vector<std::weak_ptr<const FixedDofs<Exec>>>;
 
   /// Takes the values of the matrix that the plan was made from.
   void assemble(const Exec& exec, const Value* values);
@@ -60,15 +33,10 @@ struct DistributedState {
   }
 
   GhostBlock<Value> ghost_block() const { return {ghost.view(), plan->ghost_rows.data()}; }
-  /// Of a matrix that is not tuned.
-  NumberedSplitEntries<Value> numbered_entries() const { return {{local.view()}, ghost_block(), local.nnz()}; }
 
   std::shared_ptr<Distribution<Exec>> plan;
   Block local = {}, ghost = {};  // `local` is empty if there is `tuned`
   std::optional<TunedMatrix<Value, Exec>> tuned = {};
-  typename Elimination<Value, Exec>::History eliminations = {};
-  /// Those of the matrix and its tuned copies, which all share the list.
-  std::shared_ptr<Conditions> conditions = std::make_shared<Conditions>();
   MapPointer<Value, Exec> own_map = {};
   MapPointer<double, Exec> wide_map = {};
   mutable PlanCache scratch = {};

@@ -1,7 +1,6 @@
 // What the copies of a TunedMatrix share, and what a level of multigrid holds. It is compiled in src/tuning.
 #pragma once
 
-#include <nonzero/assembly/detail/registry.hpp>
 #include <nonzero/core/detail/linear_map.hpp>
 #include <nonzero/formats/detail/split_matrix.hpp>
 #include <nonzero/multiply/detail/crs_kernels.hpp>
@@ -66,9 +65,6 @@ class Tuned {
   /// The matrix as the portable kernels read it, for the products that no map has.
   virtual CrsArrays<Index, int, MappedValues<Value>> arrays() const = 0;
   virtual PlanCache& plans() const = 0;
-
-  /// Of the latest values, if they were a user's matrix.
-  std::unique_ptr<const Original<Exec>> original;
 
  private:
   virtual const LinearMap<Value, Exec>& own_map() const = 0;

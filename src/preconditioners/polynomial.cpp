@@ -1,4 +1,5 @@
 // Jacobi and Chebyshev, the polynomials in D^-1 A. They are the same on any number of ranks.
+#include <nonzero/core/detail/constraints.hpp>
 #include <nonzero/core/vectors.hpp>
 
 #include "preconditioners/kinds.hpp"
@@ -58,9 +59,14 @@ class ChebyshevInverse final : public Inverse<Scalar, Exec> {
                   .bound;
     if (!is_finite(bound)) fail("Chebyshev", "A has an entry that is not finite");
     next.steps = chebyshev_steps(options_.degree, bound, options_.eigenvalue_ratio);
+    A_ = map;
+    // Iterates that stay 0 on the fixed dofs can take the product of K itself, which does each step in one kernel.
+    if (const auto* const constraints = map->constraints(); constraints != nullptr && !constraints->has_ties()) {
+      constraints->clear(exec, {next.inverse_diagonal.data(), this->rows()});
+      A_ = {map, &constraints->unconstrained()};
+    }
     smoother_ = next;
     bound_ = bound;
-    A_ = map;
   }
   void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
     Scalar* other = scratch_.data();

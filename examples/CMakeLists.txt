@@ -5,11 +5,12 @@ endif()
 
 # Each example is also a test, which passes if the output matches `expected`.
 function(nonzero_add_example source expected)
+  cmake_parse_arguments(PARSE_ARGV 2 example "" "" ARGUMENTS)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   nonzero_own_target(${name})
-  target_link_libraries(${name} PRIVATE ${ARGN})
-  add_test(NAME Example.${name} COMMAND ${name})
+  target_link_libraries(${name} PRIVATE ${example_UNPARSED_ARGUMENTS})
+  add_test(NAME Example.${name} COMMAND ${name} ${example_ARGUMENTS})
   set_tests_properties(Example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
 endfunction()
 
@@ -28,6 +29,9 @@ nonzero_add_example(bracket.cpp "all checks passed\n" mesh)
 if(NOT NONZERO_USE_LAPACK)
   set_tests_properties(Example.bracket PROPERTIES SKIP_REGULAR_EXPRESSION LAPACK)  # Lobpcg's refusal
 endif()
+set(agreement "they agree to 1e-05: yes")
+nonzero_add_example(supports.cpp "plain\n.*${agreement}\ntuned\n.*${agreement}\nall checks passed\n" mesh
+  ARGUMENTS ${CMAKE_CURRENT_SOURCE_DIR}/mesh/bracket.msh.gz)
 if("float" IN_LIST NONZERO_SCALARS)
   nonzero_add_example(cg_raw_pointers.cpp "relative\n +0 .*converged: x = 3 5 5 3\n" Nonzero::nonzero)
 endif()
@@ -54,8 +58,15 @@ if(TARGET Nonzero::mpi)
     set_tests_properties(Example.distributed_heat.${ranks} PROPERTIES
       PASS_REGULAR_EXPRESSION "norm is 16\\.6742\nnode 364 is the hottest\nwrote distributed_heat")
   endforeach()
+
+  add_executable(supports_mpi supports_mpi.cpp)
+  nonzero_own_target(supports_mpi)
+  target_link_libraries(supports_mpi PRIVATE Nonzero::mpi mesh)
+  nonzero_add_mpi_test(Example.supports_mpi 4 $<TARGET_FILE:supports_mpi> ${CMAKE_CURRENT_SOURCE_DIR}/mesh/bracket.msh.gz)
+  set_tests_properties(Example.supports_mpi PROPERTIES PASS_REGULAR_EXPRESSION "4 ranks\n.*${agreement}\n")
 else()
   nonzero_skip_test(Example.distributed_heat "it needs MPI")
+  nonzero_skip_test(Example.supports_mpi "it needs MPI")
 endif()
 
 add_subdirectory(tutorial)

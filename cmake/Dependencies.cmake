@@ -13,16 +13,7 @@ elseif(NOT DEFINED NONZERO_BUILD_MPI AND (PROJECT_IS_TOP_LEVEL OR TARGET MPI::MP
   set(NONZERO_BUILD_MPI ${MPI_CXX_FOUND})
 endif()
 
-# FindLAPACK's own first choice is a threaded MKL, whose OpenMP runtime would fight Kokkos' for the cores.
-function(nonzero_find_lapack)
-  foreach(BLA_VENDOR ${BLA_VENDOR} Generic Intel10_64lp_seq All)
-    if(NOT LAPACK_FOUND)
-      find_package(LAPACK QUIET)
-    endif()
-  endforeach()
-  set(LAPACK_FOUND ${LAPACK_FOUND} PARENT_SCOPE)
-  set(LAPACK_LIBRARIES ${LAPACK_LIBRARIES} PARENT_SCOPE)
-endfunction()
+include(cmake/Lapack.cmake)
 
 # LAPACK and METIS are used where they are found, unless their option is off. If it is on, they are required.
 if(NONZERO_USE_LAPACK OR NOT DEFINED NONZERO_USE_LAPACK)

@@ -3,6 +3,11 @@
 #include <new>
 #include <nonzero/core/error.hpp>
 
+// The compiled guards rely on comparisons with NaN. All of src/ has this file's flags.
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#error "Nonzero's own sources need precise floating point, which its CMake files did not get from this compiler"
+#endif
+
 namespace nonzero::detail {
 
 Cause cause_of(const std::exception& error) noexcept {

@@ -1,0 +1,52 @@
+// The guards in headers, as an application compiles them: this file gets -ffast-math.
+#include <nonzero/core/vectors.hpp>
+#include <nonzero/formats/convert.hpp>
+
+#include "support/expect.hpp"
+
+namespace test {
+namespace {
+
+class FastMath : public testing::Test {
+ protected:
+  void SetUp() override {
+#if !defined(__FINITE_MATH_ONLY__) || !__FINITE_MATH_ONLY__
+    GTEST_SKIP() << "this file was compiled without -ffast-math";
+#endif
+  }
+
+  /// The compiler cannot see its value.
+  static double parsed(const char* text) { return std::strtod(text, nullptr); }
+
+  static double norm_of_two(double value) {
+    const Kokkos::View<double*> x("x", 2);
+    Kokkos::deep_copy(x, value);
+    return nonzero::norm2(x);
+  }
+};
+
+TEST_F(FastMath, KeepsTheTestsForNumbersThatAreNotFinite) {
+  using nonzero::detail::is_finite;
+  for (const char* text : {"nan", "inf", "-inf"}) {
+    const double value = parsed(text);
+    EXPECT_FALSE(is_finite(value)) << text;
+    EXPECT_FALSE(is_finite(static_cast<float>(value))) << text;
+    EXPECT_FALSE(is_finite(Kokkos::complex<double>(1, value))) << text;
+    EXPECT_FALSE(is_finite(norm_of_two(value))) << text;
+    EXPECT_EQ(nonzero::detail::is_nan(value), text[0] == 'n') << text;
+  }
+  EXPECT_TRUE(is_finite(parsed("-1.7e308")));
+}
+
+TEST_F(FastMath, KeepsANormFromOverflowAndUnderflow) {
+  for (const char* text : {"1e200", "1", "1e-200"})
+    EXPECT_NEAR(norm_of_two(parsed(text)) / parsed(text), std::sqrt(2.0), 1e-14) << text;
+}
+
+TEST_F(FastMath, KeepsTheRefusalOfAnOptionThatIsNotANumber) {
+  EXPECT_TRUE(
+      refuses([] { nonzero::to_ell(nonzero::CrsMatrix<double>(), {.max_fill = parsed("nan")}); }, {"max_fill"}));
+}
+
+}  // namespace
+}  // namespace test

@@ -6,6 +6,12 @@
 
 #ifdef NONZERO_HAS_METIS
 #include <metis.h>
+#include <pthread.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <mutex>
 #endif
 
 namespace nonzero::detail {
@@ -52,6 +58,49 @@ std::vector<std::vector<idx_t>> neighbours_of(const HostPattern& A, int block) {
   return lists;
 }
 
+using SignalAction = struct sigaction;
+
+/// METIS seeds rand(), and replaces two handlers, which it puts back without their flags. This keeps the application's.
+class KeptProcessState {
+ public:
+  // The C library of Linux draws rand() from the state of random().
+  KeptProcessState() : random_state_(initstate(1, own_random_state_.data(), own_random_state_.size())) {
+    sigaction(SIGTERM, nullptr, &on_termination_);
+    sigaction(SIGABRT, nullptr, &on_abort_);
+    pthread_sigmask(SIG_SETMASK, nullptr, &blocked_);
+  }
+  KeptProcessState(const KeptProcessState&) = delete;
+  KeptProcessState& operator=(const KeptProcessState&) = delete;
+  ~KeptProcessState() {
+    setstate(random_state_);
+    sigaction(SIGTERM, &on_termination_, nullptr);
+    sigaction(SIGABRT, &on_abort_, nullptr);
+    pthread_sigmask(SIG_SETMASK, &blocked_, nullptr);
+  }
+
+ private:
+  alignas(int) std::array<char, 128> own_random_state_{};  // as large as the default, for the same numbers
+  char* random_state_;
+  SignalAction on_termination_{}, on_abort_{};
+  sigset_t blocked_{};
+};
+
+/// A SIGTERM ends METIS with METIS_ERROR, as its own errors do. But those come again, so an error that does not was a
+/// signal, which is passed on. Blocking it instead would hand it to METIS's handler on another thread.
+template <class Call>
+int call_metis(const Call& call) {
+  constexpr int most_tries = 4;
+  static std::mutex one_at_a_time;
+  int status = METIS_ERROR, tries = 0;
+  for (; status == METIS_ERROR && tries < most_tries; ++tries) {
+    const std::lock_guard lock(one_at_a_time);
+    const KeptProcessState kept;
+    status = call();
+  }
+  if (status != METIS_ERROR && tries > 1) std::raise(SIGTERM);
+  return status;
+}
+
 NodeParts cut_by_metis(const HostPattern& A, int ranks, int block) {
   constexpr std::int64_t largest = std::numeric_limits<idx_t>::max();
   constexpr const char* too_large = "the matrix is too large for the integers of this METIS";
@@ -71,8 +120,10 @@ NodeParts cut_by_metis(const HostPattern& A, int ranks, int block) {
   auto count = static_cast<idx_t>(nodes);
   idx_t constraints = 1, parts = ranks, cut = 0;
   std::vector<idx_t> part_of(nodes);
-  const int status = METIS_PartGraphKway(&count, &constraints, offsets.data(), neighbours.data(), weights.data(),
-                                         nullptr, nullptr, &parts, nullptr, nullptr, nullptr, &cut, part_of.data());
+  const int status = call_metis([&] {
+    return METIS_PartGraphKway(&count, &constraints, offsets.data(), neighbours.data(), weights.data(), nullptr,
+                               nullptr, &parts, nullptr, nullptr, nullptr, &cut, part_of.data());
+  });
   if (status != METIS_OK) return blocks_of_rows(nodes, ranks, join("METIS returned the error ", status));
   return {{part_of.begin(), part_of.end()},
           true,

@@ -3,10 +3,12 @@
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
+#include <cstdlib>
 
 int main(int argc, char** argv) {
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  const bool threads = std::getenv("NONZERO_TEST_MPI_THREADS") != nullptr;
+  MPI_Init_thread(&argc, &argv, threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED, &provided);
   GTEST_FLAG_SET(brief, true);
   testing::InitGoogleTest(&argc, argv);
   Kokkos::initialize(argc, argv);

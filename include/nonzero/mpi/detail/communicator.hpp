@@ -39,17 +39,37 @@ class RanksOf : public Ranks {
   std::vector<Message> exchange(const std::vector<Message>& outgoing) const override;
 
  protected:
+  /// An object's tags follow its first.
+  enum Tag { discovery_tag, halo_tag, reduction_tag, tag_count };
+
+  /// Replaces `values` with their reduction over the ranks.
+  void reduce(void* values, int count, MPI_Datatype type, MPI_Op op) const;
+
   MPI_Comm comm_;
+  int first_tag_ = 0;
+  /// MPI's collectives have no tag. So where another thread may be in one on `comm_`, ours are made of messages.
+  bool by_messages_ = false;
 
  private:
+  std::vector<Message> receive_until_barrier(std::vector<MPI_Request>& sends) const;
+  std::vector<Message> receive_counted(const std::vector<Message>& outgoing) const;
+  Message receive(const MPI_Status& probed) const;
+
   int rank_ = 0, size_ = 1;
 };
 
-/// A duplicate, on which our messages cannot meet the application's. It may outlive MPI_Finalize.
+struct Duplicate;
+
+/// An object's own tags on a duplicate, where its messages meet neither the application's nor another object's. MPI may
+/// have only 2,048 communicators, so objects share duplicates. It may outlive MPI_Finalize.
 class Communicator final : public RanksOf {
  public:
   Communicator(const char* function, MPI_Comm comm);
-  ~Communicator() override;
+
+  int tag_of_halos() const { return first_tag_ + halo_tag; }
+
+ private:
+  std::shared_ptr<Duplicate> duplicate_;
 };
 
 /// The part of a buffer that goes to a rank, or comes from it.

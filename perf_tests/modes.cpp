@@ -59,7 +59,7 @@ class ModesRace {
     const Preconditioned<Scalar> system = preconditioning_.set_up(name);
     const nonzero::EigenOptions options{o_.options.rtol, o_.options.atol, o_.options.max_iterations};
     const auto solver = M_ ? nonzero::Lobpcg<Scalar>(system.A, nonzero::Operator<Scalar>(M_), system.M, options)
-                           : nonzero::Lobpcg<Scalar>(system.A, system.M, options);
+                           : nonzero::Lobpcg<Scalar>(system.A, std::nullopt, system.M, options);
     Solve solve = system.solve;
     solve.run = [solver, this](bool /*with_history*/) {
       const nonzero::EigenResult result = solver.solve(x_.all());

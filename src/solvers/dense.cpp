@@ -54,7 +54,26 @@ std::vector<Number> extend(Dense& Q, std::vector<Number> v, double least) {
 
 }  // namespace
 
-Dense orthonormalizer(Dense G, double least, bool normalize) {
+// The other ranks add zeros, which is exact.
+std::optional<Eigenpairs> shared_eigenpairs(const Ranks* ranks, const Dense& A, const Dense& B) {
+  if (ranks == nullptr) return hermitian_eigenpairs(A, B);
+  const auto own = ranks->rank() == 0 ? hermitian_eigenpairs(A, B) : std::nullopt;
+  std::vector<Number> message(1 + A.rows + A.values.size());
+  const auto values = message.begin() + 1, vectors = values + A.rows;
+  if (own) {
+    message[0] = 1;
+    std::copy(own->values.begin(), own->values.end(), values);
+    std::copy(own->vectors.values.begin(), own->vectors.values.end(), vectors);
+  }
+  ranks->sum(reinterpret_cast<double*>(message.data()), 2 * static_cast<int>(message.size()));
+  if (message[0] == 0.0) return std::nullopt;
+  Eigenpairs pairs{std::vector<double>(A.rows), Dense(A.rows, A.rows)};
+  std::transform(values, vectors, pairs.values.begin(), [](Number value) { return value.real(); });
+  std::copy(vectors, message.end(), pairs.vectors.values.begin());
+  return pairs;
+}
+
+Dense orthonormalizer(const Ranks* ranks, Dense G, double least, bool normalize) {
   const int n = G.rows;
   std::vector<double> scale(n, 1);
   for (int i = 0; i < n && normalize; ++i) scale[i] = G(i, i).real() > 1e-300 ? 1 / std::sqrt(G(i, i).real()) : 0;
@@ -62,7 +81,7 @@ Dense orthonormalizer(Dense G, double least, bool normalize) {
     for (int i = 0; i < n; ++i) G(i, j) = G(i, j) * scale[i] * scale[j];
   }
   Dense C(n, 0);
-  const auto pairs = hermitian_eigenpairs(G, identity(n));
+  const auto pairs = shared_eigenpairs(ranks, G, identity(n));
   for (int k = n - 1; pairs && k >= 0 && pairs->values[k] > least; --k, ++C.cols) {
     for (int i = 0; i < n; ++i) C.values.push_back(scale[i] * pairs->vectors(i, k) / std::sqrt(pairs->values[k]));
   }
@@ -70,7 +89,8 @@ Dense orthonormalizer(Dense G, double least, bool normalize) {
 }
 
 // They are the largest pairs of M y = mu (K + shift M) y, which neither a singular K nor a singular M disturbs.
-std::optional<Eigenpairs> smallest_pairs(const Dense& K, const Dense& M, int count, double size, double epsilon) {
+std::optional<Eigenpairs> smallest_pairs(const Ranks* ranks, const Dense& K, const Dense& M, int count, double size,
+                                         double epsilon) {
   const int n = K.rows;
   const double mean = trace_of_sizes(K) > 0 && trace_of_sizes(M) > 0 ? trace_of_sizes(K) / trace_of_sizes(M) : 1;
   double shift = 2 * (size > 0 ? size : mean);
@@ -78,7 +98,7 @@ std::optional<Eigenpairs> smallest_pairs(const Dense& K, const Dense& M, int cou
   for (int tried = 0; !found && tried < 40; ++tried, shift *= 8) {
     Dense shifted = K;
     for (std::size_t k = 0; k < K.values.size(); ++k) shifted.values[k] += shift * M.values[k];
-    found = hermitian_eigenpairs(M, shifted);
+    found = shared_eigenpairs(ranks, M, shifted);
   }
   if (!found) return std::nullopt;
 

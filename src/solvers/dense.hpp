@@ -2,6 +2,7 @@
 #pragma once
 
 #include <complex>
+#include <nonzero/core/detail/ranks.hpp>
 #include <optional>
 #include <vector>
 
@@ -31,13 +32,18 @@ void require_lapack(const char* function);
 /// Of A y = value B y, from the upper triangles, with y^H B y = 1. None if B is not positive definite.
 std::optional<Eigenpairs> hermitian_eigenpairs(Dense A, Dense B);
 
+/// The same from the first rank, on all. LAPACK's bits, and the signs of its vectors, depend on the CPU and the
+/// threads.
+std::optional<Eigenpairs> shared_eigenpairs(const Ranks* ranks, const Dense& A, const Dense& B);
+
 /// C for which C^H G C is the identity, where G is a Gram matrix. It leaves out the directions whose square is below
 /// `least`: with `normalize`, once all the vectors have the length 1.
-Dense orthonormalizer(Dense G, double least, bool normalize);
+Dense orthonormalizer(const Ranks* ranks, Dense G, double least, bool normalize);
 
 /// The `count` smallest pairs of K y = value M y with y^H M y = 1, or all finite ones if those are fewer. M may be
 /// singular. `size` is about the largest value that is wanted, or 0. None if no K + shift M is positive definite.
-std::optional<Eigenpairs> smallest_pairs(const Dense& K, const Dense& M, int count, double size, double epsilon);
+std::optional<Eigenpairs> smallest_pairs(const Ranks* ranks, const Dense& K, const Dense& M, int count, double size,
+                                         double epsilon);
 
 struct NextBasis {
   Dense rotation;  // orthonormal columns: those that span Y, then those of the steps

@@ -1,146 +1,176 @@
 // Knyazev's locally optimal block preconditioned conjugate gradients. Each iteration takes the best vectors in the span
 // of the last ones, their last steps, and their preconditioned residuals.
 //
-// The basis of that span is kept orthonormal in the plain sense, so a singular K or M does not weaken it. Its products
-// with K and M follow by the same rotations, and are formed anew before any verdict.
+// The basis of that span is kept orthonormal in the rows' own units (pencil_survey.hpp), so neither a singular K or M
+// nor a choice of units weakens it. Its products with K and M follow by the same rotations, and are formed anew before
+// any verdict (mode_judge.hpp).
 #include <nonzero/solvers/lobpcg.hpp>
-#include <numeric>
 
-#include "solvers/tall.hpp"
+#include "solvers/mode_judge.hpp"
+#include "solvers/pencil_survey.hpp"
 #include "solvers/workspace.hpp"
 
 namespace nonzero::detail {
 namespace {
 
-/// Whether the iterations still gain. The residuals alone cannot tell, as they may rise while the eigenvalues fall.
-class Headway {
- public:
-  bool has_ended(double sum_of_values, double worst_residual, double precision) {
-    const bool gains =
-        sum_of_values < sum_ - 1e3 * precision * std::abs(sum_of_values) || worst_residual < 0.99 * residual_;
-    sum_ = std::min(sum_, sum_of_values);
-    residual_ = std::min(residual_, worst_residual);
-    idle_ = gains ? 0 : idle_ + 1;
-    return idle_ == 50;
-  }
-
- private:
-  double sum_ = HUGE_VAL, residual_ = HUGE_VAL;
-  int idle_ = 0;
-};
-
-/// Its functions are public because nvcc allows device lambdas nowhere else.
 template <class Scalar, class Exec>
 class EigenRun {
   using Tall = Columns<Scalar>;
+  using Survey = PencilSurvey<Scalar, Exec>;
 
  public:
   /// A few more vectors than are wanted keep the last from stalling in a cluster, and reach beyond a free body's six
   /// zeros.
-  EigenRun(const Exec& exec, const EigenProblem<Scalar, Exec>& problem, const Ranks* ranks, int wanted,
-           Index global_rows)
-      : problem_(problem),
-        tall_{exec, ranks},
+  EigenRun(const TallAlgebra<Scalar, Exec>& tall, const EigenProblem<Scalar, Exec>& problem, int wanted)
+      : options_(problem.options),
+        tall_(tall),
+        pencil_(tall, problem),
         wanted_(wanted),
-        block_(static_cast<int>(smaller<Index>(larger(wanted + 2 + wanted / 8, 8), global_rows))) {
+        block_(larger(wanted + 2 + wanted / 8, Survey::probes)) {
     const Index n = problem.K->rows(), pitch = 3 * Index(block_) + block_ % 2;
     for (Tall* const array : {&basis_, &by_K_, &by_M_, &spare_})
       *array = side_by_side(memory_.template take<Scalar>(n * pitch), n, pitch);
-    memory_.require(ranks);
+    for (double** const list : {&pencil_.units, &amplitudes_, &mass_units_}) *list = memory_.template take<double>(n);
+    memory_.require(tall.ranks);
   }
 
-  EigenResult solve(const Tall& X, Index first_row) {
-    const EigenOptions& options = problem_.options;
-    EigenResult result{.eigenvalues = std::vector<double>(wanted_, NAN),
-                       .relative_residuals = std::vector<double>(wanted_, NAN)};
-    if (!start(X, first_row)) return {SolveStatus::not_finite, 0, result.eigenvalues, result.relative_residuals};
+  EigenResult solve(const Tall& X) {
+    const std::vector<double> sizes = tall_.norms(X, by_row::Plain{});
+    for (int k = 0; k < wanted_; ++k) {
+      if (!is_finite(sizes[k]))
+        throw SharedError(Cause::argument, join("nonzero::Lobpcg: column ", k, " of X is not finite"));
+    }
+    const bool guessed = *std::max_element(sizes.begin(), sizes.end()) > 0;
+    traits_ = Survey(pencil_, amplitudes_, mass_units_, basis_, by_K_, by_M_).run(wanted_);
+    block_ = static_cast<int>(smaller<Index>(block_, traits_.free_rows));
+    result_.eigenvalues = result_.relative_residuals = std::vector<double>(wanted_, NAN);
+    result_.marked_dofs = traits_.marked_rows;
+
+    ModeJudge judge(options_, wanted_, traits_, epsilon<Scalar>);
+    if (traits_.failure) {
+      result_.status = *traits_.failure;
+    } else {
+      result_.status = start(X) ? iterate(judge) : SolveStatus::not_finite;
+    }
+    if (!values_.empty()) {
+      if (guessed && !result_.converged()) take_the_better_of(X, judge);
+      Dense wanted = vectors_;
+      wanted.cols = wanted_;
+      tall_.combine(basis_, wanted, X);
+    }
+    wait_for(tall_.exec);
+    result_.cause = judge.likely_cause(result_.status, pencil_.preconditioner != nullptr);
+    return result_;
+  }
+
+ private:
+  SolveStatus iterate(ModeJudge& judge) {
+    // Products drift, so fresh ones may overturn a verdict. That they keep doing so is stagnation.
+    constexpr int most_false_alarms = 5;
     std::optional<SolveStatus> ending;  // once the products are fresh, unless the pairs have converged
-    Headway headway;
     for (int false_alarms = 0;;) {
-      if (const auto failure = take_best_vectors()) {
-        if (fresh_) return {*failure, result.iterations, result.eigenvalues, result.relative_residuals};
+      if (const auto failure = take_best_vectors(judge.shift())) {
+        if (fresh_) return *failure;
         ending = failure;
         refresh();
         continue;
       }
-      const std::vector<double> residuals = relative_residuals();
-      moving_.clear();
-      for (int k = 0; k < block_; ++k) {
-        if (!(residuals[k] <= options.rtol) && !(absolute_residuals_[k] <= options.atol)) moving_.push_back(k);
-      }
-      const bool converged = moving_.empty() || (moving_[0] >= wanted_ && has_looked_below(residuals));
-      const double sum = std::accumulate(values_.begin(), values_.begin() + std::min(wanted_ + 1, block_), 0.0),
-                   worst = *std::max_element(residuals.begin(), residuals.begin() + wanted_);
-      if (headway.has_ended(sum, worst, epsilon<Scalar>) && !ending) ending = SolveStatus::stagnation;
-      if (result.iterations == options.max_iterations && !ending) ending = SolveStatus::iteration_limit;
+      const ModeJudge::Verdict verdict = judge.assess(measure_pairs(), searched_);
+      moving_ = judge.moving();
+      if (verdict == ModeJudge::Verdict::stalled && !ending) ending = SolveStatus::stagnation;
+      if (result_.iterations == options_.max_iterations && !ending) ending = SolveStatus::iteration_limit;
+      const bool converged = verdict == ModeJudge::Verdict::converged || (ending && judge.is_at_floor());
       if (fresh_) {
-        std::copy_n(values_.begin(), wanted_, result.eigenvalues.begin());
-        std::copy_n(residuals.begin(), wanted_, result.relative_residuals.begin());
-        write_vectors(X);
-        if (!converged && !ending && result.iterations > 0 && ++false_alarms == 5) ending = SolveStatus::stagnation;
-        result.status = converged ? SolveStatus::converged : ending.value_or(SolveStatus::iteration_limit);
-        if (converged || ending) return result;
+        record(judge);
+        if (converged) return SolveStatus::converged;
+        if (!ending && result_.iterations > 0 && ++false_alarms == most_false_alarms)
+          return judge.is_at_floor() ? SolveStatus::converged : SolveStatus::stagnation;
+        if (ending) return *ending;
       }
       if (!converged && !ending) ending = expand();
       if (converged || ending) {
         refresh();
       } else {
-        ++result.iterations;
+        ++result_.iterations;
       }
     }
   }
 
-  /// The same for a row on any number of ranks.
-  void fill_at_random(const Tall& to, Index first_row, Index seed) const {
-    for_each_element(
-        "Nonzero::lobpcg::random", tall_.exec, to.rows, static_cast<int>(to.count), NONZERO_LAMBDA(Index i, int k) {
-          to(i, k) = make_scalar<Scalar>(
-              static_cast<double>(mix_bits(mix_bits(first_row + i) + seed + k) >> 11) * 0x1p-52 - 1, 0);
-        });
+  void record(const ModeJudge& judge) {
+    std::copy_n(values_.begin(), wanted_, result_.eigenvalues.begin());
+    std::copy_n(judge.relative_residuals().begin(), wanted_, result_.relative_residuals.begin());
   }
 
- private:
-  /// A random vector is preconditioned, which takes it out of the rows that a penalty or a Dirichlet condition holds.
-  /// False if the preconditioner's result is not finite.
-  bool start(const Tall& X, Index first_row) {
-    const std::vector<double> sizes = tall_.norms(X);
-    for (int k = 0; k < wanted_; ++k) {
-      if (!is_finite(sizes[k]))
-        throw SharedError(Cause::argument, join("nonzero::Lobpcg: column ", k, " of X is not finite"));
+  /// A residual says nothing of a mode that the vectors lack, so every vector has to hold some of every mode. A guess
+  /// need not: it may be an exact higher mode, or have a symmetry. False if the preconditioner's result is not finite.
+  bool start(const Tall& X) {
+    // The share of noise in a guess. A lower mode in it must show in the residual, long before that meets rtol.
+    const double noise_in_guess = std::clamp(1e4 * options_.rtol, 1e-2, 1.0);
+    // A preconditioner that does not suit the units may hide some rows.
+    constexpr double share_not_preconditioned = 1e-3;
+
+    const Tall noise = columns_from(basis_, 0, block_), other = columns_from(by_K_, 0, block_);
+    const by_row::Times units{pencil_.units}, masses{mass_units_};
+    tall_.fill_at_random(other, 0, by_row::Times{amplitudes_});
+    tall_.scale_rows(by_row::TimesSquare{pencil_.units}, other, columns_from(spare_, 0, block_));
+    pencil_.precondition(columns_from(spare_, 0, block_), noise);
+    add_columns(ratios(share_not_preconditioned, tall_.norms(noise, units), tall_.norms(other, units)), other, noise);
+
+    std::vector<double> shares(wanted_);
+    for (const by_row::Times& measure : {units, masses}) {
+      const std::vector<double> least = ratios(noise_in_guess, tall_.norms(X, measure), tall_.norms(noise, measure));
+      for (int k = 0; k < wanted_; ++k) shares[k] = std::max(shares[k], least[k]);
     }
-    fill_at_random(columns_from(spare_, 0, block_), first_row, 0);
-    apply(problem_.preconditioner, spare_, basis_, block_);
-    for (int k = 0; k < wanted_; ++k) {
-      if (sizes[k] > 0) tall_.copy(columns_from(X, k, 1), columns_from(basis_, k, 1));
-      guessed_ = guessed_ || sizes[k] > 0;
-    }
-    const std::optional<int> independent = tall_.orthonormalize(basis_, 0, block_, spare_);
+    for (double& share : shares) share = share > 0 ? 1 / share : 0;
+    tall_.scale_rows(by_row::WhereNonzero{pencil_.units}, X, columns_from(other, 0, wanted_));
+    add_columns(shares, other, noise);
+
+    const std::optional<int> independent = orthonormalize(0, block_);
     if (!independent) return false;
     size_ = *independent;
     for (int tried = 1; size_ < block_ && tried < 4; ++tried) {
-      fill_at_random(columns_from(basis_, size_, block_ - size_), first_row, Index(tried) * block_);
-      size_ += tall_.orthonormalize(basis_, size_, block_ - size_, spare_).value_or(0);
+      tall_.fill_at_random(columns_from(basis_, size_, block_ - size_), Index(tried) * block_,
+                           by_row::Over{pencil_.units});
+      size_ += orthonormalize(size_, block_ - size_).value_or(0);
     }
     block_ = size_;
     refresh();
     return true;
   }
 
-  /// A guess may be a higher mode, whose residual is 0 too. A random vector finds the lowest mode that is left, so the
-  /// next one has to have settled as well.
-  bool has_looked_below(const std::vector<double>& residuals) const {
-    return !guessed_ || moving_[0] > wanted_ || residuals[wanted_] < 1e-2;
+  /// to += factors[k] from, for each column k.
+  void add_columns(const std::vector<double>& factors, const Tall& from, const Tall& to) const {
+    Dense negated(static_cast<int>(factors.size()), static_cast<int>(factors.size()));
+    for (int k = 0; k < negated.cols; ++k) negated(k, k) = -factors[k];
+    tall_.combine(from, negated, to, true);
   }
 
-  /// Of the first `count` columns. No map is the identity.
-  void apply(const std::optional<MapPointer<Scalar, Exec>>& map, const Tall& from, const Tall& to, int count) const {
-    if (!map) return tall_.copy(from, columns_from(to, 0, count));
-    (*map)->apply(tall_.exec, Op::none, columns_from(from, 0, count).as_const(), {}, columns_from(to, 0, count));
+  /// factor a[k] / b[k], or 0 where b is.
+  static std::vector<double> ratios(double factor, std::vector<double> a, const std::vector<double>& b) {
+    for (std::size_t k = 0; k < a.size(); ++k) a[k] = b[k] > 0 ? factor * a[k] / b[k] : 0;
+    return a;
+  }
+
+  /// After a failure. The guesses got noise, so they may be better than what became of them.
+  void take_the_better_of(const Tall& X, ModeJudge& judge) {
+    tall_.scale_rows(by_row::WhereNonzero{pencil_.units}, X, columns_from(basis_, block_, wanted_));
+    const int added = orthonormalize(block_, wanted_).value_or(0);
+    multiply(block_, added);
+    size_ = block_ + added;
+    moving_.clear();
+    if (take_best_vectors(judge.shift())) return;
+    judge.assess(measure_pairs(), searched_);
+    record(judge);
+  }
+
+  std::optional<int> orthonormalize(int first, int count) const {
+    return tall_.orthonormalize(basis_, first, count, pencil_.units, spare_);
   }
 
   void multiply(int first, int count) {
-    apply(problem_.K, columns_from(basis_, first, count), columns_from(by_K_, first, count), count);
-    apply(problem_.M, columns_from(basis_, first, count), columns_from(by_M_, first, count), count);
+    if (count == 0) return;
+    pencil_.multiply(columns_from(basis_, first, count), columns_from(by_K_, first, count),
+                     columns_from(by_M_, first, count));
   }
 
   /// Keeps only the vectors, and multiplies them anew.
@@ -152,15 +182,14 @@ class EigenRun {
   }
 
   /// Rayleigh and Ritz. The basis then starts with the span of the new vectors, and goes on with their steps.
-  std::optional<SolveStatus> take_best_vectors() {
+  std::optional<SolveStatus> take_best_vectors(double shift) {
     const Tall used = columns_from(basis_, 0, size_);
-    const Dense K = tall_.gram(used, columns_from(by_K_, 0, size_)),
-                M = tall_.gram(used, columns_from(by_M_, 0, size_));
+    const Dense K = tall_.gram(used, columns_from(by_K_, 0, size_), by_row::Plain{}),
+                M = tall_.gram(used, columns_from(by_M_, 0, size_), by_row::Plain{});
     for (std::size_t k = 0; k < K.values.size(); ++k) {
       if (!is_finite(std::abs(K.values[k]) + std::abs(M.values[k]))) return SolveStatus::not_finite;
     }
-    const double largest = values_.empty() ? 0 : std::max(-values_.front(), values_.back());
-    const auto pairs = smallest_pairs(K, M, block_, largest, epsilon<Scalar>);
+    const auto pairs = smallest_pairs(tall_.ranks, K, M, block_, shift, epsilon<Scalar>);
     if (!pairs) return SolveStatus::not_positive_definite;
     if (std::ssize(pairs->values) < wanted_) return SolveStatus::breakdown;
     const NextBasis next = next_basis(pairs->vectors, block_, moving_);
@@ -175,41 +204,36 @@ class EigenRun {
     return std::nullopt;
   }
 
-  /// Leaves the residuals in the first columns of the spare array. An eigenvalue of 0 has no size of its own, and is
-  /// never large beside its residual. It is measured by the smallest that is; but not before the first
-  /// search, when that may be a guess from the top of the spectrum.
-  std::vector<double> relative_residuals() {
-    const Tall residuals = columns_from(spare_, 0, block_), masses = columns_from(spare_, block_, block_);
-    Dense values(block_, block_);
-    for (int k = 0; k < block_; ++k) values(k, k) = values_[k];
+  /// Leaves the residuals in the first columns of the spare array.
+  std::vector<PairSizes> measure_pairs() {
+    const Tall residuals = columns_from(spare_, 0, block_), masses = columns_from(spare_, block_, block_),
+               both = columns_from(spare_, 0, 2 * block_);
+    std::vector<double> negated = values_;
+    for (double& value : negated) value = -value;
     tall_.combine(by_K_, vectors_, residuals);
     tall_.combine(by_M_, vectors_, masses);
-    tall_.combine(masses, values, residuals, true);
-    sizes_ = tall_.norms(columns_from(spare_, 0, 2 * block_));
+    add_columns(negated, masses, residuals);
+    const std::vector<double> plain = tall_.norms(both, by_row::Plain{}),
+                              scaled = tall_.norms(both, by_row::Over{pencil_.units});
+    residual_sizes_.assign(scaled.begin(), scaled.begin() + block_);
 
-    absolute_residuals_.clear();
-    double smallest_clear = HUGE_VAL;
+    std::vector<PairSizes> pairs;
     for (int k = 0; k < block_; ++k) {
-      absolute_residuals_.push_back(sizes_[k] / sizes_[block_ + k]);
-      if (searched_ && absolute_residuals_[k] < 1e-2 * std::abs(values_[k]))
-        smallest_clear = std::min(smallest_clear, std::abs(values_[k]));
+      double square = 0;
+      for (int l = 0; l < vectors_.rows; ++l) square += std::norm(vectors_(l, k));
+      pairs.push_back({values_[k], std::sqrt(square), {plain[k], plain[block_ + k]}, {scaled[k], scaled[block_ + k]}});
     }
-    std::vector<double> relative = absolute_residuals_;
-    for (int k = 0; k < block_; ++k) {
-      if (relative[k] > 0)
-        relative[k] /= std::max(std::abs(values_[k]), is_finite(smallest_clear) ? smallest_clear : 0);
-    }
-    return relative;
+    return pairs;
   }
 
   /// Adds the preconditioned residuals of the vectors that still move. Or says why it cannot.
   std::optional<SolveStatus> expand() {
     const auto count = static_cast<int>(moving_.size());
     Dense chosen(block_, count);
-    for (int k = 0; k < count; ++k) chosen(moving_[k], k) = 1 / sizes_[moving_[k]];
+    for (int k = 0; k < count; ++k) chosen(moving_[k], k) = 1 / residual_sizes_[moving_[k]];
     tall_.combine(spare_, chosen, columns_from(by_K_, size_, count));
-    apply(problem_.preconditioner, columns_from(by_K_, size_, count), columns_from(basis_, size_, count), count);
-    const std::optional<int> added = tall_.orthonormalize(basis_, size_, count, spare_);
+    pencil_.precondition(columns_from(by_K_, size_, count), columns_from(basis_, size_, count));
+    const std::optional<int> added = orthonormalize(size_, count);
     searched_ = true;
     if (!added) return SolveStatus::not_finite;
     if (*added == 0) return SolveStatus::stagnation;
@@ -219,23 +243,19 @@ class EigenRun {
     return std::nullopt;
   }
 
-  void write_vectors(const Tall& X) const {
-    Dense wanted = vectors_;
-    wanted.cols = wanted_;
-    tall_.combine(basis_, wanted, X);
-    wait_for(tall_.exec);
-  }
-
-  const EigenProblem<Scalar, Exec>& problem_;
-  TallAlgebra<Scalar, Exec> tall_;
+  const EigenOptions& options_;
+  const TallAlgebra<Scalar, Exec>& tall_;
+  Pencil<Scalar, Exec> pencil_;
+  PencilTraits traits_;
+  EigenResult result_;
   Workspace<Exec> memory_;
   int wanted_, block_, size_ = 0;  // vectors that the caller asked for, that iterate, and in the basis
   Tall basis_, by_K_, by_M_, spare_;
-  bool fresh_ = true, searched_ = false, guessed_ = false;
+  double *amplitudes_ = nullptr, *mass_units_ = nullptr;  // as PencilSurvey leaves them
+  bool fresh_ = true, searched_ = false;
 
-  std::vector<double> values_, absolute_residuals_;
-  std::vector<double> sizes_;  // of each residual, then of each M x
-  Dense vectors_ = {0, 0};     // in the first columns of the basis
+  std::vector<double> values_, residual_sizes_;
+  Dense vectors_ = {0, 0};  // in the first columns of the basis
   std::vector<int> moving_;
 };
 
@@ -283,8 +303,8 @@ EigenResult EigenProblem<Scalar, Exec>::solve(const Exec& exec, const Columns<Sc
   });
   if (X.count == 0) return {SolveStatus::converged};
   const EigenProblem agreed{K, M, preconditioner, {-most[1], -most[2], static_cast<int>(most[3])}};
-  return EigenRun<Scalar, Exec>(exec, agreed, ranks.get(), static_cast<int>(X.count), starts.back())
-      .solve(X, starts[ranks ? ranks->rank() : 0]);
+  const TallAlgebra<Scalar, Exec> tall{exec, ranks.get(), starts[ranks ? ranks->rank() : 0]};
+  return EigenRun<Scalar, Exec>(tall, agreed, static_cast<int>(X.count)).solve(X);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) template struct EigenProblem<Scalar, Exec>;

@@ -152,12 +152,13 @@ TEST_F(Modal, SaysWhyItHasNotConverged) {
   const auto [cut_short, X] = smallest(Lobpcg(A, {.max_iterations = 3}), 144, 1);
   EXPECT_EQ(cut_short.status, SolveStatus::iteration_limit);
   EXPECT_EQ(cut_short.iterations, 3);
+  EXPECT_TRUE(contains(cut_short.cause, {"no preconditioner"}));
   Numbers multiple = X[0];
   for (Number& element : multiple) element *= cut_short.eigenvalues[0];
   EXPECT_NEAR(cut_short.relative_residuals[0], relative_residual(K, multiple, X[0]), 1e-12);
 
   const auto floor = smallest(Lobpcg(A, nonzero::Amg(A), {.rtol = 1e-18}), 144, 2).result;
-  EXPECT_EQ(floor.status, SolveStatus::stagnation);
+  EXPECT_EQ(floor.status, SolveStatus::converged);
   EXPECT_LT(floor.iterations, 200);
   EXPECT_TRUE(near_values(floor.eigenvalues, grid_eigenvalues(12, 2), 1e-13));
   EXPECT_TRUE(smallest(Lobpcg(A, nonzero::Amg(A), {.rtol = 0, .atol = 1e-6}), 144, 2).result.converged());
@@ -165,7 +166,11 @@ TEST_F(Modal, SaysWhyItHasNotConverged) {
   EXPECT_EQ(smallest(Lobpcg(to_matrix(scaled(K, not_a_number))), 144, 2).result.status, SolveStatus::not_finite);
   EXPECT_EQ(smallest(Lobpcg(A, to_matrix(band(144, -1, 0))), 144, 2).result.status, SolveStatus::not_positive_definite);
   const auto one_mass = to_matrix(dense({{0, 0, 0}, {0, 1, 0}, {0, 0, 0}}));
-  EXPECT_EQ(smallest(Lobpcg(to_matrix(tridiagonal()), one_mass), 3, 2).result.status, SolveStatus::breakdown);
+  const auto too_many = smallest(Lobpcg(to_matrix(tridiagonal()), one_mass), 3, 2).result;
+  EXPECT_EQ(too_many.status, SolveStatus::breakdown);
+  EXPECT_TRUE(contains(too_many.cause, {"too few dofs have mass"}));
+  const auto tied = to_matrix(dense({{2, -1, 0}, {-1, 2, 1e-12}, {0, 1e-12, 0}}));
+  EXPECT_TRUE(contains(smallest(Lobpcg(tied, one_mass), 3, 1).result.cause, {"multipliers", "Constrained"}));
 }
 
 TEST_F(Modal, KeepsItsLastEstimatesWhenThePreconditionerFails) {
@@ -174,7 +179,7 @@ TEST_F(Modal, KeepsItsLastEstimatesWhenThePreconditionerFails) {
     const auto failing = nonzero::make_operator<double>(144, [&](const auto& exec, auto r, auto z) {
       nonzero::axpby(exec, ++calls > good_calls ? not_a_number : 1, r, 0, z);
     });
-    const auto [result, X] = smallest(Lobpcg(to_matrix(grid(12)), failing), 144, 2);
+    const auto [result, X] = smallest(Lobpcg(to_matrix(grid(12)), std::nullopt, failing), 144, 2);
     EXPECT_EQ(result.status, SolveStatus::not_finite);
     EXPECT_EQ(std::isfinite(result.eigenvalues[0]), good_calls > 0);
     EXPECT_NEAR(inner(X[0], X[0]).real(), good_calls > 0 ? 1 : 0, 1e-12);

@@ -5,8 +5,12 @@
 
 namespace nonzero {
 
-/// A pair has converged when |K x - lambda M x| <= max(rtol |lambda|, atol) |M x|. For an eigenvalue of 0, the smallest
-/// other one takes the place of |lambda|.
+template <class Scalar, class Space>
+class Preconditioner;
+
+/// A pair has converged when |K x - lambda M x| <= max(rtol |lambda|, atol) |M x|, both as it stands and with each row
+/// in its own units; or when rounding allows no more. For an eigenvalue of 0, the smallest other one takes the place of
+/// |lambda|.
 struct EigenOptions {
   double rtol = 1e-6;
   double atol = 0;
@@ -18,8 +22,12 @@ struct [[nodiscard]] EigenResult {
   int iterations = 0;
   /// Ascending, one for each column of X. They are NaN if not even a first estimate could be made.
   std::vector<double> eigenvalues = {};
-  /// As `rtol` measures them, recomputed from the vectors that are returned.
+  /// |K x - lambda M x| / |lambda M x| on the free dofs, recomputed from the vectors that are returned.
   std::vector<double> relative_residuals = {};
+  /// The likely cause of a failure, and what to try; or "". It lives as long as the program.
+  const char* cause = "";
+  /// How many rows were taken for fixed dofs, since they hold only a diagonal entry, the same in K and in M.
+  std::int64_t marked_dofs = 0;
 
   bool converged() const { return status == SolveStatus::converged; }
 };
@@ -40,10 +48,21 @@ struct EigenProblem {
   EigenOptions options = {};
 };
 
+template <class Scalar, class Space>
+void take_preconditioner(const Preconditioner<Scalar, Space>&);
+
+template <class T>
+concept AnyPreconditioner = requires(const T& P) {
+  detail::take_preconditioner(P);
+};
+
+template <class T>
+concept MatrixOrNone = AnyMatrix<T> || std::is_same_v<T, std::nullopt_t>;
+
 }  // namespace detail
 
-/// K and M are Hermitian, and M is positive semidefinite. It shares them and the preconditioner, which approximates the
-/// inverse of K. Without M, that is the identity.
+/// K and M are Hermitian, and M is positive semidefinite. K may be Constrained. It shares them and the preconditioner,
+/// which approximates the inverse of K. Without M, that is the identity.
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
 class Lobpcg {
   using Exec = typename Space::execution_space;
@@ -55,18 +74,25 @@ class Lobpcg {
 
   Lobpcg() = default;
 
-  template <detail::AnyMatrix Stiffness, detail::AnyMatrix Mass, detail::AnyMatrix Inverse>
-  Lobpcg(const Stiffness& K, const Mass& M, const Inverse& preconditioner, const EigenOptions& options = {})
-      : problem_{detail::as_map<Scalar, Exec>(K), detail::as_map<Scalar, Exec>(M),
-                 detail::as_preconditioner<Scalar, Exec>(preconditioner), options} {
+  /// std::nullopt leaves out M or the preconditioner.
+  template <detail::AnyMatrix Stiffness, detail::MatrixOrNone Mass, detail::MatrixOrNone Inverse>
+  Lobpcg(const Stiffness& K, [[maybe_unused]] const Mass& M, [[maybe_unused]] const Inverse& preconditioner,
+         const EigenOptions& options = {})
+      : problem_{.K = detail::as_map<Scalar, Exec>(K), .options = options} {
+    if constexpr (detail::AnyMatrix<Mass>) problem_.M = detail::as_map<Scalar, Exec>(M);
+    if constexpr (detail::AnyMatrix<Inverse>)
+      problem_.preconditioner = detail::as_preconditioner<Scalar, Exec>(preconditioner);
     problem_.check();
   }
 
-  /// `second` is the preconditioner if it is a Preconditioner or an Operator, and M if it is a matrix.
+  /// `second` is the preconditioner if it is a Preconditioner, and M if it is a matrix.
   template <detail::AnyMatrix Stiffness, detail::AnyMatrix Second>
   Lobpcg(const Stiffness& K, const Second& second, const EigenOptions& options = {})
       : problem_{.K = detail::as_map<Scalar, Exec>(K), .options = options} {
-    (detail::AnyOperator<Second> ? problem_.preconditioner : problem_.M) =
+    static_assert(detail::AnyPreconditioner<Second> || !detail::AnyOperator<Second>,
+                  "nonzero: an Operator may be M or the preconditioner. Write Lobpcg(K, M, std::nullopt) or "
+                  "Lobpcg(K, std::nullopt, preconditioner)");
+    (detail::AnyPreconditioner<Second> ? problem_.preconditioner : problem_.M) =
         detail::as_preconditioner<Scalar, Exec>(second);
     problem_.check();
   }
@@ -95,7 +121,7 @@ class Lobpcg {
   detail::EigenProblem<Scalar, Exec> problem_;
 };
 
-template <detail::AnyMatrix Matrix, detail::AnyMatrix Mass, detail::AnyMatrix Inverse>
+template <detail::AnyMatrix Matrix, detail::MatrixOrNone Mass, detail::MatrixOrNone Inverse>
 Lobpcg(const Matrix&, const Mass&, const Inverse&, const EigenOptions& = {})
     -> Lobpcg<typename Matrix::scalar_type, typename Matrix::execution_space>;
 template <detail::AnyMatrix Matrix, detail::AnyMatrix Second>

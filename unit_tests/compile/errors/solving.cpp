@@ -29,6 +29,9 @@ SolveResult one_for_many(const Cg<double>& cg) { return cg.solve(view<double*>()
 // error: X is a View of the solver's scalar, row by mode, that can be written
 EigenResult one_mode(const Lobpcg<double>& solver) { return solver.solve(view<double*>()); }
 
+// error: an Operator may be M or the preconditioner
+auto mass_or_inverse(const CrsMatrix<double>& K, const Operator<double>& M) { return Lobpcg(K, M); }
+
 // error: rows and columns are rank-1 Views of integers
 auto by_reals(const CrsMatrix<double>& A) { return submatrix(A, view<double*>(), view<int*>()); }
 

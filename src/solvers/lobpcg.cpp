@@ -19,29 +19,27 @@ class EigenRun {
   using Survey = PencilSurvey<Scalar, Exec>;
 
  public:
-  /// A few more vectors than are wanted keep the last from stalling in a cluster, and reach beyond a free body's six
-  /// zeros.
-  EigenRun(const TallAlgebra<Scalar, Exec>& tall, const EigenProblem<Scalar, Exec>& problem, int wanted)
-      : options_(problem.options),
-        tall_(tall),
-        pencil_(tall, problem),
-        wanted_(wanted),
-        block_(larger(wanted + 2 + wanted / 8, Survey::probes)) {
+  EigenRun(const TallAlgebra<Scalar, Exec>& tall, const EigenProblem<Scalar, Exec>& problem, int wanted, int block)
+      : options_(problem.options), tall_(tall), pencil_(tall, problem), wanted_(wanted), block_(block) {
     const Index n = problem.K->rows(), pitch = 3 * Index(block_) + block_ % 2;
     for (Tall* const array : {&basis_, &by_K_, &by_M_, &spare_})
       *array = side_by_side(memory_.template take<Scalar>(n * pitch), n, pitch);
-    for (double** const list : {&pencil_.units, &amplitudes_, &mass_units_}) *list = memory_.template take<double>(n);
+    for (double** const list : {&pencil_.units, &pencil_.units_of_K, &pencil_.units_of_M, &pencil_.amplitudes})
+      *list = memory_.template take<double>(n);
     memory_.require(tall.ranks);
   }
 
-  EigenResult solve(const Tall& X) {
+  /// It counts on from `iterations`. If it `may_widen`, and all its vectors find the eigenvalue 0, it leaves X alone
+  /// and returns nothing.
+  std::optional<EigenResult> solve(const Tall& X, int& iterations, bool may_widen) {
+    result_.iterations = iterations;
     const std::vector<double> sizes = tall_.norms(X, by_row::Plain{});
     for (int k = 0; k < wanted_; ++k) {
       if (!is_finite(sizes[k]))
         throw SharedError(Cause::argument, join("nonzero::Lobpcg: column ", k, " of X is not finite"));
     }
     const bool guessed = *std::max_element(sizes.begin(), sizes.end()) > 0;
-    traits_ = Survey(pencil_, amplitudes_, mass_units_, basis_, by_K_, by_M_).run(wanted_);
+    traits_ = Survey(pencil_, basis_, by_K_, by_M_).run(wanted_);
     block_ = static_cast<int>(smaller<Index>(block_, traits_.free_rows));
     result_.eigenvalues = result_.relative_residuals = std::vector<double>(wanted_, NAN);
     result_.marked_dofs = traits_.marked_rows;
@@ -52,6 +50,10 @@ class EigenRun {
     } else {
       result_.status = start(X) ? iterate(judge) : SolveStatus::not_finite;
     }
+    iterations = result_.iterations;
+    if (may_widen && only_zeros_ && !result_.converged() && block_ < traits_.free_rows &&
+        iterations < options_.max_iterations)
+      return std::nullopt;
     if (!values_.empty()) {
       if (guessed && !result_.converged()) take_the_better_of(X, judge);
       Dense wanted = vectors_;
@@ -77,7 +79,8 @@ class EigenRun {
       }
       const ModeJudge::Verdict verdict = judge.assess(measure_pairs(), searched_);
       moving_ = judge.moving();
-      if (verdict == ModeJudge::Verdict::stalled && !ending) ending = SolveStatus::stagnation;
+      only_zeros_ = only_zeros_ || verdict == ModeJudge::Verdict::only_zeros;
+      if ((verdict == ModeJudge::Verdict::stalled || only_zeros_) && !ending) ending = SolveStatus::stagnation;
       if (result_.iterations == options_.max_iterations && !ending) ending = SolveStatus::iteration_limit;
       const bool converged = verdict == ModeJudge::Verdict::converged || (ending && judge.is_at_floor());
       if (fresh_) {
@@ -110,8 +113,8 @@ class EigenRun {
     constexpr double share_not_preconditioned = 1e-3;
 
     const Tall noise = columns_from(basis_, 0, block_), other = columns_from(by_K_, 0, block_);
-    const by_row::Times units{pencil_.units}, masses{mass_units_};
-    tall_.fill_at_random(other, 0, by_row::Times{amplitudes_});
+    const by_row::Times units{pencil_.units}, masses{pencil_.units_of_M};
+    tall_.fill_at_random(other, 0, by_row::Times{pencil_.amplitudes});
     tall_.scale_rows(by_row::TimesSquare{pencil_.units}, other, columns_from(spare_, 0, block_));
     pencil_.precondition(columns_from(spare_, 0, block_), noise);
     add_columns(ratios(share_not_preconditioned, tall_.norms(noise, units), tall_.norms(other, units)), other, noise);
@@ -207,21 +210,24 @@ class EigenRun {
   /// Leaves the residuals in the first columns of the spare array.
   std::vector<PairSizes> measure_pairs() {
     const Tall residuals = columns_from(spare_, 0, block_), masses = columns_from(spare_, block_, block_),
-               both = columns_from(spare_, 0, 2 * block_);
+               both = columns_from(spare_, 0, 2 * block_), modes = columns_from(spare_, 2 * block_, block_);
     std::vector<double> negated = values_;
     for (double& value : negated) value = -value;
     tall_.combine(by_K_, vectors_, residuals);
     tall_.combine(by_M_, vectors_, masses);
+    tall_.combine(basis_, vectors_, modes);
     add_columns(negated, masses, residuals);
     const std::vector<double> plain = tall_.norms(both, by_row::Plain{}),
-                              scaled = tall_.norms(both, by_row::Over{pencil_.units});
+                              scaled = tall_.norms(both, by_row::Over{pencil_.units}),
+                              stiff = tall_.norms(modes, by_row::Times{pencil_.units_of_K});
     residual_sizes_.assign(scaled.begin(), scaled.begin() + block_);
 
     std::vector<PairSizes> pairs;
     for (int k = 0; k < block_; ++k) {
       double square = 0;
       for (int l = 0; l < vectors_.rows; ++l) square += std::norm(vectors_(l, k));
-      pairs.push_back({values_[k], std::sqrt(square), {plain[k], plain[block_ + k]}, {scaled[k], scaled[block_ + k]}});
+      pairs.push_back(
+          {values_[k], std::sqrt(square), stiff[k], {plain[k], plain[block_ + k]}, {scaled[k], scaled[block_ + k]}});
     }
     return pairs;
   }
@@ -236,7 +242,11 @@ class EigenRun {
     const std::optional<int> added = orthonormalize(size_, count);
     searched_ = true;
     if (!added) return SolveStatus::not_finite;
-    if (*added == 0) return SolveStatus::stagnation;
+    if (*added == 0) {
+      if (fresh_) return SolveStatus::stagnation;
+      refresh();  // the steps may have filled a small space
+      return std::nullopt;
+    }
     multiply(size_, *added);
     size_ += *added;
     fresh_ = false;
@@ -251,13 +261,26 @@ class EigenRun {
   Workspace<Exec> memory_;
   int wanted_, block_, size_ = 0;  // vectors that the caller asked for, that iterate, and in the basis
   Tall basis_, by_K_, by_M_, spare_;
-  double *amplitudes_ = nullptr, *mass_units_ = nullptr;  // as PencilSurvey leaves them
-  bool fresh_ = true, searched_ = false;
+  bool fresh_ = true, searched_ = false, only_zeros_ = false;
 
   std::vector<double> values_, residual_sizes_;
   Dense vectors_ = {0, 0};  // in the first columns of the basis
   std::vector<int> moving_;
 };
+
+/// A few more vectors than are wanted keep the last from stalling in a cluster, and reach beyond a free body's six
+/// zeros. Several free bodies need more.
+template <class Scalar, class Exec>
+EigenResult find_modes(const TallAlgebra<Scalar, Exec>& tall, const EigenProblem<Scalar, Exec>& problem,
+                       const Columns<Scalar>& X) {
+  constexpr int most_zeros = 100;
+  const auto wanted = static_cast<int>(X.count);
+  int iterations = 0;
+  for (int block = larger(wanted + 2 + wanted / 8, PencilSurvey<Scalar, Exec>::probes);; block *= 2) {
+    if (const auto result = EigenRun(tall, problem, wanted, block).solve(X, iterations, block <= most_zeros))
+      return *result;
+  }
+}
 
 }  // namespace
 
@@ -304,7 +327,7 @@ EigenResult EigenProblem<Scalar, Exec>::solve(const Exec& exec, const Columns<Sc
   if (X.count == 0) return {SolveStatus::converged};
   const EigenProblem agreed{K, M, preconditioner, {-most[1], -most[2], static_cast<int>(most[3])}};
   const TallAlgebra<Scalar, Exec> tall{exec, ranks.get(), starts[ranks ? ranks->rank() : 0]};
-  return EigenRun<Scalar, Exec>(tall, agreed, static_cast<int>(X.count)).solve(X);
+  return find_modes(tall, agreed, X);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) template struct EigenProblem<Scalar, Exec>;

@@ -28,7 +28,7 @@ struct PairSizes {
   };
 
   double value;
-  double length;  // of x, in the units
+  double length, stiff_length;  // of x, in the units and in those of K alone
   Norms plain, scaled;
 };
 
@@ -51,7 +51,7 @@ class Headway {
 /// one, a penalty that ties two dofs hides that they move together.
 class ModeJudge {
  public:
-  enum class Verdict { going, converged, stalled };
+  enum class Verdict { going, converged, stalled, only_zeros };
 
   ModeJudge(const EigenOptions& options, int wanted, const PencilTraits& traits, double precision)
       : options_(options), wanted_(wanted), traits_(traits), precision_(precision) {}
@@ -61,11 +61,9 @@ class ModeJudge {
     // The residuals alone cannot tell a stall, as they may rise while the eigenvalues fall.
     constexpr int idle_to_stall = 50, idle_at_floor = 4;
     pairs_ = pairs;
-    smallest_clear_ = 0;
-    for (const PairSizes& pair : pairs) {
-      if (searched && is_clear(pair) && (smallest_clear_ == 0 || std::abs(pair.value) < smallest_clear_))
-        smallest_clear_ = std::abs(pair.value);
-    }
+    smallest_clear_ = searched ? smallest_of(is_clear) : 0;
+    smallest_exact_ =
+        searched ? smallest_of([&](const PairSizes& pair) { return is_clear(pair) && is_exact(pair); }) : 0;
     moving_.clear();
     relative_residuals_.clear();
     double sum = 0, worst = 0;
@@ -77,6 +75,7 @@ class ModeJudge {
       if (k < wanted_) worst = std::max({worst, relative(pair, pair.plain), relative(pair, pair.scaled)});
     }
     if (moving_.empty() || moving_[0] >= wanted_) return Verdict::converged;
+    if (options_.atol == 0 && has_only_zeros()) return Verdict::only_zeros;
     if (!is_at_floor()) {
       at_floor_ = {};
     } else if (at_floor_.idle(worst, 0.2) >= idle_at_floor) {
@@ -107,9 +106,8 @@ class ModeJudge {
   double shift() const {
     constexpr double reach = 1e3;
     if (pairs_.empty()) return 0;
-    const auto lowest = std::find_if(pairs_.begin(), pairs_.end(), [&](const PairSizes& pair) {
-      return pair.value > floor_factor * uncertainty(pair);
-    });
+    const auto lowest = std::find_if(pairs_.begin(), pairs_.end(),
+                                     [&](const PairSizes& pair) { return pair.value > floor_factor * blur(pair); });
     double shift = pairs_.back().value;
     if (lowest != pairs_.end()) {
       const double highest = std::max(lowest->value, pairs_[wanted_ - 1].value);
@@ -128,7 +126,8 @@ class ModeJudge {
       return "X has more columns than there are finite eigenvalues: too few dofs have mass, or the others are held by "
              "a penalty";
     if (traits_.nearly_hermitian) return "K or M is not symmetric to within rounding. Make it so, or raise rtol";
-    if (!std::all_of(pairs_.begin(), pairs_.begin() + wanted_, [&](const PairSizes& pair) { return is_sure(pair); }))
+    if (has_only_zeros() ||
+        !std::all_of(pairs_.begin(), pairs_.begin() + wanted_, [&](const PairSizes& pair) { return is_sure(pair); }))
       return "rounding hides an eigenvalue: K is too ill-conditioned for this precision, or all that were found are 0. "
              "For zeros, ask for modes beyond them, or give atol";
     if (!preconditioned) return "there is no preconditioner. Give one, such as Amg";
@@ -146,16 +145,40 @@ class ModeJudge {
     return precision_ * (traits_.row_length + std::abs(pair.value) / traits_.scale) * pair.length;
   }
 
-  /// How far rounding can move the value.
-  double uncertainty(const PairSizes& pair) const { return rounding(pair) * pair.length; }
+  /// How far the value may be from an eigenvalue when the residual is down to that.
+  double blur(const PairSizes& pair) const { return rounding(pair) * pair.length; }
+
+  /// How far the rounding of K and M can move the eigenvalue. It is far less than the blur in the mode of a large mass.
+  double uncertainty(const PairSizes& pair) const {
+    return precision_ * (traits_.row_length * squared(pair.stiff_length) +
+                         std::abs(pair.value) / traits_.scale * squared(pair.length));
+  }
+
+  /// The smallest size of the values whose pairs are `chosen`, or 0.
+  template <class Predicate>
+  double smallest_of(const Predicate& chosen) const {
+    double smallest = 0;
+    for (const PairSizes& pair : pairs_) {
+      if (chosen(pair) && (smallest == 0 || std::abs(pair.value) < smallest)) smallest = std::abs(pair.value);
+    }
+    return smallest;
+  }
 
   /// Whether it is known not to be 0.
   static bool is_clear(const PairSizes& pair) { return pair.scaled.distance() < 1e-2 * std::abs(pair.value); }
 
-  /// To three digits at the worst, since the errors of the rows never all add up. A 0 has to be sure beside the next.
-  bool is_sure(const PairSizes& pair) const {
-    return uncertainty(pair) <= 1e-3 * std::abs(pair.value) || uncertainty(pair) <= 1e-4 * smallest_clear_;
+  /// To three digits at the worst, since the errors of the rows never all add up.
+  bool is_exact(const PairSizes& pair) const { return uncertainty(pair) <= 1e-3 * std::abs(pair.value); }
+
+  /// Then nothing gives them a scale.
+  bool has_only_zeros() const {
+    return std::all_of(pairs_.begin(), pairs_.end(), [&](const PairSizes& pair) {
+      return !is_clear(pair) && std::abs(pair.value) <= floor_factor * uncertainty(pair);
+    });
   }
+
+  /// A value near 0 has to be sure beside the next.
+  bool is_sure(const PairSizes& pair) const { return is_exact(pair) || uncertainty(pair) <= 1e-4 * smallest_exact_; }
 
   /// An eigenvalue of 0 has no size of its own, and takes that of the next. To count as 0, it has to be lost in half
   /// the digits of K, and its error, which is about the square of the residual over the gap, has to be down to
@@ -181,7 +204,7 @@ class ModeJudge {
   double precision_;
 
   std::vector<PairSizes> pairs_;
-  double smallest_clear_ = 0;  // or 0 if none is
+  double smallest_clear_ = 0, smallest_exact_ = 0;  // or 0 if none is
   std::vector<int> moving_;
   std::vector<double> relative_residuals_;
   Headway of_values_, of_residuals_, at_floor_;

@@ -71,6 +71,8 @@ struct Pencil {
   /// The square root of each row's weight, or 0 if it is not free. Neither x units nor K x / units depends on how the
   /// caller has scaled the unknowns.
   double* units = nullptr;
+  double *units_of_K = nullptr, *units_of_M = nullptr;  // the same from one matrix alone
+  double* amplitudes = nullptr;                         // of a random start
   bool all_free = false;
 };
 

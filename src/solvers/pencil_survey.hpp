@@ -21,19 +21,17 @@ class PencilSurvey {
  public:
   static constexpr int probes = 8;
 
-  /// `run` leaves in the two lists how large a random start should be in each row, and the square roots of |M_ii|.
-  /// Until then they hold those of |K_ii| and of |M_ii|. The three arrays are room for the probes.
-  PencilSurvey(Pencil<Scalar, Exec>& pencil, double* amplitudes, double* mass_units, const Tall& a, const Tall& b,
-               const Tall& c)
+  /// The three arrays are room for the probes.
+  PencilSurvey(Pencil<Scalar, Exec>& pencil, const Tall& a, const Tall& b, const Tall& c)
       : pencil_(pencil),
         tall_(pencil.tall),
-        of_K_(amplitudes),
-        of_M_(mass_units),
+        of_K_(pencil.units_of_K),
+        of_M_(pencil.units_of_M),
         x_(packed(a)),
         Kx_(packed(b)),
         Mx_(packed(c)) {}
 
-  /// Sets the pencil's units. Refuses a K or M that is not Hermitian, and fewer free rows than `wanted`.
+  /// Sets the pencil's lists. Refuses a K or M that is not Hermitian, and fewer free rows than `wanted`.
   PencilTraits run(int wanted) {
     find_free_rows();
     require_constraints_of_M_in_K();
@@ -53,6 +51,7 @@ class PencilSurvey {
     if (counts.multipliers > 0) return {.failure = SolveStatus::not_positive_definite};
     find_largest_unit();
     set_amplitudes();
+    complete_units_of_K();
     return traits_;
   }
 
@@ -179,6 +178,7 @@ class PencilSurvey {
       if (!is_finite(length) || !is_finite(length_of(Mx_))) return false;
       traits_.row_length = larger(length, 1);
       const bool fits = length <= longest_definite_row && (from_diagonal || tried > 1 || length == 0);
+      diagonal_tells_ = tried == 1;
       if (fits || tried == most_tries) return true;
       traits_.scale *= length;
     }
@@ -315,7 +315,7 @@ class PencilSurvey {
     constexpr double held = 1e-2;
     const double widest = std::pow(epsilon<Scalar>, -0.25), root_of_scale = std::sqrt(traits_.scale);
     const Rows rows = probed_rows();
-    double* const amplitudes = of_K_;
+    double* const amplitudes = pencil_.amplitudes;
     for_each(
         "Nonzero::lobpcg::amplitudes", tall_.exec, x_.rows, NONZERO_LAMBDA(Index i) {
           amplitudes[i] = 0;
@@ -323,6 +323,17 @@ class PencilSurvey {
           const auto row = rows.fit(i);
           const double mass = root_of_scale * rows.M[i] / rows.units[i];
           amplitudes[i] = (row.rest_of_K < held * row.diagonal ? mass : smaller(1 / mass, widest)) / rows.units[i];
+        });
+  }
+
+  /// Where K's diagonal says nothing of its row, that keeps the common unit.
+  void complete_units_of_K() const {
+    const double* const units = pencil_.units;
+    double* const K = of_K_;
+    const bool tells = diagonal_tells_;
+    for_each(
+        "Nonzero::lobpcg::units", tall_.exec, x_.rows, NONZERO_LAMBDA(Index i) {
+          if (!tells || K[i] == 0 || units[i] == 0) K[i] = units[i];
         });
   }
 
@@ -360,6 +371,7 @@ class PencilSurvey {
   double *of_K_, *of_M_;
   Tall x_, Kx_, Mx_;
   PencilTraits traits_;
+  bool diagonal_tells_ = true;  // the size of K's rows
 };
 
 }  // namespace nonzero::detail

@@ -204,8 +204,44 @@ TEST_F(ModalCases, KeepsAnEigenvalueFarFromTheOthersAndFindsNegativeOnesBesideAT
   EXPECT_TRUE(has_eigenvalues(from_zeros(Lobpcg(to_matrix(K)), 30, 1), {-2 * std::cos(M_PI / 30.5)}));
 }
 
+TEST_F(ModalCases, FindsTheSlowModeOfALargeMassToItsOwnPrecision) {
+  for (const double mass : {1e10, 1e12, 1e18}) {
+    PencilModel string = string_pencil(50, false);
+    string.M.entries[10].value += mass;
+    const double value = (1.0 / 11 + 1.0 / 40) / mass;  // on 11 springs in series, and 40
+    const auto K = to_matrix(string.K), M = to_matrix(string.M);
+    for (const auto& solver : {Lobpcg(K, M), Lobpcg(K, M, nonzero::Ilu(K))})
+      EXPECT_TRUE(has_eigenvalues(from_zeros(solver, 50, 4), {value}, 1e-7)) << mass;
+  }
+}
+
+TEST_F(ModalCases, FindsAFewOfTheZerosOfManyFreeBodies) {
+  const PencilModel string = string_pencil(4, true);
+  PencilModel all = string;
+  for (int k = 2; k <= 20; ++k) all = {side_by_side(all.K, scaled(string.K, k)), side_by_side(all.M, string.M)};
+  const Lobpcg solver(to_matrix(all.K), to_matrix(all.M));
+  for (const int count : {1, 6}) {
+    const auto result = from_zeros(solver, all.K.rows, count);
+    EXPECT_TRUE(has_eigenvalues(result, std::vector<double>(count), 1e-12, 1)) << count;
+    EXPECT_LE(result.iterations, 60) << count;
+  }
+}
+
+TEST_F(ModalCases, GoesOnWhenItsSearchHasFilledASmallSpace) {
+  PencilModel beam = cantilever(8);
+  const TiedDofs held{{3, 15}, {2, 16}};
+  const std::vector<double> expected = dense_eigenvalues({held.reduced(beam.K), held.reduced(beam.M)}, 6);
+  for (const int dof : held.dofs) beam.K.entries.push_back({dof, dof, 1e30});
+  for (const double unit : {1e-12, 1e-6, 1e6, 1e12}) {
+    std::vector<double> units(16, 1);
+    std::fill_n(units.begin(), 6, unit);
+    const Lobpcg solver(to_matrix(in_units(merged(beam.K), units)), to_matrix(in_units(beam.M, units)));
+    EXPECT_TRUE(has_eigenvalues(find_modes(solver, random_columns(16, 6)).result, expected, 1e-8)) << unit;
+  }
+}
+
 TEST_F(ModalCases, ConvergesAtTheFloorOfRounding) {
-  for (const double spring : {1e-10, 1e-12}) {
+  for (const double spring : {1e-10, 1e-12, 1e-13}) {
     const auto result = from_zeros(Lobpcg(to_matrix(dense({{1 + spring, -1}, {-1, 1}}))), 2, 2);
     EXPECT_TRUE(has_eigenvalues(result, {spring / 2, 2}, 1e-15 / spring)) << spring;
   }

@@ -76,13 +76,14 @@ class Driver final : public SolverState<Scalar, Exec> {
                     M_ && method_.traits.is_hermitian ? &M_->definite() : M_.get(),
                     {.exec = exec, .ranks = ranks_.get(), .n = b.rows, .spare = of_method_, .own = of_system_}};
       system.prepare();
-      const std::optional<Sides> sides = A_->find_diagonal(exec, system.r);
+      const std::optional<Sides> sides = A_->find_diagonal(exec, system.diagonal);
       if (sides) {
+        system.rows.diagonal = {system.diagonal, system.callers_row};
         refuse_triangle(*sides);
       } else if (probe_and_listen(system)) {
         options = agreed(*ranks_, given, x.count);
       }
-      system.rows.find(sides ? system.r : nullptr, system.callers_row, system.next);
+      system.rows.find(system.next);
       const auto found = Solve<Scalar, Exec>(method_, system, options, global_rows_, of_weights_).run();
       results.insert(results.end(), found.begin(), found.end());
     }

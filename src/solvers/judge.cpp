@@ -72,7 +72,10 @@ double Judge::measured(const PerTier& r) const {
 
 RunPlan Judge::plan() {
   if (is_done()) return {};
-  if (replay_ == 0) weights_ = test_.weights(now_, !rules_.method.is_hermitian, met_its_target_);
+  if (replay_ == 0) {
+    const bool is_plain = distrusts_weights_ && now_.residual() > test_.tolerance() && !met_its_target_;
+    weights_ = is_plain ? PerTier() : test_.weights(now_, !rules_.method.is_hermitian, met_its_target_);
+  }
 
   // What rounding leaves in the rows of a penalty would still outweigh all else in the method's own sums.
   const int count = rules_.tiers.count();
@@ -120,6 +123,12 @@ bool Judge::takes_as_answer(const Norms& next) {
   return true;
 }
 
+bool Judge::blames_weights() const {
+  return (status_ == SolveStatus::stagnation || status_ == SolveStatus::breakdown) && !rules_.method.is_hermitian &&
+         !weights_.empty() && !distrusts_weights_ && now_.residual() > test_.tolerance() &&
+         iterations_ < rules_.options.max_iterations;
+}
+
 Judge::Ruling Judge::hear(const Progress& run, const Norms& next) {
   if (is_done()) return {};
   const bool is_finite = next.are_finite();
@@ -132,6 +141,12 @@ Judge::Ruling Judge::hear(const Progress& run, const Norms& next) {
 
   iterations_ += run.iterations;
   status_ = is_finite ? verdict(run, next, measured(next.r) / measured(now_.r)) : SolveStatus::not_finite;
+  if (blames_weights()) {
+    distrusts_weights_ = true;
+    met_its_target_ = claimed_too_much_ = false;
+    status_.reset();
+    return {.is_answer = takes_as_answer(next), .advances = false};
+  }
   const bool has_failed = status_ && status_ != SolveStatus::converged && status_ != SolveStatus::stopped;
   if (has_failed) {
     cause_ = likely_cause(run, next);

@@ -73,6 +73,7 @@ class Judge {
   bool tell_monitor(int number, double residual);
   double measured(const PerTier& r) const;
   bool takes_as_answer(const Norms& next);
+  bool blames_weights() const;
   std::optional<SolveStatus> verdict(const Progress& run, const Norms& next, double factor) const;
   std::optional<SolveStatus> failure_of(const Progress& run, double factor) const;
   const char* likely_cause(const Progress& run, const Norms& next) const;
@@ -83,6 +84,9 @@ class Judge {
   double residual_of_guess_;
   int iterations_ = 0;
   bool wanted_ = true;
+  /// Weights rest on a guess at the answer. Once they have made a method fail, the plain test is met without them
+  /// first.
+  bool distrusts_weights_ = false;
   std::optional<SolveStatus> status_;
   const char* cause_ = "";
 

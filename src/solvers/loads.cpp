@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace nonzero::detail {
 namespace {
@@ -24,15 +25,37 @@ double noticeable(const Tiers& tiers, const PerTier& terms, int tier, int ignore
   return least < HUGE_VAL ? least : 0;
 }
 
+/// Whether each of two tiers answers the other's forces with a smaller one.
+bool are_weakly_coupled(const Tiers& tiers, int a, int b) {
+  return has_diagonal(tiers, a) && has_diagonal(tiers, b) &&
+         tiers.gain(a, b) / tiers.gain(a, a) * (tiers.gain(b, a) / tiers.gain(b, b)) <= 1;
+}
+
 /// What the unknowns of `from` add to the rows of `to`. Unknowns whose answer is 0, as the velocity in a fluid at rest,
 /// count with the size that their other rows would notice. That does not hold for multipliers with a small diagonal,
 /// which their own rows hardly notice.
 double force(const Tiers& tiers, const PerTier& terms, const PerTier& x, int to, int from) {
   const double gain = tiers.gain(to, from);
   if (to == from || gain == 0) return gain * x[from];
-  const bool is_weak = has_diagonal(tiers, to) && has_diagonal(tiers, from) &&
-                       gain / tiers.gain(to, to) * (tiers.gain(from, to) / tiers.gain(from, from)) <= 1;
-  return gain * (is_weak || !has_diagonal(tiers, to) ? std::max(x[from], noticeable(tiers, terms, from, to)) : x[from]);
+  const bool may_be_at_rest = are_weakly_coupled(tiers, to, from) || !has_diagonal(tiers, to);
+  return gain * (may_be_at_rest ? std::max(x[from], noticeable(tiers, terms, from, to)) : x[from]);
+}
+
+/// Raises the guessed norms of x that another tier's forces outweigh by far.
+void follow_neighbours(const Tiers& tiers, const PerTier& known, PerTier& x) {
+  constexpr double by_far = 16;
+  bool has_risen = true;
+  for (int round = 0; round < tiers.count() && std::exchange(has_risen, false); ++round) {
+    for (int to = 0; to < tiers.count(); ++to) {
+      for (int from = 0; from < tiers.count() && known[to] == 0; ++from) {
+        if (!are_weakly_coupled(tiers, to, from)) continue;
+        const double driven = tiers.gain(to, from) * x[from] / tiers.gain(to, to);
+        if (driven <= by_far * x[to]) continue;
+        x[to] = driven;
+        has_risen = true;
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -47,8 +70,12 @@ PerTier terms_of(const Tiers& tiers, const PerTier& x) {
 
 Loads loads_of(const Tiers& tiers, const PerTier& b, const PerTier& x) {
   const int count = tiers.count();
-  const PerTier plain_terms = terms_with_b(tiers, b, x);
-  Loads result{plain_terms, b};
+  Loads result{terms_with_b(tiers, b, x), b};
+  // The terms of a constraint that holds its unknowns at 0 are only their errors, and give no scale to another.
+  PerTier plain_terms = result.terms;
+  for (int tier = 0; tier < count; ++tier) {
+    if (b[tier] == 0 && !has_diagonal(tiers, tier)) plain_terms[tier] = 0;
+  }
   PerTier forces(static_cast<std::size_t>(count) * count), terms_a_row(count);
   for (int to = 0; to < count; ++to) {
     for (int from = 0; from < count; ++from) {
@@ -76,6 +103,7 @@ PerTier foreseen(const Tiers& tiers, const PerTier& b, PerTier x) {
   // Reactions are much smaller than the terms beside them. Guessing too low costs an iteration, and too high a restart.
   constexpr double share_of_multipliers = 1.0 / 32;
   const int count = tiers.count();
+  const PerTier known = x;
   for (int tier = 0; tier < count; ++tier) {
     if (x[tier] > 0 || !has_diagonal(tiers, tier)) continue;
     for (int rows = 0; rows < count; ++rows) {
@@ -94,6 +122,7 @@ PerTier foreseen(const Tiers& tiers, const PerTier& b, PerTier x) {
     }
     if (next < 0) break;
     x[next] = noticeable(tiers, terms, next) * (has_diagonal(tiers, next) ? 1 : share_of_multipliers);
+    follow_neighbours(tiers, known, x);
   }
   return x;
 }

@@ -26,24 +26,44 @@ KOKKOS_FORCEINLINE_FUNCTION float rough(Index row, std::uint64_t seed) {
   return (bits % 2 == 0 ? 1.0F : -1.0F) * (1 + static_cast<float>(bits >> 48) * 0x1p-16F);
 }
 
+/// The diagonal of A in the solve's numbering. It is all 0 for an operator that hides it.
+template <class Scalar>
+struct DiagonalOfRow {
+  const Scalar* entries = nullptr;  // in the caller's numbering
+  Numbering callers_row = {};
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(Index row) const {
+    return entries != nullptr ? entries[callers_row(row)] : Scalar(0);
+  }
+};
+
 /// The kind and the bin of a row as one number, or -1 for an empty row.
 template <class Scalar>
 struct RowBin {
-  const Scalar* diagonal;  // or null; in the caller's numbering
-  Numbering callers_row;
+  DiagonalOfRow<Scalar> diagonal;
   const Scalar *first = nullptr, *second = nullptr;  // products with rough vectors
 
   static constexpr int unknown = zero_diagonal * size_bins;
 
   KOKKOS_FUNCTION int operator()(Index i) const {
-    if (diagonal != nullptr) {
-      const Scalar entry = diagonal[callers_row(i)];
-      if (entry != Scalar(0))
-        return (real_part(entry) < 0 ? negative_diagonal : positive_diagonal) * size_bins + bin_of(magnitude(entry));
-    }
+    const Scalar entry = diagonal(i);
+    if (entry != Scalar(0))
+      return (real_part(entry) < 0 ? negative_diagonal : positive_diagonal) * size_bins + bin_of(magnitude(entry));
     if (first == nullptr) return unknown;
     const double size = larger(magnitude(first[i]), magnitude(second[i]));
-    return size == 0 ? -1 : (diagonal != nullptr ? unknown : 0) + bin_of(size);
+    return size == 0 ? -1 : (diagonal.entries != nullptr ? unknown : 0) + bin_of(size);
+  }
+};
+
+/// The tier of a row and the bin of `size(row)` as one number, or -1 if that is 0.
+template <class Size>
+struct BinInTier {
+  TierOfRow tier_of;
+  Size size;
+
+  KOKKOS_FUNCTION int operator()(Index i) const {
+    const double found = size(i);
+    return found == 0 ? -1 : tier_of(i) * size_bins + bin_of(found);
   }
 };
 
@@ -55,10 +75,12 @@ struct RowTiers {
   Index n;
   const LinearMap<Scalar, Exec>* A = nullptr;
   const Constraints<Scalar, Exec>* constraints = nullptr;
-  Workspace<Exec>&spare, &own;  // the former is the method's, which it does not need between runs
+  Workspace<Exec>& spare;  // the method's, which it does not need between runs
+  Workspace<Exec>& own;
 
   Tiers tiers = {};
   TierOfRow tier_of = {};
+  DiagonalOfRow<Scalar> diagonal = {};
   unsigned char *of_rows = nullptr, *flags = nullptr;
   double* table = nullptr;
 
@@ -74,87 +96,93 @@ struct RowTiers {
 
   std::pair<Scalar*, Scalar*> two_spare_vectors(int count = 1) const {
     spare.rewind();
-    Scalar *const first = spare.template take<Scalar>(n * count), *const second =
-                                                                      spare.template take<Scalar>(n * count);
+    Scalar* const first = spare.template take<Scalar>(n * count);
+    Scalar* const second = spare.template take<Scalar>(n * count);
     spare.require(ranks);
     return {first, second};
   }
 
-  /// y = A z, for a z that is rough on one tier, or on all if that is -1.
-  void probe(int tier, int seed, Scalar* z, Scalar* y) const {
+  /// y = A z, for a z that is rough on one tier, or on all if that is -1. If it is `scaled`, z is in the units in which
+  /// the diagonal is 1.
+  void probe(int tier, int seed, Scalar* z, Scalar* y, bool scaled = false) const {
     const TierOfRow of = tier_of;
+    const DiagonalOfRow<Scalar> entry = diagonal;
     const std::uint64_t own_seed = seed + Tiers::most * 2 * (ranks != nullptr ? ranks->rank() : 0);
     for_each(
-        "Nonzero::solver::probe", exec, n,
-        NONZERO_LAMBDA(Index i) { z[i] = tier < 0 || of(i) == tier ? Scalar(rough(i, own_seed)) : Scalar(0); });
+        "Nonzero::solver::probe", exec, n, NONZERO_LAMBDA(Index i) {
+          const double size = !scaled ? 1 : entry(i) != Scalar(0) ? 1 / sqrt(double(magnitude(entry(i)))) : 0;
+          z[i] = make_scalar<Scalar>(tier < 0 || of(i) == tier ? size * rough(i, own_seed) : 0, 0);
+        });
     if (constraints != nullptr) constraints->clear(exec, {z, n});
     (*A)(exec, z, y);
   }
 
   /// Without a diagonal, `room` holds a first probe of all rows already.
-  void find(const Scalar* diagonal, const Numbering& callers_row, Scalar* room) {
-    RowBin<Scalar> bin{diagonal, callers_row};
-    constexpr int bins = row_kinds * size_bins;
-    std::vector<double> taken = diagonal != nullptr ? occupied(bins, n, bin) : std::vector<double>();
-    if (diagonal == nullptr || taken[bin.unknown] > 0) {
+  void find(Scalar* room) {
+    RowBin<Scalar> bin{diagonal};
+    const bool has_diagonal = diagonal.entries != nullptr;
+    Tiers::Occupied taken = has_diagonal ? occupied(row_kinds, bin) : Tiers::Occupied();
+    if (!has_diagonal || taken[bin.unknown] > 0) {
       const auto [z, y] = two_spare_vectors();
-      if (diagonal != nullptr) probe(-1, 0, z, room);
+      if (has_diagonal) probe(-1, 0, z, room);
       probe(-1, 1, z, y);
       bin.first = room;
       bin.second = y;
-      taken = occupied(bins, n, bin);
+      taken = occupied(row_kinds, bin);
     }
-    const std::vector<unsigned char> of_bins = tiers.cut(taken);
-    if (tiers.count() == 1) return;
-    copy_to_device(exec, of_bins, flags);
+    const Tiers::Table tier_of_bins = tiers.cut(taken);
+    if (tiers.count() > 1) sort_rows(tier_of_bins, bin);
+    if (tiers.count() > 2 && tiers[tiers.count() - 1].is_constraint) split_constraints(room);
+  }
+
+  /// Among unknowns in several units, the size of a constraint's entries does not tell its own unit.
+  void split_constraints(Scalar* room) {
+    const auto vectors = two_spare_vectors();
+    const Scalar* const y = vectors.second;
+    probe(-1, 0, vectors.first, room, true);
+    probe(-1, 1, vectors.first, vectors.second, true);
+    split_by(
+        &Tiers::split_constraints,
+        NONZERO_LAMBDA(Index i) { return double(larger(magnitude(room[i]), magnitude(y[i]))); });
+  }
+
+  /// Splits tiers by `size(row)`, under a rule of Tiers. Returns whether it did.
+  template <class Size>
+  bool split_by(Tiers::Table (Tiers::*rule)(const Tiers::Occupied&), const Size& size) {
+    const BinInTier<Size> bin{tier_of, size};
+    const Tiers::Table tier_of_bins = (tiers.*rule)(occupied(tiers.count(), bin));
+    if (!tier_of_bins.empty()) sort_rows(tier_of_bins, bin);
+    return !tier_of_bins.empty();
+  }
+
+  /// A row without a bin stays where it is.
+  template <class Bin>
+  void sort_rows(const Tiers::Table& tier_of_bins, const Bin& bin) {
+    copy_to_device(exec, tier_of_bins, flags);
+    const TierOfRow before = tier_of;
     unsigned char *const result = of_rows, *const tier_of_bin = flags;
     for_each(
         "Nonzero::solver::tiers", exec, n, NONZERO_LAMBDA(Index i) {
           const int found = bin(i);
-          result[i] = found < 0 ? 0 : tier_of_bin[found];
+          result[i] = found < 0 ? static_cast<unsigned char>(before(i)) : tier_of_bin[found];
         });
     wait_for(exec);
     tier_of = {of_rows};
-  }
-
-  /// Splits the tiers in which some rows carry far smaller forces than the others, as the diagonal need not show.
-  /// `force(i)` is their size. Returns whether it did.
-  template <class Force>
-  bool split_by(const Force& force) {
-    const TierOfRow of = tier_of;
-    const auto bin = NONZERO_LAMBDA(Index i) {
-      const double size = force(i);
-      return size == 0 ? -1 : of(i) * size_bins + bin_of(size);
-    };
-    const std::vector<Tiers::Split> splits = tiers.split(occupied(tiers.count() * size_bins, n, bin).data());
-    if (splits.empty()) return false;
-    auto* const split_of = reinterpret_cast<Tiers::Split*>(table);
-    copy_to_device(exec, splits, split_of);
-    unsigned char* const result = of_rows;
-    for_each(
-        "Nonzero::solver::tiers", exec, n, NONZERO_LAMBDA(Index i) {
-          const double size = force(i);
-          const int tier = of(i);
-          result[i] =
-              static_cast<unsigned char>(size != 0 && bin_of(size) < split_of[tier].bin ? split_of[tier].to : tier);
-        });
-    wait_for(exec);
-    tier_of = {of_rows};
-    return true;
   }
 
   /// 1 for each of the bins that a row of any rank is in, and else 0.
   template <class Bin>
-  std::vector<double> occupied(int bins, Index rows, const Bin& bin) const {
+  Tiers::Occupied occupied(int groups, const Bin& bin) const {
+    const int bins = groups * size_bins;
     unsigned char* const found = flags;
     fill(exec, found, bins, 0);
     for_each(
-        "Nonzero::solver::bins", exec, rows, NONZERO_LAMBDA(Index i) {
+        "Nonzero::solver::bins", exec, n, NONZERO_LAMBDA(Index i) {
           const int at = bin(i);
           if (at >= 0 && found[at] == 0) found[at] = 1;
         });
     const std::vector<unsigned char> own_bins = downloaded(exec, Array<const unsigned char, Exec>(found, bins));
-    std::vector<double> all(own_bins.begin(), own_bins.end());
+    Tiers::Occupied all(own_bins.begin(), own_bins.end());
     if (ranks != nullptr) ranks->largest(all.data(), bins);
     return all;
   }

@@ -20,8 +20,11 @@ class Solve {
   std::vector<SolveResult> run() {
     start();
     iterate();
-    // A solution that decays can be split without end, so look again only where the last split has found a fault.
-    for (bool looks = true; looks && reopen(); looks = has_corrected_) iterate();
+    for (int known = tiers_.count(); reopen(); known = tiers_.count()) {
+      iterate();
+      // A solution that decays can be split without end, so look again only beneath rows with a load of their own.
+      if (!has_corrected_ || !has_load_from(known)) break;
+    }
     std::vector<SolveResult> results;
     results.reserve(judges_.size());
     for (const Judge& judge : judges_) results.push_back(judge.result());
@@ -155,6 +158,10 @@ class Solve {
     const std::vector<Norms> now = system_.residual(system_.x);
     for (int k = 0; k < system_.count; ++k) judges_[k].reopen(system_.b[k], now[k]);
     return true;
+  }
+
+  bool has_load_from(int first_tier) const {
+    return is_any(where([&](int k) { return norm_of({system_.b[k].begin() + first_tier, system_.b[k].end()}) > 0; }));
   }
 
   template <class Holds>

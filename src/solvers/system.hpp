@@ -53,6 +53,7 @@ struct LinearSystem {
   Numbering callers_row = {};
   const Constraints<Scalar, Exec>* constraints = nullptr;
   Scalar *x = nullptr, *next = nullptr, *r = nullptr, *free_b = nullptr;  // side by side
+  Scalar* diagonal = nullptr;                                             // room for that of A
   std::vector<PerTier> b = {};                                            // its norms, as of the last `residual`
 
   std::optional<FreeMap<Scalar, Exec>> free_A = {};
@@ -73,6 +74,7 @@ struct LinearSystem {
     if (constraints != nullptr) A = &free_A.emplace(*constraints);
 
     for (Scalar** vector : {&x, &next, &r}) *vector = memory.template take<Scalar>(n * count);
+    diagonal = memory.template take<Scalar>(n + 1);  // not null on a rank without rows
     free_b = memory.template take<Scalar>(constraints != nullptr ? n * count : 0);
     const bool m_differs = reordered && M != nullptr && !are_equal(exec, callers_row, M->numbering());
     Scalar* const room = memory.template take<Scalar>(!m_differs                 ? 0
@@ -207,17 +209,17 @@ struct LinearSystem {
   /// next = x + r / diagonal, on the rows of a tier that has hardly any other entries.
   void divide_by_diagonal(int tier) const {
     const auto vectors = rows.two_spare_vectors();
-    Scalar *const ones = vectors.first, *const diagonal = vectors.second;
+    Scalar *const ones = vectors.first, *const row_sums = vectors.second;
     PerTier indicator(rows.tiers.count());
     indicator[tier] = 1;
     rows.scale({indicator}, nullptr, ones);
     if (constraints != nullptr) constraints->clear(exec, {ones, n});
-    (*A)(exec, ones, diagonal);
+    (*A)(exec, ones, row_sums);
     const Columns<Scalar> from = columns(x), residuals = columns(r), to = columns(next);
     for_each_element(
         "Nonzero::solver::penalty", exec, n, count, NONZERO_LAMBDA(Index i, int k) {
-          const bool moves = ones[i] != Scalar(0) && diagonal[i] != Scalar(0);
-          to(i, k) = moves ? from(i, k) + residuals(i, k) / diagonal[i] : from(i, k);
+          const bool moves = ones[i] != Scalar(0) && row_sums[i] != Scalar(0);
+          to(i, k) = moves ? from(i, k) + residuals(i, k) / row_sums[i] : from(i, k);
         });
   }
 
@@ -230,12 +232,18 @@ struct LinearSystem {
         "Nonzero::solver::probe", exec, n, count,
         NONZERO_LAMBDA(Index i, int k) { shaken(i, k) = real_t<Scalar>(rough(i, 0)) * iterates(i, k); });
     A->apply(exec, Op::none, shaken.as_const(), {}, terms);
+    const DiagonalOfRow<Scalar> entry = rows.diagonal;
     bool has_split = false;
     for (int k = 0; k < count; ++k) {
       const auto force = NONZERO_LAMBDA(Index i) {
-        return double(larger(magnitude(terms(i, k)), magnitude(loads(i, k))));
+        return double(
+            larger(larger(magnitude(terms(i, k)), magnitude(loads(i, k))), magnitude(entry(i) * iterates(i, k))));
       };
-      if (chosen.of[k] != 0 && rows.split_by(force)) has_split = true;
+      if (chosen.of[k] == 0) continue;
+      // Without a diagonal, rows of one size can belong to unknowns in different units.
+      const auto size = NONZERO_LAMBDA(Index i) { return double(magnitude(iterates(i, k))); };
+      if (entry.entries == nullptr && rows.tiers.count() > 1) has_split |= rows.split_by(&Tiers::split_at_gaps, size);
+      has_split |= rows.split_by(&Tiers::split_at_gaps, force);
     }
     return has_split;
   }

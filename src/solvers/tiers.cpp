@@ -1,20 +1,36 @@
 #include "solvers/tiers.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 namespace nonzero::detail {
 namespace {
 
 // In bins, each a factor of 4.
 constexpr int gap_between_tiers = 2;  // no mesh leaves so many empty between the diagonal entries of one field
-constexpr int widest_tier = 5;        // the diagonal of most meshes fits, so they need no gains
 constexpr int widest_alike = 7;
-constexpr int gap_between_forces = 5;  // they scatter more than diagonal entries
+constexpr int widest_usual_tier = 5;   // the diagonal of most meshes fits, so they need no gains
+constexpr int widest_narrow_tier = 2;  // where the rows are not alike
+constexpr int gap_between_forces = 3;
 
 constexpr double penalty_ratio = 1e3;     // a weaker one does not hinder a method
-constexpr double unbalanced_ratio = 1e6;  // up to it, a method without a preconditioner is left as it is
+constexpr double unbalanced_ratio = 1e3;  // up to it, a method without a preconditioner is left as it is
+
+/// The occupied bins of a group, from the largest down.
+std::vector<int> bins_of(const Tiers::Occupied& occupied, int group) {
+  std::vector<int> bins;
+  for (int bin = size_bins - 1; bin >= 0; --bin) {
+    if (occupied[group * size_bins + bin] != 0) bins.push_back(bin);
+  }
+  return bins;
+}
+
+bool ends_by_size(const Stretch& stretch, int bin, int widest) {
+  return stretch.last - bin > std::max(gap_between_tiers, widest / 2) || stretch.top - bin >= widest;
+}
 
 }  // namespace
 
@@ -23,50 +39,71 @@ double norm_of(const PerTier& parts) {
                          [](double sum, double part) { return std::isnan(part) ? part : std::hypot(sum, part); });
 }
 
-std::vector<unsigned char> Tiers::cut(const std::vector<double>& occupied) {
-  std::vector<unsigned char> tier_of(occupied.size());
-  gains_.clear();
-  // Half of the tiers are left for `split`.
-  for (int coarseness = 1; coarseness == 1 || count() > most / 2; coarseness *= 2) {
-    list_.clear();
-    int first = -1, start = 0, last = 0;
-    for (int bin = 0; bin < std::ssize(occupied); ++bin) {
-      if (occupied[bin] == 0) continue;
-      if (first < 0 || bin / size_bins != last / size_bins || bin - last > gap_between_tiers * coarseness ||
-          bin - start >= widest_tier * coarseness) {
-        list_.push_back({bin / size_bins == zero_diagonal});
-        start = bin;
-      }
-      if (first < 0) first = bin;
-      last = bin;
-      tier_of[bin] = static_cast<unsigned char>(count() - 1);
-    }
-    is_indefinite_ = first >= 0 && first / size_bins != last / size_bins;
-    are_alike_ = count() <= 1 || (!is_indefinite_ && last - first < widest_alike);
+Tiers::Table Tiers::cut(const Occupied& by_size) {
+  std::array<int, row_kinds> spans{};
+  for (int kind = 0; kind < row_kinds; ++kind) {
+    const std::vector<int> bins = bins_of(by_size, kind);
+    spans.at(kind) = bins.empty() ? 0 : bins.front() - bins.back() + 1;
   }
+  is_indefinite_ = std::count(spans.begin(), spans.end(), 0) < row_kinds - 1;
+  are_alike_ = !is_indefinite_ && *std::max_element(spans.begin(), spans.end()) <= widest_alike;
+  gains_.clear();
+
+  Table table(by_size.size());
+  int coarseness = 1;
+  do {  // until half of the tiers are left for splits
+    list_.clear();
+    for (int kind = 0; kind < row_kinds; ++kind) {
+      const int widest = coarseness * (spans.at(kind) <= widest_alike ? widest_usual_tier : widest_narrow_tier);
+      std::optional<Stretch> stretch;
+      for (const int bin : bins_of(by_size, kind)) {
+        if (!stretch || ends_by_size(*stretch, bin, widest)) {
+          list_.push_back({kind == zero_diagonal});
+          stretch = {bin, bin, !stretch};
+        }
+        stretch->last = bin;
+        table[kind * size_bins + bin] = static_cast<unsigned char>(count() - 1);
+      }
+    }
+    coarseness *= 2;
+  } while (count() > most / 2);
   if (list_.empty()) list_.emplace_back();
-  return tier_of;
+  return table;
 }
 
-std::vector<Tiers::Split> Tiers::split(const double* occupied) {
-  std::vector<Split> splits(count());
-  bool any = false;
-  for (int tier = 0; tier < std::ssize(splits) && count() < most; ++tier) {
-    int above = -1;
-    for (int bin = size_bins - 1; bin >= 0 && splits[tier].bin == 0; --bin) {
-      if (occupied[tier * size_bins + bin] == 0) continue;
-      if (above - bin > gap_between_forces) {
-        splits[tier] = {above, count()};
+Tiers::Table Tiers::split_constraints(const Occupied& by_size) {
+  return split(by_size, [&](int tier, const Stretch& stretch, int bin) {
+    return list_[tier].is_constraint && ends_by_size(stretch, bin, widest_usual_tier);
+  });
+}
+
+Tiers::Table Tiers::split_at_gaps(const Occupied& by_force) {
+  return split(by_force, [](int /*tier*/, const Stretch& stretch, int bin) {
+    return stretch.is_first && stretch.last - bin > gap_between_forces;
+  });
+}
+
+/// A tier keeps its first stretch.
+Tiers::Table Tiers::split(const Occupied& occupied, const std::function<bool(int, const Stretch&, int)>& ends) {
+  const int before = count();
+  Table table(occupied.size());
+  for (int tier = 0; tier < before; ++tier) {
+    const std::vector<int> bins = bins_of(occupied, tier);
+    if (bins.empty()) continue;
+    Stretch stretch{bins[0], bins[0], true};
+    for (const int bin : bins) {
+      if (count() < most && ends(tier, stretch, bin)) {
         list_.push_back(list_[tier]);
-        any = true;
+        stretch = {bin, bin, false};
       }
-      above = bin;
+      stretch.last = bin;
+      table[tier * size_bins + bin] = static_cast<unsigned char>(stretch.is_first ? tier : count() - 1);
     }
   }
-  if (!any) return {};
+  if (count() == before) return {};
   gains_.clear();
   are_alike_ = false;
-  return splits;
+  return table;
 }
 
 void Tiers::require_gains() const {

@@ -24,19 +24,30 @@ struct Tier {
   double rows = 0;
 };
 
+/// Bins that make one tier, from the largest down.
+struct Stretch {
+  int top, last;
+  bool is_first;  // of its group
+};
+
 class Tiers {
  public:
-  static constexpr int most = 32;
+  static constexpr int most = 128;
 
-  /// `occupied` says for each kind and each of its bins whether any row is in it. Returns the tier of each.
-  std::vector<unsigned char> cut(const std::vector<double>& occupied);
+  /// Says for each group of rows and each bin whether any of those rows is in it.
+  using Occupied = std::vector<double>;
+  /// The tier of the rows of each group and bin.
+  using Table = std::vector<unsigned char>;
 
-  /// `occupied` says for each tier and bin whether the forces of any of its rows are in it. A tier in which they lie
-  /// far apart gives its rows below `bin` to the new tier `to`.
-  struct Split {
-    int bin = 0, to = 0;
-  };
-  std::vector<Split> split(const double* occupied);
+  /// Makes the tiers. The groups are the kinds of rows.
+  Table cut(const Occupied& by_size);
+
+  // In these, the groups are the tiers. The table is empty if none has been split.
+
+  /// Narrows the tiers of constraints by a second measure of their size.
+  Table split_constraints(const Occupied& by_size);
+  /// Splits each tier at its first gap between the forces on its rows.
+  Table split_at_gaps(const Occupied& by_force);
 
   int count() const { return static_cast<int>(list_.size()); }
   const Tier& operator[](int tier) const { return list_[tier]; }
@@ -62,6 +73,7 @@ class Tiers {
   PerTier balancing() const;
 
  private:
+  Table split(const Occupied& occupied, const std::function<bool(int tier, const Stretch&, int bin)>& ends);
   void require_gains() const;
 
   mutable std::vector<Tier> list_;

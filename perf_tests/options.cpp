@@ -117,6 +117,8 @@ void add_solve_options(CLI::App& command, Options& options) {
   command.add_option("--columns", options.load_cases, "Make this many load cases of one, and solve them at once")
       ->check(CLI::Range(1, 100000))
       ->default_str("");
+  command.add_flag("--constrained", options.constrained,
+                   "Solve through Constrained, which fixes the unloaded rows that have only a diagonal value");
   command.add_flag("--amg-single")->description("Has no effect");
   command.add_option("--amg-cycles")->description("Has no effect")->check(CLI::NonNegativeNumber);
 }

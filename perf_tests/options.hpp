@@ -44,6 +44,7 @@ struct Options {
   int max_iterations = 10000, restart = 30;
   int load_cases = 0;  // 0: those that --rhs has
   int mode_count = 6;
+  bool constrained = false;
 
   bool uses_multigrid() const { return preconditioner == "amg" || preconditioner == "saddle-point"; }
 

@@ -1,6 +1,7 @@
 // Our operator and its preconditioner as the command line asks for them, for solve and modes.
 #pragma once
 
+#include <nonzero/assembly/detail/constrained_map.hpp>
 #include <nonzero/preconditioners/detail/inverse.hpp>
 
 #include "operands.hpp"
@@ -66,17 +67,19 @@ class Preconditioning {
   const Table& near_null_space() const { return near_null_space_; }
 
   /// For crs and tuned, the preconditioner gets just what it would from an application that passes that matrix.
-  Preconditioned<Scalar> set_up(std::string_view kernel) const {
+  /// With a list in `fixed`, the operator is a Constrained.
+  Preconditioned<Scalar> set_up(std::string_view kernel, const nonzero::detail::DofLists& fixed = {}) const {
     const Stored<Scalar> stored = o_.store(kernel);
     Map<Scalar> A = kernel == "crs" ? stored.with_entries() : map_of(stored.A);
     if ((kernel != "crs" && kernel != "tuned") || o_.options.variant.mixed)
       A = std::make_shared<const WithEntries<Scalar>>(map_of(stored.A), stored.with_entries());
+    if (!fixed.empty()) A = nonzero::detail::ConstrainedMap<Scalar, Exec>::make(Exec(), A, fixed, nullptr);
     const auto M = Inverse::build(Exec(), A, kind_);
     const auto update = [M, A, of_matrix = stored.kernel.update] {
       if (of_matrix) of_matrix();
       M->update_values(Exec(), A);
     };
-    return {stored.A,
+    return {fixed.empty() ? stored.A : nonzero::Operator<Scalar>(A),
             nonzero::Operator<Scalar>(M),
             {.run = {},
              .matrix_bytes = stored.kernel.matrix_bytes,

@@ -53,6 +53,21 @@ Kokkos::View<Scalar*> with_load_cases(const Operands<Scalar>& o, const Kokkos::V
   return all;
 }
 
+/// This rank's rows that have only a diagonal value, and 0 in every column of b, as a mesh problem's held dofs do.
+template <class Scalar>
+std::vector<Index> held_rows(const Operands<Scalar>& o, const std::vector<Scalar>& b) {
+  std::vector<Index> rows;
+  for (int i = 0; i < o.raw.rows; ++i) {
+    const auto row = o.spread.A.view().row(i);
+    bool on_diagonal = false, elsewhere = false;
+    for (int k = 0; k < row.size(); ++k)
+      (row.column(k) == o.raw.first_row + i ? on_diagonal : elsewhere) |= row.value(k) != Scalar(0);
+    for (std::size_t at = i; at < b.size(); at += o.raw.rows) elsewhere |= b[at] != Scalar(0);
+    if (on_diagonal && !elsewhere) rows.push_back(i);
+  }
+  return rows;
+}
+
 template <class Scalar>
 class SolveRace {
   using Vector = Kokkos::View<Scalar*>;
@@ -71,6 +86,7 @@ class SolveRace {
     A_ = plain.A;
     if (loads_.columns == 0) nonzero::multiply(A_, r_, b_);
     if (x_.count() > std::max(1, loads_.columns)) b_ = with_load_cases(o_, b_, x_.count());
+    if (options.constrained) fixed_ = {held_rows(o_, downloaded(Exec(), b_))};
     if (options.preconditioner == "jacobi")
       jacobi_ = Inverse<Scalar, Exec>::build(Exec(), plain.with_entries(), nonzero::JacobiOptions());
     Exec().fence();
@@ -103,7 +119,7 @@ class SolveRace {
 
   Solve ours(std::string_view name) const {
     const Options& given = o_.options;
-    const Preconditioned<Scalar> system = preconditioning_.set_up(name);
+    const Preconditioned<Scalar> system = preconditioning_.set_up(name, fixed_);
     const auto solver = nonzero::make_solver(
         given.solver, system.A, system.M,
         {.rtol = given.rtol, .atol = given.atol, .max_iterations = given.max_iterations, .restart = given.restart});
@@ -116,6 +132,10 @@ class SolveRace {
     }
 
     Solve solve = system.solve;
+    if (!fixed_.empty()) {
+      const auto count = static_cast<Index>(sum_over_ranks(static_cast<double>(fixed_[0].size())));
+      solve.report = [count, rest = solve.report] { return join("Constrained fixes ", count, " dofs\n", rest()); };
+    }
     solve.run = [solver, this](bool with_history) {
       std::vector<double> history;
       nonzero::SolveOptions options = solver.options();
@@ -135,10 +155,13 @@ class SolveRace {
 
   Outcome solve_columns(const nonzero::Solver<Scalar>& solver, const nonzero::SolveOptions& options,
                         bool at_once) const {
+    const auto solve = [&](const auto& b, const auto& x) {
+      return fixed_.empty() ? solver.solve(b, x, options) : solver.solve(b, x, nonzero::fixed_at(0), options);
+    };
     std::vector<nonzero::SolveResult> results;
-    if (at_once) results = solver.solve(as_left(b_, o_.raw.rows, x_.count()), x_.all(), options);
+    if (at_once) results = solve(as_left(b_, o_.raw.rows, x_.count()), x_.all());
     return of_columns(x_.count(), [&](int k) {
-      const nonzero::SolveResult result = at_once ? results[k] : solver.solve(load(k), x_.column(k), options);
+      const nonzero::SolveResult result = at_once ? results[k] : solve(load(k), x_.column(k));
       return Outcome{result.iterations, to_string(result.status), result.cause};
     });
   }
@@ -163,6 +186,7 @@ class SolveRace {
   Preconditioning<Scalar> preconditioning_;
   nonzero::Operator<Scalar> A_;  // the kernel crs
   Vector b_, r_, z_;
+  DofLists fixed_;      // empty without --constrained
   Map<Scalar> jacobi_;  // for the peers
 };
 

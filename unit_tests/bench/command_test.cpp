@@ -263,6 +263,14 @@ TEST_F(Bench, MakesLoadCasesThatDiffer) {
   EXPECT_TRUE(contains(output, {"one after another the 8 columns take"}));
 }
 
+TEST_F(Bench, FixesTheUnloadedDiagonalRowsThroughConstrained) {
+  scratch.write("a.mtx", diagonal_file(3, 2));
+  scratch.write("b.mtx", array_file(3, {0, 4, 0, 0, 0, 6}));
+  of_crs("solve --constrained --preconditioner jacobi --explain --rhs b.mtx --solution x.mtx a.mtx");
+  EXPECT_TRUE(contains(output, {"Constrained fixes 1 dofs"}));
+  expect_solution({0, 2, 0, 0, 0, 3});
+}
+
 TEST_F(Bench, SolvesASaddlePointWithTheSchurComplementGiven) {
   scratch.write("a.mtx", constrained_file);
   scratch.write("s.mtx", diagonal_file(1, 1));

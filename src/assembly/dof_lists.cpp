@@ -70,8 +70,8 @@ void refuse_chains(const std::vector<int>& tied, const std::vector<int>& masters
 DofPlaces::DofPlaces(const DofLists& lists, Index rows, bool distributed) {
   for (const auto& list : lists) list_starts.push_back(list_starts.back() + std::ssize(list));
   require_fits<int>("Constrained", "the number of dofs", list_starts.back());
-  std::vector<std::pair<int, int>> by_dof;
-  by_dof.reserve(list_starts.back());
+  dofs.reserve(list_starts.back());
+  std::vector<bool> is_listed(rows), is_repeated(rows);
   for (const auto& list : lists) {
     for (const Index dof : list) {
       const auto place = static_cast<int>(dofs.size());
@@ -79,8 +79,13 @@ DofPlaces::DofPlaces(const DofLists& lists, Index rows, bool distributed) {
         fail("Constrained", name("dofs", place), " is ", dof, ", outside the range [0, ", rows, ")",
              distributed ? "; each rank lists the rows that it owns, counted from its first" : "");
       dofs.push_back(static_cast<int>(dof));
-      by_dof.emplace_back(dofs.back(), place);
+      is_repeated[dof] = is_listed[dof];
+      is_listed[dof] = true;
     }
+  }
+  std::vector<std::pair<int, int>> by_dof;  // only the few that repeat, with their places
+  for (int place = 0; place < std::ssize(dofs); ++place) {
+    if (is_repeated[dofs[place]]) by_dof.emplace_back(dofs[place], place);
   }
   std::sort(by_dof.begin(), by_dof.end());
   std::vector<bool> is_listed_again(dofs.size());

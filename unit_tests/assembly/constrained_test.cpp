@@ -64,6 +64,46 @@ TEST(Constrained, GivesTheDirectAnswerWithEveryMethodAndPreconditioner) {
   }
 }
 
+TEST(Constrained, MeetsTheShiftsAndTurnsOfARigidLinkInAnyUnits) {
+  const HeldBody plain = rigid_end(brick(2, false), false);
+  const Numbers expected = answer_of(plain).u;
+  const int turn = plain.K.rows - 3;
+  for (const double lever : {1e-9, 1e9}) {
+    HeldBody body = plain;
+    body.K = scaled(body.K, 2e11);
+    for (int i = 0; i < body.K.rows; ++i) body.f[i] *= i < turn ? 2e11 : 2e11 * lever;
+    for (Entry& e : body.T.entries) e.value *= e.column < turn ? 1 : lever;
+    const auto A = constrain(to_matrix(body.K), body);
+    for (const char* name : {"none", "jacobi", "amg"}) {
+      SCOPED_TRACE(testing::Message() << lever << ", " << name);
+      const Vector u("u", A.rows());
+      const Cg cg(A, nonzero::make_preconditioner(name, A));
+      EXPECT_TRUE(cg.solve(values(body.f), u, fixed_at(values(body.g))).converged());
+      Numbers found = to_numbers(u);
+      for (int i = turn; i < body.K.rows; ++i) found[i] *= lever;
+      EXPECT_TRUE(agrees(found, expected, expected, 1e-5));
+    }
+  }
+}
+
+TEST(Constrained, GivesASaddlePointWhoseMultipliersReachTiedAndFixedDofs) {
+  HeldBody body{"multipliers", definite_model({8})};
+  const int n = body.K.rows;
+  body.K.rows = body.K.cols = n + 4;
+  for (int k = 0; k < 4; ++k) {
+    for (const int dof : {20 + k, 56 + k})
+      body.K.entries.insert(body.K.entries.end(), {{n + k, dof, 1}, {dof, n + k, 1}});
+  }
+  body.f.resize(n + 4, 1);
+  for (int i = 0; i < 8; ++i) body.hold(56 + i, 0.5, {{i, 1}});
+  body.hold(20, 2);
+  body.hold(n + 3, 1);
+  const auto A = constrain(to_matrix(merged(body.K)), body);
+  const nonzero::SaddlePoint P(A);
+  expect_answer(nonzero::Gmres(A, P), A, body, answer_of(body));
+  expect_answer(nonzero::Minres(A, P), A, body, answer_of(body));
+}
+
 TEST(Constrained, TakesEveryFormatAndAnOperator) {
   const HeldBody body = rigid_end(brick(2, false), true);
   const HeldAnswer answer = answer_of(body);

@@ -1,8 +1,6 @@
 // The guards in headers, as an application compiles them: this file gets -ffast-math.
-#include <nonzero/core/vectors.hpp>
-#include <nonzero/formats/convert.hpp>
-
-#include "support/expect.hpp"
+#include "support/bar.hpp"
+#include "support/solving.hpp"
 
 namespace test {
 namespace {
@@ -46,6 +44,17 @@ TEST_F(FastMath, KeepsANormFromOverflowAndUnderflow) {
 TEST_F(FastMath, KeepsTheRefusalOfAnOptionThatIsNotANumber) {
   EXPECT_TRUE(
       refuses([] { nonzero::to_ell(nonzero::CrsMatrix<double>(), {.max_fill = parsed("nan")}); }, {"max_fill"}));
+}
+
+TEST_F(FastMath, HoldsABarAtItsEndsAndRefusesAValueThatIsNotANumber) {
+  const nonzero::Constrained A(to_matrix(bar(5)), std::tuple{std::array{0, 4}, std::array{4}});
+  const nonzero::Cg cg(A, {.rtol = 1e-14});
+  const Vector f("f", 5), u("u", 5);
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_TRUE(cg.solve(f, u, nonzero::fixed_at(1.0, 2.0)).converged());
+    EXPECT_TRUE(near(to_numbers(u), straight_line));
+  }
+  EXPECT_TRUE(refuses([&] { (void)cg.solve(f, u, nonzero::fixed_at(parsed("nan"))); }, {"not finite"}));
 }
 
 }  // namespace

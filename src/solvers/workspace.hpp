@@ -24,12 +24,13 @@ class Workspace {
   /// Makes all arrays available again.
   void rewind() { next_ = 0; }
 
-  /// Not initialized. Call `require` before using it.
+  /// Not initialized. Call `require` before using it. It is not null for a count of 0 either, so that a rank without
+  /// rows takes the same branches as the others.
   template <class T>
   T* take(Index count) {
     if (next_ == arrays_.size()) arrays_.emplace_back();
     Array<char, Exec>& array = arrays_[next_++];
-    const Index bytes = smaller(count, largest_index<Index> / Index(sizeof(T))) * Index(sizeof(T));
+    const Index bytes = smaller(larger(count, Index(1)), largest_index<Index> / Index(sizeof(T))) * Index(sizeof(T));
     if (length(array) < bytes && !failure_) {
       array = {};
       try {

@@ -110,6 +110,14 @@ nz_status nz_matrix_from_rows(nz_matrix** A, int comm, int64_t rows, int64_t col
 /* Matrix Market, plain or gzip. The entries are then in the order of rows and columns. */
 nz_status nz_matrix_read(nz_matrix** A, const char* path, nz_type type);
 
+/* The symmetric matrix of which U is the upper or the lower half, with the diagonal. It keeps U alive, and new values
+ * for either, in the order of U's entries, are new values for both. */
+nz_status nz_matrix_from_triangle(nz_matrix** A, const nz_matrix* U);
+
+/* Copies the entries out, sorted, with repeats summed, and across ranks with global columns. Indices have 32 or 64
+ * bits. The arrays may be longer than needed: nz_matrix_shape's entries are enough. */
+nz_status nz_matrix_to_csr(const nz_matrix* A, nz_array offsets, nz_array columns, nz_array values, int base);
+
 /* Any of the outputs may be NULL. */
 nz_status nz_matrix_shape(const nz_matrix* A, int64_t* rows, int64_t* cols, int64_t* entries);
 
@@ -134,6 +142,28 @@ nz_status nz_multiply_s(const nz_matrix* A, nz_op op, float alpha, const float* 
 nz_status nz_multiply_d(const nz_matrix* A, nz_op op, double alpha, const double* x, double beta, double* y,
                         nz_memory memory);
 nz_status nz_multiply(const nz_matrix* A, nz_op op, double alpha, nz_array x, double beta, nz_array y);
+
+/* ---- Constraints: u(dofs) = ties u + g ---- */
+
+/* K with constraints, for nz_solve_fixed_at and nz_solve_modes. It keeps K and ties alive, follows them through tuning
+ * and new values, and never changes their entries. dofs are rows of K, of 32 or 64 bits, and are copied. Across ranks,
+ * each lists its own, with `base` as the number of its first row. ties is NULL, or has a row for each of dofs, and a
+ * column for each row of the whole K. An empty row is a fixed dof.
+ * If K is constrained itself, dofs is a further list, which wins on a shared dof. Whatever has a row for each dof then
+ * has them list after list. So has ties, which only the last list may come with. */
+nz_status nz_matrix_constrain(nz_matrix** A, const nz_matrix* K, nz_array dofs, const nz_matrix* ties, int base);
+
+/* The force K u - f that holds each of the dofs. */
+nz_status nz_reactions(const nz_matrix* A, nz_columns f, nz_columns u, nz_columns forces);
+
+/* u(dofs) = ties u + g, as for the start of Newton's method. */
+nz_status nz_impose(const nz_matrix* A, nz_columns u, nz_columns g);
+
+/* The Euclidean norm of a residual over the free dofs, to which the tied ones have passed their forces. */
+nz_status nz_free_norm(const nz_matrix* A, nz_array r, double* norm);
+
+/* A new system without constraints that has the same solution, for nz_matrix_to_csr and another library's solver. */
+nz_status nz_eliminate(const nz_matrix* A, nz_columns f, nz_columns g, nz_matrix** Ke, nz_columns fe);
 
 /* ---- Solvers ---- */
 
@@ -199,10 +229,18 @@ nz_status nz_solve(nz_solver* solver, nz_array b, nz_array x, nz_result* result)
 /* A system in each column. `results` has `result_count` elements, one for each. */
 nz_status nz_solve_columns(nz_solver* solver, nz_columns b, nz_columns x, nz_result* results, int64_t result_count);
 
+/* The same for a constrained matrix. g has a row for each of its dofs, and one column, or one for each of b's. */
+nz_status nz_solve_fixed_at(nz_solver* solver, nz_columns b, nz_columns x, nz_columns g, nz_result* results,
+                            int64_t result_count);
+
 /* The smallest eigenvalues of A x = lambda M x, ascending, and their vectors: one for each column of x, which is the
  * initial guess or zero. M may be NULL. It runs LOBPCG with the solver's preconditioner, tolerances and limit, and
  * needs LAPACK. The result has the largest of the residuals. */
 nz_status nz_solve_modes(nz_solver* solver, const nz_matrix* M, nz_columns x, nz_array eigenvalues, nz_result* result);
+
+/* Why that column of the last solve failed, and what to try; or empty. Modes have only the column 0. The text lives as
+ * long as the program. */
+nz_status nz_solver_cause(const nz_solver* solver, int64_t column, const char** cause);
 
 /* The preconditioner as the last solve had it, for people; empty before the first. It is valid until the solver is
  * next asked for it, or destroyed. */

@@ -77,6 +77,13 @@ nz_array resolved(const Session& session, const char* name, const nz_array& arra
   return array;
 }
 
+Array<Index, Exec> counting(const Exec& exec, Index count) {
+  const auto numbers = allocate<Index, Exec>("Nonzero::list", count);
+  for_each(
+      "Nonzero::counting", exec, count, NONZERO_LAMBDA(Index i) { numbers(i) = i; });
+  return numbers;
+}
+
 template <class T>
 Argument<T>::Argument(const Session& session, const char* name, const nz_columns& columns, Index length,
                       const char* why)

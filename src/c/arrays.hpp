@@ -19,6 +19,9 @@ nz_array unsized(const T* data, nz_memory memory) {
 /// With a vector handle replaced by its device memory.
 nz_array resolved(const Session& session, const char* name, const nz_array& array);
 
+/// 0, 1, 2 and so on.
+Array<Index, Exec> counting(const Exec& exec, Index count);
+
 inline nz_columns one_column(const nz_array& array) { return {array, 1, 0}; }
 
 /// An argument, checked to hold `length` elements of T in each column. `why` gives the reason for that length.
@@ -35,7 +38,9 @@ class Argument {
   /// One column after the other: the caller's own memory if kernels can take it; else the stage's, filled if
   /// `needs_values`.
   Array<T, Exec> staged(Stage& stage, bool needs_values = true) const;
-  detail::Columns<T> staged_columns(Stage& stage) const { return packed(staged(stage).data()); }
+  detail::Columns<T> staged_columns(Stage& stage, bool needs_values = true) const {
+    return packed(staged(stage, needs_values).data());
+  }
 
   /// Gives the caller what has been written to `staged(stage)`. Host memory is ready on return.
   void unstage(Stage& stage) const;

@@ -1,4 +1,5 @@
 // Matrices of one process, from CSR, from COO and from a file.
+#include <nonzero/formats/algebra.hpp>
 #include <nonzero/io/matrix_market.hpp>
 #include <optional>
 
@@ -33,7 +34,7 @@ class SerialMatrix final : public MatrixOf<typename Matrix::scalar_type> {
 
   void tune(const Exec& exec, const TuneOptions& options) override {
     tuned_ = nonzero::tune(exec, crs(exec), options);
-    this->choice = tuned_->choice();
+    choice_ = tuned_->choice();
   }
 
   void update_values(const Exec& exec, const Vector& values) override {
@@ -44,21 +45,30 @@ class SerialMatrix final : public MatrixOf<typename Matrix::scalar_type> {
       tuned_->update_values(exec, *crs_);
     } catch (...) {  // out of memory for another layout; the old one must not outlive its values
       tuned_.reset();
-      this->choice.clear();
+      choice_.clear();
       ++this->tunings;
       throw;
     }
-    this->choice = tuned_->choice();
+    choice_ = tuned_->choice();
   }
 
   Operator<Scalar> as_operator() const override {
     return tuned_ ? Operator<Scalar>(*tuned_) : crs_ ? Operator<Scalar>(*crs_) : Operator<Scalar>(given_);
   }
 
+  const std::string& choice() const override { return choice_; }
   Vector values() const override { return given_.values(); }
 
   MapPointer<Scalar, Exec> with_entries(const Exec& exec) override {
     return tuned_ ? as_map<Scalar, Exec>(*tuned_) : AsMap<Crs>::template make_with_entries<Scalar, Exec>(crs(exec));
+  }
+
+  std::shared_ptr<MatrixOf<Scalar>> on_same_ranks(const Exec& exec, const Rows<Scalar>& own) const override {
+    using Narrow = CrsMatrix<Scalar, Exec>;
+    using Wide = CrsMatrix<Scalar, Exec, int, Index>;
+    if (own.rows.nnz() > largest_index<int>)
+      return std::make_shared<SerialMatrix<Wide>>(with_indices_of<Wide>(exec, "Matrix", own.rows));
+    return std::make_shared<SerialMatrix<Narrow>>(with_indices_of<Narrow>(exec, "Matrix", own.rows));
   }
 
  private:
@@ -86,6 +96,7 @@ class SerialMatrix final : public MatrixOf<typename Matrix::scalar_type> {
   std::optional<Crs> crs_;
   Groups<Offset, Exec> sources_;
   std::optional<TunedMatrix<Scalar>> tuned_;
+  std::string choice_;
 };
 
 template <class Matrix>

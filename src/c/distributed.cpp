@@ -4,7 +4,7 @@
 
 #ifdef NONZERO_HAS_MPI
 
-#include <nonzero/mpi/distributed_matrix.hpp>
+#include <nonzero/mpi/algebra.hpp>
 
 namespace nonzero::c {
 namespace {
@@ -29,17 +29,23 @@ class MatrixAcrossRanks final : public MatrixOf<Scalar> {
   }
   void tune(const Exec& exec, const TuneOptions& options) override {
     matrix_ = nonzero::tune(exec, matrix_, options);
-    this->choice = matrix_.choice();
+    choice_ = matrix_.choice();
   }
   void update_values(const Exec& exec, const Vector& values) override {
     state_of(matrix_, "update_values")->assemble(exec, values.data());
-    this->choice = matrix_.choice();
+    choice_ = matrix_.choice();
   }
   Operator<Scalar> as_operator() const override { return matrix_; }
   MapPointer<Scalar, Exec> with_entries(const Exec& /*exec*/) override { return as_map<Scalar, Exec>(matrix_); }
+  const std::string& choice() const override { return choice_; }
+  std::shared_ptr<MatrixOf<Scalar>> on_same_ranks(const Exec& exec, const Rows<Scalar>& own) const override {
+    return std::make_shared<MatrixAcrossRanks>(
+        distributed_as<Scalar, Exec>(exec, *state_of(matrix_, "DistributedMatrix")->plan, own), own.rows.nnz());
+  }
 
  private:
   DistributedMatrix<Scalar> matrix_;
+  std::string choice_;
 };
 
 template <class Scalar>

@@ -44,6 +44,19 @@ Array<T, Exec> take_indices(const Session& session, const char* name, const nz_a
   return from_zero<T>(session.exec, indices, base);
 }
 
+/// Any number of a matrix's `rows`, in 32 or 64 bits.
+inline Array<Index, Exec> take_row_list(const Session& session, const char* name, const nz_array& list, Index rows,
+                                        int base) {
+  check_base(base);
+  const Index count = resolved(session, name, list).length;
+  if (count == NZ_ANY_LENGTH) refuse(name, " needs a length");
+  if (list.type == NZ_INT64) return take_indices<Index>(session, name, list, count, rows, base);
+  const auto narrow = take_indices<int>(session, name, list, count, rows, base);
+  const auto wide = from_zero<Index>(session.exec, narrow, 0);
+  detail::wait_for(session.exec);  // before `narrow` goes
+  return wide;
+}
+
 template <class T>
 Array<T, Exec> take_offsets(const Session& session, const nz_array& array, Index rows, int base) {
   const Exec& exec = session.exec;

@@ -16,6 +16,7 @@ nz_status nz_matrix_shape(const nz_matrix* A, int64_t* rows, int64_t* cols, int6
 nz_status nz_matrix_tune(nz_matrix* A, const char* choice) {
   return call("nz_matrix_tune", [&](Session& session) {
     const auto matrix = session.find<MatrixObject>("A", A);
+    matrix->catch_up(session.exec);
     matrix->tune(session.exec, {.choice = choice == nullptr ? "" : choice});
     ++matrix->tunings;
   });
@@ -23,16 +24,18 @@ nz_status nz_matrix_tune(nz_matrix* A, const char* choice) {
 
 nz_status nz_matrix_choice(const nz_matrix* A, const char** choice) {
   return call("nz_matrix_choice", [&](Session& session) {
-    required("choice", choice) = session.find<MatrixObject>("A", A)->choice.c_str();
+    required("choice", choice) = session.find<MatrixObject>("A", A)->choice().c_str();
   });
 }
 
 nz_status nz_matrix_update_values(nz_matrix* A, nz_array values) {
   return call("nz_matrix_update_values", [&](Session& session) {
-    with_matrix(session, A, [&]<class Scalar>(const std::shared_ptr<MatrixOf<Scalar>>& matrix) {
+    const auto any = session.find<MatrixObject>("A", A);  // it need not catch up with values that are to go
+    with_scalar(any->type, [&]<class Scalar>(Scalar) {
+      const auto matrix = std::static_pointer_cast<MatrixOf<Scalar>>(any);
       Array<Scalar, Exec> given;
       together(matrix->ranks.get(), [&] {
-        given = Argument<Scalar>(session, "values", values, matrix->entries, "one for each entry")
+        given = Argument<Scalar>(session, "values", values, matrix->value_count(), "one for each entry")
                     .shared_or_copied(matrix->values());
       });
       ++matrix->updates;
@@ -54,11 +57,10 @@ nz_status nz_matrix_destroy(nz_matrix* A) {
 
 nz_status nz_multiply(const nz_matrix* A, nz_op op, double alpha, nz_array x, double beta, nz_array y) {
   return call("nz_multiply", [&](Session& session) {
-    with_matrix(session, A, [&]<class Scalar>(const std::shared_ptr<MatrixOf<Scalar>>& matrix) {
+    with_matrix(session, "A", A, [&]<class Scalar>(const std::shared_ptr<MatrixOf<Scalar>>& matrix) {
       if (op != NZ_OP_NONE && op != NZ_OP_TRANSPOSE)
         refuse("op is ", op, ", but must be NZ_OP_NONE or NZ_OP_TRANSPOSE");
       const bool plain = op == NZ_OP_NONE;
-      constexpr const char *by_rows = "the rows of A", *by_columns = "the columns of A";
       const Argument<Scalar> in(session, "x", x, plain ? matrix->cols : matrix->rows, plain ? by_columns : by_rows);
       const Argument<Scalar> out(session, "y", y, plain ? matrix->rows : matrix->cols, plain ? by_rows : by_columns);
       if (in.overlaps(out)) refuse("x and y overlap in memory");

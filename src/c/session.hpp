@@ -70,6 +70,7 @@ class Session {
 
   Exec exec;
   Stage input, output;
+  Stage fixed;  // for an argument with a row for each constrained dof
 
  private:
   static inline std::uintptr_t last_number = 0;

@@ -9,8 +9,6 @@ namespace {
 static_assert(NZ_CONVERGED == static_cast<int>(SolveStatus::converged) &&
               NZ_STOPPED == static_cast<int>(SolveStatus::stopped));
 
-constexpr const char* by_rows = "the rows of A";
-
 /// Calls `work(session, solver)` with the SolverOf that the handle stands for.
 template <class Work>
 nz_status call_on(const char* function, const nz_solver* handle, const Work& work) {
@@ -24,12 +22,9 @@ nz_status call_on(const char* function, const nz_solver* handle, const Work& wor
 template <class Scalar>
 std::shared_ptr<MatrixOf<Scalar>> take_matrix(const Session& session, const char* name, const nz_matrix* handle,
                                               const MatrixOf<Scalar>& A) {
-  const auto other = session.find<MatrixObject>(name, handle);
-  const auto rank_count = [](const MatrixObject& matrix) { return matrix.ranks ? matrix.ranks->size() : 1; };
-  if (other->type != A.type) refuse(name, " has another precision than A");
-  if (rank_count(*other) != rank_count(A))
-    refuse(name, " is on ", rank_count(*other), " of the ranks, but A is on ", rank_count(A));
-  return std::static_pointer_cast<MatrixOf<Scalar>>(other);
+  auto other = find_like(session, name, handle, A);
+  require_same_ranks(name, *other, A);
+  return other;
 }
 
 /// Of a near null space. Under "saddle-point" they may be those of K, which only the set-up knows.
@@ -63,31 +58,32 @@ NearNullSpace take_vectors(const Session& session, const SolverOf<Scalar>& solve
   return copy;
 }
 
-RowList take_constraints(const Session& session, const nz_array& constraints, Index rows, int base) {
-  check_base(base);
-  const Index count = resolved(session, "constraints", constraints).length;
-  if (count == NZ_ANY_LENGTH) refuse("constraints needs a length");
-  if (constraints.type == NZ_INT64) return take_indices<Index>(session, "constraints", constraints, count, rows, base);
-  return take_indices<int>(session, "constraints", constraints, count, rows, base);
-}
-
+/// g is null for a matrix without constraints.
 template <class Scalar>
-void solve(Session& session, SolverOf<Scalar>& solver, const nz_columns& b, const nz_columns& x, nz_result* results,
-           Index result_count) {
+void solve(Session& session, SolverOf<Scalar>& solver, const nz_columns& b, const nz_columns& x, const nz_columns* g,
+           nz_result* results, Index result_count) {
   std::optional<Argument<Scalar>> in, out;
   detail::Columns<Scalar> given, guess;
+  detail::FixedValues<Scalar> fixed;
   together(solver.ranks(), [&] {
     if (result_count > 0) required("result", results);
     in.emplace(session, "b", b, solver.matrix().rows, by_rows);
-    out.emplace(session, "x", x, solver.matrix().cols, "the columns of A");
+    out.emplace(session, "x", x, solver.matrix().cols, by_columns);
     if (x.count != b.count) refuse("b has ", b.count, " columns, but x has ", x.count);
     if (result_count != b.count) refuse("b has ", b.count, " columns, but there are ", result_count, " results");
     if (in->overlaps(*out)) refuse("b and x overlap in memory");
+    if (g != nullptr) {
+      const auto values = take_fixed_values(session, solver.matrix(), *g);
+      if (values.overlaps(*out)) refuse("g and x overlap in memory");
+      fixed = by_lists(solver.matrix(), values.staged_columns(session.fixed));
+    } else if (solver.matrix().constrained() != nullptr) {
+      refuse("A is constrained, so it needs the fixed values: call nz_solve_fixed_at, or in Fortran give fixed_at");
+    }
     given = in->staged_columns(session.input);
     guess = out->staged_columns(session.output);
     detail::wait_for(session.exec);
   });
-  const std::vector<SolveResult> found = solver.solve(session.exec, given, guess);
+  const std::vector<SolveResult> found = solver.solve(session.exec, given, guess, g != nullptr ? &fixed : nullptr);
   out->unstage(session.output);
   detail::wait_for(session.exec);
   for (Index k = 0; k < result_count; ++k)
@@ -130,7 +126,7 @@ using namespace nonzero::c;
 
 nz_status nz_solver_create(nz_solver** solver, const nz_matrix* A, const char* method, const char* preconditioner) {
   return call("nz_solver_create", [&](Session& session) {
-    with_matrix(session, A, [&]<class Scalar>(const std::shared_ptr<MatrixOf<Scalar>>& matrix) {
+    with_matrix(session, "A", A, [&]<class Scalar>(const std::shared_ptr<MatrixOf<Scalar>>& matrix) {
       together(matrix->ranks.get(), [&] {
         required("solver", solver);
         required("method", method);
@@ -168,7 +164,9 @@ nz_status nz_solver_set_near_null_space(nz_solver* solver, nz_columns vectors) {
 nz_status nz_solver_set_constraints(nz_solver* solver, nz_array constraints, int base) {
   return call_on("nz_solver_set_constraints", solver, [&](Session& session, auto& own) {
     const Index rows = own.matrix().rows;
-    own.change([&](Options& options) { options.constraints = take_constraints(session, constraints, rows, base); });
+    own.change([&](Options& options) {
+      options.constraints = take_row_list(session, "constraints", constraints, rows, base);
+    });
     own.set_up = false;
   });
 }
@@ -192,8 +190,9 @@ nz_status nz_solver_set_monitor(nz_solver* solver, nz_monitor monitor, void* con
 }
 
 nz_status nz_solve(nz_solver* solver, nz_array b, nz_array x, nz_result* result) {
-  return call_on("nz_solve", solver,
-                 [&](Session& session, auto& own) { solve(session, own, one_column(b), one_column(x), result, 1); });
+  return call_on("nz_solve", solver, [&](Session& session, auto& own) {
+    solve(session, own, one_column(b), one_column(x), nullptr, result, 1);
+  });
 }
 nz_status nz_solve_s(nz_solver* solver, const float* b, float* x, nz_memory memory, nz_result* result) {
   return nz_solve(solver, unsized(b, memory), unsized(x, memory), result);
@@ -204,7 +203,13 @@ nz_status nz_solve_d(nz_solver* solver, const double* b, double* x, nz_memory me
 
 nz_status nz_solve_columns(nz_solver* solver, nz_columns b, nz_columns x, nz_result* results, int64_t result_count) {
   return call_on("nz_solve_columns", solver,
-                 [&](Session& session, auto& own) { solve(session, own, b, x, results, result_count); });
+                 [&](Session& session, auto& own) { solve(session, own, b, x, nullptr, results, result_count); });
+}
+
+nz_status nz_solve_fixed_at(nz_solver* solver, nz_columns b, nz_columns x, nz_columns g, nz_result* results,
+                            int64_t result_count) {
+  return call_on("nz_solve_fixed_at", solver,
+                 [&](Session& session, auto& own) { solve(session, own, b, x, &g, results, result_count); });
 }
 
 nz_status nz_solve_modes(nz_solver* solver, const nz_matrix* M, nz_columns x, nz_array eigenvalues, nz_result* result) {
@@ -217,6 +222,15 @@ nz_status nz_solver_report(nz_solver* solver, const char** report) {
     const char*& text = required("report", report);
     own.report = own.describe_preconditioner();
     text = own.report.c_str();
+  });
+}
+
+nz_status nz_solver_cause(const nz_solver* solver, int64_t column, const char** cause) {
+  return call("nz_solver_cause", [&](Session& session) {
+    const auto own = session.find<SolverObject>("solver", solver);
+    if (column < 0 || column >= std::ssize(own->causes))
+      refuse("the last solve gave ", own->causes.size(), " results, and none for this column");
+    required("cause", cause) = own->causes[column];
   });
 }
 

@@ -10,26 +10,12 @@
 
 namespace nonzero::c {
 
-/// A matrix, and how many of its changes have been seen.
-template <class Scalar>
-struct Followed {
-  std::shared_ptr<MatrixOf<Scalar>> matrix = nullptr;
-  Index tunings = 0, updates = 0;
-
-  bool is_retuned() const { return matrix && tunings != matrix->tunings; }
-  bool is_updated() const { return matrix && updates != matrix->updates; }
-  void catch_up(bool with_values) {
-    if (!matrix) return;
-    tunings = matrix->tunings;
-    if (with_values) updates = matrix->updates;
-  }
-};
-
 struct SolverObject : Object {
   nz_type type = NZ_DOUBLE;
   Options options;
-  bool set_up = false;  // with the options as they are; the same on all ranks
-  std::string report;   // that the caller points to
+  bool set_up = false;              // with the options as they are; the same on all ranks
+  std::string report;               // that the caller points to
+  std::vector<const char*> causes;  // for each column of the last solve
 };
 
 /// Across ranks, whatever can fail in it does so on all or on none.
@@ -76,21 +62,30 @@ class SolverOf final : public SolverObject {
     set_up = false;
   }
 
-  std::vector<SolveResult> solve(const Exec& exec, const detail::Columns<Scalar>& b, const detail::Columns<Scalar>& x) {
+  /// g may be null.
+  std::vector<SolveResult> solve(const Exec& exec, const detail::Columns<Scalar>& b, const detail::Columns<Scalar>& x,
+                                 const detail::FixedValues<Scalar>* g) {
     follow(exec);
-    return state_->solve(exec, b.as_const(), x, nullptr, options.solve);
+    auto results = state_->solve(exec, b.as_const(), x, g, options.solve);
+    causes.clear();
+    for (const SolveResult& result : results) causes.push_back(result.cause);
+    return results;
   }
 
   /// M may be null.
   EigenResult solve_modes(const Exec& exec, const Matrix& M, const detail::Columns<Scalar>& x) {
     require_same(ranks(), "whether M is given", M ? 1.0 : 0.0);
+    A_.matrix->catch_up(exec);
+    if (M) M->catch_up(exec);
     detail::EigenProblem<Scalar, Exec> problem{
         .K = product(), .options = {options.solve.rtol, options.solve.atol, options.solve.max_iterations}};
     if (M) problem.M = map_of(M->as_operator());
     problem.check();
     follow(exec);
     problem.preconditioner = inverse_;
-    return problem.solve(exec, x);
+    EigenResult result = problem.solve(exec, x);
+    causes = {result.cause};
+    return result;
   }
 
   std::string describe_preconditioner() const { return inverse_ ? inverse_->report() : std::string(); }
@@ -109,6 +104,8 @@ class SolverOf final : public SolverObject {
   }
 
   void follow(const Exec& exec) {
+    A_.matrix->catch_up(exec);
+    if (schur_.matrix) schur_.matrix->catch_up(exec);
     if (schur_.is_retuned()) set_up = false;  // the preconditioner holds a form of it that gets no more values
     const bool takes_values = !set_up || !options.keep_preconditioner;
     const bool outdated = (takes_values && (A_.is_updated() || schur_.is_updated())) ||
@@ -127,8 +124,8 @@ class SolverOf final : public SolverObject {
       }
     }
     if (!set_up || A_.is_retuned()) state_ = State::make(method_, product(), inverse_, {});
-    A_.catch_up(takes_values);
-    schur_.catch_up(takes_values);
+    A_.mark_seen(takes_values);
+    schur_.mark_seen(takes_values);
     set_up = true;
   }
 

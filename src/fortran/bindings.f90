@@ -121,6 +121,46 @@ module nonzero_bindings
       character(kind=c_char), intent(in) :: path(*)
       integer(c_int), value :: type
     end function
+    integer(c_int) function c_matrix_from_triangle(A, U) bind(c, name='nz_matrix_from_triangle')
+      import
+      type(c_ptr), intent(inout) :: A
+      type(c_ptr), value :: U
+    end function
+    integer(c_int) function c_matrix_to_csr(A, offsets, columns, values, base) bind(c, name='nz_matrix_to_csr')
+      import
+      type(c_ptr), value :: A
+      type(nz_array), value :: offsets, columns, values
+      integer(c_int), value :: base
+    end function
+    integer(c_int) function c_matrix_constrain(A, K, dofs, ties, base) bind(c, name='nz_matrix_constrain')
+      import
+      type(c_ptr), intent(inout) :: A
+      type(c_ptr), value :: K, ties
+      type(nz_array), value :: dofs
+      integer(c_int), value :: base
+    end function
+    integer(c_int) function c_reactions(A, f, u, forces) bind(c, name='nz_reactions')
+      import
+      type(c_ptr), value :: A
+      type(nz_columns), value :: f, u, forces
+    end function
+    integer(c_int) function c_impose(A, u, g) bind(c, name='nz_impose')
+      import
+      type(c_ptr), value :: A
+      type(nz_columns), value :: u, g
+    end function
+    integer(c_int) function c_free_norm(A, r, norm) bind(c, name='nz_free_norm')
+      import
+      type(c_ptr), value :: A
+      type(nz_array), value :: r
+      real(c_double), intent(inout) :: norm
+    end function
+    integer(c_int) function c_eliminate(A, f, g, Ke, fe) bind(c, name='nz_eliminate')
+      import
+      type(c_ptr), value :: A
+      type(nz_columns), value :: f, g, fe
+      type(c_ptr), intent(inout) :: Ke
+    end function
     integer(c_int) function c_matrix_shape(A, rows, cols, entries) bind(c, name='nz_matrix_shape')
       import
       type(c_ptr), value :: A
@@ -192,6 +232,19 @@ module nonzero_bindings
       type(nz_columns), value :: b, x
       type(nz_result), intent(inout) :: results(*)
       integer(c_int64_t), value :: result_count
+    end function
+    integer(c_int) function c_solve_fixed_at(solver, b, x, g, results, result_count) bind(c, name='nz_solve_fixed_at')
+      import
+      type(c_ptr), value :: solver
+      type(nz_columns), value :: b, x, g
+      type(nz_result), intent(inout) :: results(*)
+      integer(c_int64_t), value :: result_count
+    end function
+    integer(c_int) function c_solver_cause(solver, column, answer) bind(c, name='nz_solver_cause')
+      import
+      type(c_ptr), value :: solver
+      integer(c_int64_t), value :: column
+      type(c_ptr), intent(inout) :: answer
     end function
     integer(c_int) function c_solve_modes(solver, M, x, eigenvalues, result) bind(c, name='nz_solve_modes')
       import

@@ -4,12 +4,12 @@ module nonzero_matrices
   use nonzero_vectors
   implicit none
   private
-  public :: nz_matrix
+  public :: nz_matrix, handle_if_present
 
   type :: nz_matrix
     type(c_ptr) :: handle = c_null_ptr
   contains
-    procedure :: read, rows, cols, entries, tune, choice, destroy
+    procedure :: read, from_triangle, constrain, rows, cols, entries, tune, choice, destroy
     procedure, private :: from_csr32_s, from_csr32_d, from_csr64_s, from_csr64_d
     generic :: from_csr => from_csr32_s, from_csr32_d, from_csr64_s, from_csr64_d
     procedure, private :: from_rows32_s, from_rows32_d, from_rows64_s, from_rows64_d
@@ -22,6 +22,16 @@ module nonzero_matrices
       multiply_vd
     generic :: multiply => multiply_ss, multiply_dd, multiply_vv, multiply_sv, multiply_dv, multiply_vs, &
       multiply_vd
+    procedure, private :: to_csr32_s, to_csr32_d, to_csr64_s, to_csr64_d
+    generic :: to_csr => to_csr32_s, to_csr32_d, to_csr64_s, to_csr64_d
+    procedure, private :: reactions_s, reactions_d, reactions_columns_s, reactions_columns_d
+    generic :: reactions => reactions_s, reactions_d, reactions_columns_s, reactions_columns_d
+    procedure, private :: impose_s, impose_d, impose_columns_s, impose_columns_d
+    generic :: impose => impose_s, impose_d, impose_columns_s, impose_columns_d
+    procedure, private :: free_norm_s, free_norm_d, free_norm_v
+    generic :: free_norm => free_norm_s, free_norm_d, free_norm_v
+    procedure, private :: eliminate_s, eliminate_d, eliminate_columns_s, eliminate_columns_d
+    generic :: eliminate => eliminate_s, eliminate_d, eliminate_columns_s, eliminate_columns_d
   end type
 
 contains
@@ -99,6 +109,41 @@ contains
     created = c_null_ptr
     call check(c_matrix_read(created, trim(path)//c_null_char, type_of(kind)), stat, errmsg)
     call replace(A%handle, created, c_matrix_destroy)
+  end subroutine
+
+  subroutine from_triangle(A, U, stat, errmsg)
+    class(nz_matrix), intent(inout) :: A
+    type(nz_matrix), intent(in) :: U
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: created
+    created = c_null_ptr
+    call check(c_matrix_from_triangle(created, U%handle), stat, errmsg)
+    call replace(A%handle, created, c_matrix_destroy)
+  end subroutine
+
+  subroutine to_csr32_s(A, offsets, columns, values, base, memory, stat, errmsg)
+    integer(c_int32_t), intent(inout), target :: offsets(:), columns(:)
+    real(c_float), intent(inout), target :: values(:)
+    include 'to_csr.inc'
+  end subroutine
+
+  subroutine to_csr32_d(A, offsets, columns, values, base, memory, stat, errmsg)
+    integer(c_int32_t), intent(inout), target :: offsets(:), columns(:)
+    real(c_double), intent(inout), target :: values(:)
+    include 'to_csr.inc'
+  end subroutine
+
+  subroutine to_csr64_s(A, offsets, columns, values, base, memory, stat, errmsg)
+    integer(c_int64_t), intent(inout), target :: offsets(:), columns(:)
+    real(c_float), intent(inout), target :: values(:)
+    include 'to_csr.inc'
+  end subroutine
+
+  subroutine to_csr64_d(A, offsets, columns, values, base, memory, stat, errmsg)
+    integer(c_int64_t), intent(inout), target :: offsets(:), columns(:)
+    real(c_double), intent(inout), target :: values(:)
+    include 'to_csr.inc'
   end subroutine
 
   integer(c_int64_t) function extent(A, which)
@@ -218,6 +263,117 @@ contains
     type(nz_vector), intent(in) :: x
     real(c_double), intent(inout), target :: y(:)
     include 'multiply.inc'
+  end subroutine
+
+  ! C takes null for no matrix, so one that was never created gets a number that is no handle.
+  type(c_ptr) function handle_if_present(M) result(handle)
+    type(nz_matrix), intent(in), optional :: M
+    handle = c_null_ptr
+    if (.not. present(M)) return
+    handle = M%handle
+    if (.not. c_associated(handle)) handle = transfer(-1_c_intptr_t, handle)
+  end function
+
+  subroutine constrain(A, K, dofs, ties, base, memory, stat, errmsg)
+    class(nz_matrix), intent(inout) :: A
+    type(nz_matrix), intent(in) :: K
+    integer(c_int32_t), intent(in), target :: dofs(:)
+    type(nz_matrix), intent(in), optional :: ties
+    integer, intent(in), optional :: base, memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: created
+    created = c_null_ptr
+    call check(c_matrix_constrain(created, K%handle, describe(dofs, memory), handle_if_present(ties), &
+                                  given_or(base, 1)), stat, errmsg)
+    call replace(A%handle, created, c_matrix_destroy)
+  end subroutine
+
+  subroutine reactions_s(A, f, u, forces, memory, stat, errmsg)
+    real(c_float), intent(in), target :: f(:), u(:)
+    real(c_float), intent(inout), target :: forces(:)
+    include 'reactions.inc'
+  end subroutine
+
+  subroutine reactions_d(A, f, u, forces, memory, stat, errmsg)
+    real(c_double), intent(in), target :: f(:), u(:)
+    real(c_double), intent(inout), target :: forces(:)
+    include 'reactions.inc'
+  end subroutine
+
+  subroutine reactions_columns_s(A, f, u, forces, memory, stat, errmsg)
+    real(c_float), intent(in), target :: f(:, :), u(:, :)
+    real(c_float), intent(inout), target :: forces(:, :)
+    include 'reactions.inc'
+  end subroutine
+
+  subroutine reactions_columns_d(A, f, u, forces, memory, stat, errmsg)
+    real(c_double), intent(in), target :: f(:, :), u(:, :)
+    real(c_double), intent(inout), target :: forces(:, :)
+    include 'reactions.inc'
+  end subroutine
+
+  subroutine impose_s(A, u, fixed_at, memory, stat, errmsg)
+    real(c_float), intent(inout), target :: u(:)
+    real(c_float), intent(in), target :: fixed_at(:)
+    include 'impose.inc'
+  end subroutine
+
+  subroutine impose_d(A, u, fixed_at, memory, stat, errmsg)
+    real(c_double), intent(inout), target :: u(:)
+    real(c_double), intent(in), target :: fixed_at(:)
+    include 'impose.inc'
+  end subroutine
+
+  subroutine impose_columns_s(A, u, fixed_at, memory, stat, errmsg)
+    real(c_float), intent(inout), target :: u(:, :)
+    real(c_float), intent(in), target :: fixed_at(:, :)
+    include 'impose.inc'
+  end subroutine
+
+  subroutine impose_columns_d(A, u, fixed_at, memory, stat, errmsg)
+    real(c_double), intent(inout), target :: u(:, :)
+    real(c_double), intent(in), target :: fixed_at(:, :)
+    include 'impose.inc'
+  end subroutine
+
+  subroutine free_norm_s(A, r, norm, memory, stat, errmsg)
+    real(c_float), intent(in), target :: r(:)
+    include 'free_norm.inc'
+  end subroutine
+
+  subroutine free_norm_d(A, r, norm, memory, stat, errmsg)
+    real(c_double), intent(in), target :: r(:)
+    include 'free_norm.inc'
+  end subroutine
+
+  subroutine free_norm_v(A, r, norm, memory, stat, errmsg)
+    type(nz_vector), intent(in) :: r
+    include 'free_norm.inc'
+  end subroutine
+
+  subroutine eliminate_s(A, f, fixed_at, Ke, fe, memory, stat, errmsg)
+    real(c_float), intent(in), target :: f(:), fixed_at(:)
+    real(c_float), intent(inout), target :: fe(:)
+    include 'eliminate.inc'
+  end subroutine
+
+  subroutine eliminate_d(A, f, fixed_at, Ke, fe, memory, stat, errmsg)
+    real(c_double), intent(in), target :: f(:), fixed_at(:)
+    real(c_double), intent(inout), target :: fe(:)
+    include 'eliminate.inc'
+  end subroutine
+
+  subroutine eliminate_columns_s(A, f, fixed_at, Ke, fe, memory, stat, errmsg)
+    real(c_float), intent(in), target :: f(:, :), fixed_at(:, :)
+    real(c_float), intent(inout), target :: fe(:, :)
+    include 'eliminate.inc'
+  end subroutine
+
+  subroutine eliminate_columns_d(A, f, fixed_at, Ke, fe, memory, stat, errmsg)
+    real(c_double), intent(in), target :: f(:, :), fixed_at(:, :)
+    real(c_double), intent(inout), target :: fe(:, :)
+    include 'eliminate.inc'
   end subroutine
 
   subroutine destroy(A, stat, errmsg)

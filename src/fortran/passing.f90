@@ -10,6 +10,11 @@ module nonzero_passing
     module procedure describe_float_columns, describe_double_columns
   end interface
 
+  ! What `describe` gave, for a call that takes columns.
+  interface as_columns
+    module procedure one_column, same_columns
+  end interface
+
 contains
 
   type(nz_array) function describe_float(a, memory) result(array)
@@ -46,6 +51,16 @@ contains
     real(c_double), intent(in), target :: a(:, :)
     integer(c_int), parameter :: type = NZ_DOUBLE
     include 'describe_columns.inc'
+  end function
+
+  type(nz_columns) function one_column(array)
+    type(nz_array), intent(in) :: array
+    one_column = nz_columns(array, 1, 0)
+  end function
+
+  type(nz_columns) function same_columns(columns)
+    type(nz_columns), intent(in) :: columns
+    same_columns = columns
   end function
 
   integer(c_int) function given_or(given, default)

@@ -11,7 +11,7 @@ module nonzero_solvers
   type :: nz_solver
     type(c_ptr) :: handle = c_null_ptr
   contains
-    procedure :: create, set, set_constraints, set_schur, destroy
+    procedure :: create, set, set_constraints, set_schur, cause, destroy
     procedure :: report => report_preconditioner
     procedure, private :: set_coordinates_s, set_coordinates_d
     generic :: set_coordinates => set_coordinates_s, set_coordinates_d
@@ -103,57 +103,66 @@ contains
     call check(c_solver_set_schur(solver%handle, schur%handle), stat, errmsg)
   end subroutine
 
-  subroutine solve_ss(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
+  subroutine solve_ss(solver, b, x, result, memory, x_memory, stat, errmsg, monitor, fixed_at)
     real(c_float), intent(in), target :: b(:)
     real(c_float), intent(inout), target :: x(:)
+    real(c_float), intent(in), target, optional :: fixed_at(:)
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_dd(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
+  subroutine solve_dd(solver, b, x, result, memory, x_memory, stat, errmsg, monitor, fixed_at)
     real(c_double), intent(in), target :: b(:)
     real(c_double), intent(inout), target :: x(:)
+    real(c_double), intent(in), target, optional :: fixed_at(:)
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_vv(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
+  subroutine solve_vv(solver, b, x, result, memory, x_memory, stat, errmsg, monitor, fixed_at)
     type(nz_vector), intent(in) :: b
     type(nz_vector), intent(inout) :: x
+    type(nz_vector), intent(in), optional :: fixed_at
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_sv(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
+  subroutine solve_sv(solver, b, x, result, memory, x_memory, stat, errmsg, monitor, fixed_at)
     real(c_float), intent(in), target :: b(:)
     type(nz_vector), intent(inout) :: x
+    real(c_float), intent(in), target, optional :: fixed_at(:)
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_dv(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
+  subroutine solve_dv(solver, b, x, result, memory, x_memory, stat, errmsg, monitor, fixed_at)
     real(c_double), intent(in), target :: b(:)
     type(nz_vector), intent(inout) :: x
+    real(c_double), intent(in), target, optional :: fixed_at(:)
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_vs(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
+  subroutine solve_vs(solver, b, x, result, memory, x_memory, stat, errmsg, monitor, fixed_at)
     type(nz_vector), intent(in) :: b
     real(c_float), intent(inout), target :: x(:)
+    real(c_float), intent(in), target, optional :: fixed_at(:)
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_vd(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
+  subroutine solve_vd(solver, b, x, result, memory, x_memory, stat, errmsg, monitor, fixed_at)
     type(nz_vector), intent(in) :: b
     real(c_double), intent(inout), target :: x(:)
+    real(c_double), intent(in), target, optional :: fixed_at(:)
     include 'solve.inc'
   end subroutine
 
-  subroutine solve_columns_s(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
+  subroutine solve_columns_s(solver, b, x, result, memory, x_memory, stat, errmsg, monitor, fixed_at)
     real(c_float), intent(in), target :: b(:, :)
     real(c_float), intent(inout), target :: x(:, :)
+    real(c_float), intent(in), target, optional :: fixed_at(:, :)
     include 'solve_columns.inc'
   end subroutine
 
-  subroutine solve_columns_d(solver, b, x, result, memory, x_memory, stat, errmsg, monitor)
+  subroutine solve_columns_d(solver, b, x, result, memory, x_memory, stat, errmsg, monitor, fixed_at)
     real(c_double), intent(in), target :: b(:, :)
     real(c_double), intent(inout), target :: x(:, :)
+    real(c_double), intent(in), target, optional :: fixed_at(:, :)
     include 'solve_columns.inc'
   end subroutine
 
@@ -167,13 +176,15 @@ contains
     include 'solve_modes.inc'
   end subroutine
 
-  ! C takes null for no matrix, so one that was never created gets a number that is no handle.
-  type(c_ptr) function handle_if_present(M) result(handle)
-    type(nz_matrix), intent(in), optional :: M
-    handle = c_null_ptr
-    if (.not. present(M)) return
-    handle = M%handle
-    if (.not. c_associated(handle)) handle = transfer(-1_c_intptr_t, handle)
+  ! Why that column of the last solve failed, by default the first; or empty.
+  function cause(solver, column) result(text)
+    class(nz_solver), intent(in) :: solver
+    integer, intent(in), optional :: column
+    character(:), allocatable :: text
+    type(c_ptr) :: found
+    found = c_null_ptr
+    call check(c_solver_cause(solver%handle, given_or(column, 1) - 1_c_int64_t, found))
+    text = from_c(found)
   end function
 
   function report_preconditioner(solver) result(text)

@@ -1,8 +1,10 @@
 /* The C interface, as a C99 program uses it. The argument names a folder for files.
  * Its parts are headers, so that one command builds it against an installed Nonzero. */
 #include "columns_tests.h"
+#include "constraints_tests.h"
 #include "expect.h"
 #include "options_tests.h"
+#include "right_answers_tests.h"
 #include "saddle_point_tests.h"
 
 static void host_arrays_are_copied(void) {
@@ -233,6 +235,16 @@ int main(int argc, char** argv) {
   columns_may_lie_in_any_way();
   bad_columns_are_refused();
   a_grid_has_its_exact_modes();
+  a_constrained_matrix_follows_tuning_and_new_values();
+  columns_share_fixed_values_or_have_their_own();
+  a_later_list_wins_on_a_shared_dof();
+  ties_are_followed_and_eliminated();
+  a_constrained_bar_has_only_its_own_modes();
+  misused_constraints_are_refused();
+  a_penalty_hides_no_row();
+  a_multiplier_is_met_on_its_own_scale();
+  a_triangle_is_refused_until_it_is_mirrored();
+  a_failed_column_names_its_cause();
   a_file_is_read(argc > 1 ? argv[1] : ".");
   bad_input_leaves_the_outputs();
   nz_matrix* still_open = tridiagonal();

@@ -1,10 +1,12 @@
 ! The Fortran module, as a program uses it. With any argument, it makes an error that it does not catch.
 include 'checks.inc'
+include 'constraints.inc'
 include 'solving.inc'
 
 program fortran_test
   use, intrinsic :: iso_c_binding
   use checks
+  use constraints
   use solving
   implicit none
 
@@ -26,6 +28,11 @@ program fortran_test
   call saddle_point()
   call load_cases()
   call modes()
+  call fixed_dofs()
+  call ties()
+  call steel_bar()
+  call triangle()
+  call failure()
   call errors()
   call nz_finalize()
   call nz_synchronize(stat)

@@ -27,6 +27,8 @@ program across_ranks
     call load_cases()
     call modes()
     call saddle_point()
+    call constraints()
+    call steel_bar()
     call refusals()
   end do
   call nz_finalize()
@@ -180,6 +182,103 @@ contains
     call expect('its new values', iterations(solver, tied, own + 1) <= 8)
     call solver%set_constraints(spread(merge(4, 3, rank == 1), 1, n), stat=stat, errmsg=message)
     call expect('a constraint beyond the rows of one rank', refused('constraints is 4'))
+  end subroutine
+
+  ! A bar of unit springs, from its upper triangle. Its first node is fixed at 0, and u(last) = u(2) + last - 2.
+  subroutine constraints()
+    integer, parameter :: length = 4
+    type(nz_matrix) :: half, K, T, held, Ke
+    type(nz_solver) :: solver
+    type(nz_result) :: result
+    integer :: n, from, last, i, offsets(length + 1)
+    integer, allocatable :: dofs(:)
+    integer(int64) :: columns(2 * length), starts(length + 1), found(8 * length)
+    real(dp) :: values(8 * length), f(length), u(length), fe(length), forces(1), g(1)
+    n = merge(length, 0, place >= 0)
+    from = length * place
+    last = length * owners
+    offsets = [(min(2 * i + 1, 2 * (last - from)), i=0, length)]
+    columns = [(from + i, from + i + 1, i=1, length)]
+    values(:2 * length) = [(merge(1, 2, from + i == 1 .or. from + i == last), -1, i=1, length)]
+    call half%from_rows(world, n, n, offsets(:n + 1), columns(:offsets(n + 1) - 1), values(:offsets(n + 1) - 1))
+    call K%from_triangle(half)
+    dofs = pack([1, length], [place == 0, place == owners - 1])
+    g = merge(0, last - 2, place == 0)
+    if (place == owners - 1) then
+      call T%from_csr(1, last, [1, 2], [2], [1.0_dp])
+      call held%constrain(K, dofs, T)
+    else
+      call held%constrain(K, dofs)
+    end if
+    solver = solver_of(held, 'cg', 'amg')
+    call K%tune()
+    f = 0
+    u = 7
+    call solver%solve(f(:n), u(:n), result, fixed_at=g(:size(dofs)))
+    call expect('a tie across ranks', near(u(:n), [(max(from + i - 2, 0), i=1, n)]))
+    call half%update_values(3 * values(:offsets(n + 1) - 1))
+    call held%reactions(f(:n), u(:n), forces(:size(dofs)))
+    call expect('its force', near(forces(:size(dofs)), spread(merge(0, 3, place == 0), 1, size(dofs))))
+
+    call held%eliminate(f(:n), g(:size(dofs)), Ke, fe(:n))
+    call Ke%to_csr(starts, found, values)
+    call Ke%from_rows(world, n, n, starts(:n + 1), found(:starts(n + 1) - 1), values(:starts(n + 1) - 1))
+    call Ke%multiply(u(:n), f(:n))
+    call expect('the eliminated system', near(f(:n) - fe(:n), spread(0, 1, n)))
+    if (rank == 1) call solver%solve(f(:n), u(:n), result, stat=stat, errmsg=message)
+    if (rank /= 1) call solver%solve(f(:n), u(:n), result, fixed_at=g(:size(dofs)), stat=stat, errmsg=message)
+    call expect('no fixed values on one rank', refused('give fixed_at'))
+  end subroutine
+
+  ! The rows `own` of the symmetric matrix with that diagonal, and `beside(i)` at (i, i + 1).
+  type(nz_matrix) function tridiagonal(own, middle, beside)
+    integer, intent(in) :: own(:)
+    real(dp), intent(in) :: middle(:), beside(:)
+    integer :: offsets(size(own) + 1), i, j, e
+    integer(int64) :: columns(3 * size(own))
+    real(dp) :: values(3 * size(own))
+    e = 0
+    offsets(1) = 1
+    do i = 1, size(own)
+      do j = max(own(i) - 1, 1), min(own(i) + 1, size(middle))
+        e = e + 1
+        columns(e) = j
+        values(e) = middle(j)
+        if (j /= own(i)) values(e) = beside(min(j, own(i)))
+      end do
+      offsets(i + 1) = e + 1
+    end do
+    call tridiagonal%from_rows(world, size(own), size(own), offsets, columns(:e), values(:e))
+  end function
+
+  ! In SI units, with a load on each node. It hangs on a spring, and its last node is pulled by 0.1 mm.
+  subroutine steel_bar()
+    integer, parameter :: n = 29
+    real(dp), parameter :: steel = 2e9_dp, load = 770, pulled = 1e-4_dp, penalty = 1e30_dp
+    type(nz_solver) :: solver
+    type(nz_result) :: result
+    integer, allocatable :: own(:), nodes(:)
+    real(dp) :: exact(n + 1), f(n + 1), u(n + 1), middle(n + 1), beside(n)
+    integer :: i
+    allocate (own, source=[(i, i=max(place, 0) * (n + 1) / owners + 1, (place + 1) * (n + 1) / owners)])
+    allocate (nodes, source=pack(own, own <= n))
+    exact(:n) = [(pulled * i / n + load * i * (n - i) / (2 * steel), i=1, n)]
+    exact(n + 1) = load - steel * (exact(n) - exact(n - 1))
+    middle = [(2 * steel, i=1, n - 1), steel, 0.0_dp]
+    beside = [(-steel, i=1, n - 1), 1.0_dp]
+    f = [(load, i=1, n), pulled]
+
+    call solver%create(tridiagonal(own, middle, beside), 'gmres', 'saddle-point')
+    u = 0
+    call solver%solve(f(own), u(:size(own)), result)
+    call expect('a multiplier', result%status == NZ_CONVERGED .and. all(abs(u(:size(own)) / exact(own) - 1) < 1e-5_dp))
+
+    middle(n) = middle(n) + penalty
+    f(n) = f(n) + penalty * pulled
+    call solver%create(tridiagonal(nodes, middle(:n), beside), 'cg', 'jacobi')
+    u = 0
+    call solver%solve(f(nodes), u(:size(nodes)), result)
+    call expect('a penalty', result%status == NZ_CONVERGED .and. all(abs(u(:size(nodes)) / exact(nodes) - 1) < 1e-5_dp))
   end subroutine
 
   ! Only rank 1 errs.

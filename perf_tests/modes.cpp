@@ -65,6 +65,7 @@ class ModesRace {
       const nonzero::EigenResult result = solver.solve(x_.all());
       return Outcome{.iterations = result.iterations,
                      .status = to_string(result.status),
+                     .cause = result.cause,
                      .eigenvalues = result.eigenvalues,
                      .claimed_residuals = result.relative_residuals};
     };

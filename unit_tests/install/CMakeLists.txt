@@ -15,6 +15,7 @@ endforeach()
 set_tests_properties(Consumer.source PROPERTIES COST 100)  # ctest starts the longest first
 
 nonzero_add_script_test(Build.RefusesVersionsTooOldForCxx20 versions.cmake)
+nonzero_add_script_test(Build.RefusesALapackWith64BitIntegers wide_lapack.cmake -DCOMPILER=${CMAKE_CXX_COMPILER})
 nonzero_add_script_test(Build.UsesTheKokkosAndKernelsOfACurrentTrilinos current_trilinos.cmake)
 nonzero_add_script_test(Build.UsesDebiansTrilinosOnlyWhenThereIsNoOtherKokkos debian_trilinos.cmake)
 nonzero_add_script_test(Build.TheDemoCompilesTheScalarsItNeedsAndLosesNone demo_scalars.cmake)

@@ -74,7 +74,7 @@ struct LinearSystem {
     if (constraints != nullptr) A = &free_A.emplace(*constraints);
 
     for (Scalar** vector : {&x, &next, &r}) *vector = memory.template take<Scalar>(n * count);
-    diagonal = memory.template take<Scalar>(n + 1);  // not null on a rank without rows
+    diagonal = memory.template take<Scalar>(n);
     free_b = memory.template take<Scalar>(constraints != nullptr ? n * count : 0);
     const bool m_differs = reordered && M != nullptr && !are_equal(exec, callers_row, M->numbering());
     Scalar* const room = memory.template take<Scalar>(!m_differs                 ? 0

@@ -202,7 +202,7 @@ nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordi
 /* In place of coordinates: the vectors that the matrix, or K, nearly annihilates. They are copied. */
 nz_status nz_solver_set_near_null_space(nz_solver* solver, nz_columns vectors);
 
-/* For "saddle-point" on [K B'; B -C]: the rows of B, in place of those whose diagonal entry is zero or absent. They
+/* For "saddle-point" on [K B'; B -C]: the rows of B, in place of those that the diagonal shows. They
  * have 32 or 64 bits, and are copied. Across ranks, each lists its own, with `base` as the number of its first row. */
 nz_status nz_solver_set_constraints(nz_solver* solver, nz_array constraints, int base);
 

@@ -230,7 +230,7 @@ int main(int argc, char** argv) {
   gauss_seidel_takes_sweeps_and_relaxation();
   a_monitor_sees_each_iteration_and_can_stop();
   an_exact_schur_complement_takes_three_iterations();
-  constraints_with_a_diagonal_are_listed();
+  constraints_with_a_diagonal_are_found_or_listed();
   each_column_has_its_own_result();
   columns_may_lie_in_any_way();
   bad_columns_are_refused();

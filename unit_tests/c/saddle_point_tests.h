@@ -74,11 +74,11 @@ static void an_exact_schur_complement_takes_three_iterations(void) {
   }
 }
 
-static void constraints_with_a_diagonal_are_listed(void) {
+static void constraints_with_a_diagonal_are_found_or_listed(void) {
   const struct Tied t = tied(1, 0.25);
   const int64_t from_one[] = {12, 3, 9, 6};
   const double coordinates[FREE] = {0, 0, 1, 0, 0, 1, 1, 1};
-  const nz_array list = {from_one, TIES, 1, NZ_INT64, NZ_HOST};
+  const nz_array list = {from_one, TIES, 1, NZ_INT64, NZ_HOST}, first_two = {from_one, 2, 1, NZ_INT64, NZ_HOST};
   double u[UNKNOWNS] = {0};
   nz_matrix* S = diagonal_matrix(TIES, 1);
   nz_solver* solver = NULL;
@@ -86,7 +86,9 @@ static void constraints_with_a_diagonal_are_listed(void) {
   OK(nz_matrix_update_values_d(S, t.schur, NZ_HOST));
   OK(nz_solver_create(&solver, tied_matrix(&t), "gmres", "saddle-point"));
   OK(nz_solver_set_schur(solver, S));
-  REFUSED(nz_solve_d(solver, t.b, u, NZ_HOST, &result), NZ_INVALID_ARGUMENT, "there are 0 constraints");
+  EXPECT(iterations_when_tied(solver, &t) <= 2 && reports(solver, "4 constraints"));
+  OK(nz_solver_set_constraints(solver, first_two, 1));
+  REFUSED(nz_solve_d(solver, t.b, u, NZ_HOST, &result), NZ_INVALID_ARGUMENT, "there are 2 constraints");
   REFUSED(nz_solver_set_constraints(solver, list, 0), NZ_INVALID_ARGUMENT, "element 0 of constraints is 12");
   REFUSED(nz_solver_set_constraints(solver, list, 2), NZ_INVALID_ARGUMENT, "0 or 1");
   REFUSED(nz_solver_set_constraints(solver, nz_array_d(u, 1, NZ_HOST), 0), NZ_INVALID_ARGUMENT, "holds double");

@@ -42,10 +42,11 @@ class SharedMatrix {
 };
 
 struct SaddlePointOptions {
-  /// By default, the rows whose diagonal entry is zero or absent.
+  /// By default, the rows whose diagonal entry is zero or absent, or has the other sign than most.
   RowList constraints = {};
   /// Positive definite, with a row for each constraint in the order of A. It stands for B K^-1 B' + C; for Stokes flow,
-  /// give the pressure's mass matrix. By default it is made from B diag(K)^-1 B' + C.
+  /// give the pressure's mass matrix. A multiplier that holds other constraints needs no row. By default it is made
+  /// from B diag(K)^-1 B' + C.
   SharedMatrix schur = {};
   /// For K. A near null space has the rows of K, or those of A.
   AmgOptions amg = {};

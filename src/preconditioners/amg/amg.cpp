@@ -1,27 +1,12 @@
 // Amg as the caller sees it: its options, and the way of its vectors into the hierarchy's precision, numbering and
 // units.
 #include "core/column_ranges.hpp"
-#include "graph/structure.hpp"
 #include "preconditioners/amg/hierarchy.hpp"
+#include "preconditioners/block_size.hpp"
 #include "preconditioners/kinds.hpp"
 
 namespace nonzero::detail {
 namespace {
-
-/// The size of the blocks that all ranks have, or 0. A rank without rows has no say.
-template <class Exec>
-int common_block_size(Context<Exec>& context, const Pattern<Exec>& pattern) {
-  const int own = pattern.rows == 0 ? 0 : Structure<Exec>::block_size(context.exec, pattern);
-  struct Objections {
-    double to[largest_block + 1];
-  } objections{};
-  for (int block = 2; block <= largest_block; ++block) objections.to[block] = own % block == 0 ? 0 : 1;
-  objections.to[0] = own;
-  objections = context.largest(objections);
-  int block = larger(static_cast<int>(objections.to[0]), 1);
-  while (block > 1 && objections.to[block] > 0) --block;
-  return block > 1 ? block : 0;
-}
 
 /// The largest of each on any rank, with the block size found. `modes` is the number of vectors that are given.
 template <class Exec>
@@ -38,7 +23,7 @@ AmgOptions agreed(Context<Exec>& context, const AmgOptions& own, const Pattern<E
   modes = static_cast<int>(all.modes);
   if (given.columns != modes && pattern.rows > 0)
     fail("Amg", "near_null_space has ", given.columns, " vectors, but ", modes, " on another rank");
-  const int block = all.block_size > 0 ? static_cast<int>(all.block_size) : common_block_size(context, pattern);
+  const int block = all.block_size > 0 ? static_cast<int>(all.block_size) : block_size_on_all_ranks(context, pattern);
   if (block > 0 && pattern.rows % block != 0)
     fail("Amg", "block_size is ", block, ", which does not divide the ", pattern.rows, " rows");
   return {.block_size = block,

@@ -11,6 +11,8 @@ foreach(ranks 1 2 3 4)
   nonzero_add_mpi_test(Mpi.${ranks} ${ranks} $<TARGET_FILE:nonzero-mpi-tests>)
   set_tests_properties(Mpi.${ranks} PROPERTIES COST 20)  # ctest starts the longest first
 endforeach()
+nonzero_add_mpi_test(Mpi.threads 3 $<TARGET_FILE:nonzero-mpi-tests> --gtest_filter=ManyObjects.*:DistributedModes.*)
+set_property(TEST Mpi.threads APPEND PROPERTY ENVIRONMENT NONZERO_TEST_MPI_THREADS=1)  # MPI_THREAD_MULTIPLE
 
 if(TARGET nonzero-bench)
   foreach(command spmv solve)

@@ -4,6 +4,8 @@
 #include <nonzero/mpi/detail/placement.hpp>
 #include <numeric>
 
+#include "row_nodes.hpp"
+
 namespace nonzero::detail {
 namespace {
 
@@ -16,7 +18,8 @@ void broadcast(const RanksOf& ranks, List& list) {
             MPI_Bcast(list.data(), static_cast<int>(list.size() * sizeof(list[0])), MPI_BYTE, 0, ranks.comm()));
 }
 
-/// Between rank 0's array of items and each rank's share of it. `starts` is the same on all.
+/// Between rank 0's array of items and each rank's share of it. `starts` is the same on all. Items of no bytes
+/// are not sent, as MPICH aborts on an empty type.
 class Shares {
  public:
   Shares(const RanksOf& ranks, const std::vector<Index>& starts, Index item_bytes)
@@ -26,16 +29,20 @@ class Shares {
                                               " bytes are more than MPI can count"));
     starts_.assign(starts.begin(), starts.end());
     for (int r = 0; r < ranks.size(); ++r) counts_.push_back(starts_[r + 1] - starts_[r]);
+    if (item_bytes == 0) return;
     check_mpi("MPI_Type_contiguous", MPI_Type_contiguous(static_cast<int>(item_bytes), MPI_BYTE, &item_));
     check_mpi("MPI_Type_commit", MPI_Type_commit(&item_));
   }
-  ~Shares() { MPI_Type_free(&item_); }
+  ~Shares() {
+    if (item_bytes_ > 0) MPI_Type_free(&item_);
+  }
   Shares(const Shares&) = delete;
   Shares& operator=(const Shares&) = delete;
 
   template <class T>
   std::vector<T> scatter(const std::vector<T>& whole) const {
     std::vector<T> own;
+    if (item_bytes_ == 0) return own;
     together(&ranks_, [&] { own.resize(own_count() * item_bytes_ / sizeof(T)); });
     check_mpi("MPI_Scatterv", MPI_Scatterv(whole.data(), counts_.data(), starts_.data(), item_, own.data(), own_count(),
                                            item_, 0, ranks_.comm()));
@@ -44,6 +51,7 @@ class Shares {
 
   std::vector<char> gather(const std::vector<char>& own) const {
     std::vector<char> whole;
+    if (item_bytes_ == 0) return whole;
     together(&ranks_, [&] { whole.resize(ranks_.rank() == 0 ? starts_.back() * item_bytes_ : 0); });
     check_mpi("MPI_Gatherv", MPI_Gatherv(own.data(), own_count(), item_, whole.data(), counts_.data(), starts_.data(),
                                          item_, 0, ranks_.comm()));
@@ -75,50 +83,56 @@ std::vector<Index> inverse_of(const std::vector<Index>& permutation) {
 
 }  // namespace
 
-RowPlacement::RowPlacement(MPI_Comm comm, const HostPattern& A, const PartitionOptions& options)
-    : ranks(partition_name, comm), node_starts_(ranks.size() + 1) {
+RowPlacement::RowPlacement(MPI_Comm comm, const HostPattern& A, const std::vector<bool>& is_constraint,
+                           const PartitionOptions& options)
+    : ranks(partition_name, comm) {
   together(&ranks, [&] {
     if (ranks.rank() > 0) return;
     if (A.rows != A.cols) fail(partition_name, "A is ", A.rows, " x ", A.cols, ", but must be square");
-    if (options.block_size < 1 || A.rows % options.block_size != 0)
-      fail(partition_name, "block_size is ", options.block_size, ", but must be positive and divide the ", A.rows,
-           " rows");
-    const NodeParts parts = partition_nodes(A, ranks.size(), options);
-    for (const int rank : parts.rank_of_node) ++node_starts_[rank + 1];
-    const auto [fewest, most] = std::minmax_element(node_starts_.begin() + 1, node_starts_.end());
-    report = join(A.rows, " rows on ", ranks.size(), " ranks, from ", *fewest * options.block_size, " to ",
-                  *most * options.block_size, " each, by ", parts.how, "\n");
+    const RowNodes nodes(A, is_constraint, options.block_size);
+    const NodeParts parts = nodes.share(ranks.size(), options.method);
+    const std::vector<int>& rank_of_row = parts.rank_of_node;
+    for (const std::vector<Index>& listed : nodes.listings()) {
+      auto& [starts, old_of_new] = listings_.emplace_back();
+      starts.resize(ranks.size() + 1);
+      for (const Index row : listed) ++starts[rank_of_row[row] + 1];
+      std::partial_sum(starts.begin(), starts.end(), starts.begin());
+      std::vector<Index> next = starts;
+      old_of_new.resize(listed.size());
+      for (Index old = 0; old < std::ssize(old_of_new); ++old) old_of_new[next[rank_of_row[listed[old]]]++] = old;
+    }
+    std::vector<Index> counts(ranks.size());
+    for (int rank = 0; rank < ranks.size(); ++rank) counts[rank] = listings_[0].count(rank);
+    const auto [fewest, most] = std::minmax_element(counts.begin(), counts.end());
+    report = join(A.rows, " rows on ", ranks.size(), " ranks, from ", *fewest, " to ", *most, " each, ",
+                  nodes.block() > 1 ? join("in nodes of ", nodes.block(), ", ") : "", "by ", parts.how, "\n");
     by_metis = parts.by_metis;
-    std::partial_sum(node_starts_.begin(), node_starts_.end(), node_starts_.begin());
-    std::vector<Index> next = node_starts_;
-    old_of_new_.resize(parts.rank_of_node.size());
-    for (Index node = 0; node < std::ssize(old_of_new_); ++node) old_of_new_[next[parts.rank_of_node[node]]++] = node;
   });
-  std::array<Index, 3> facts = {options.block_size, by_metis ? 1 : 0, std::ssize(report)};
+  std::array<Index, 3> facts = {by_metis ? 1 : 0, std::ssize(report), std::ssize(listings_)};
   broadcast(ranks, facts);
-  block_ = static_cast<int>(facts[0]);
-  by_metis = facts[1] == 1;
-  report.resize(facts[2]);
+  by_metis = facts[0] == 1;
+  report.resize(facts[1]);
   broadcast(ranks, report);
-  broadcast(ranks, node_starts_);
+  listings_.resize(facts[2], {std::vector<Index>(ranks.size() + 1), {}});
+  for (Listing& listing : listings_) broadcast(ranks, listing.starts);
 }
 
 HostPattern RowPlacement::scatter_rows(const HostPattern& A, std::vector<char>& values, std::size_t value_size) const {
-  const Index rows = node_starts_.back() * block_;
+  const std::vector<Index>&starts = listings_[0].starts, &old_of_new = listings_[0].old_of_new;
+  const Index rows = starts.back();
   std::vector<Index> lengths, columns, entry_starts(ranks.size() + 1);
   together(&ranks, [&] {
     if (ranks.rank() > 0) return;
     if (A.rows != rows || A.cols != rows)
       fail(partition_name, "the matrix is ", A.rows, " x ", A.cols, ", but the partition is of ", rows, " rows");
-    const std::vector<Index> new_of_old = inverse_of(old_of_new_);
+    const std::vector<Index> new_of_old = inverse_of(old_of_new);
     std::vector<Index> sources;
     std::vector<std::pair<Index, Index>> row;  // each entry's new column, and its place in A
     for (int rank = 0; rank < ranks.size(); ++rank) {
-      for (Index i = node_starts_[rank] * block_; i < node_starts_[rank + 1] * block_; ++i) {
-        const Index old = old_of_new_[i / block_] * block_ + i % block_;
+      for (Index i = starts[rank]; i < starts[rank + 1]; ++i) {
+        const Index old = old_of_new[i];
         row.clear();
-        for (Index e = A.offsets[old]; e < A.offsets[old + 1]; ++e)
-          row.emplace_back(new_of_old[A.columns[e] / block_] * block_ + A.columns[e] % block_, e);
+        for (Index e = A.offsets[old]; e < A.offsets[old + 1]; ++e) row.emplace_back(new_of_old[A.columns[e]], e);
         std::sort(row.begin(), row.end());
         for (const auto& [column, source] : row) {
           columns.push_back(column);
@@ -131,7 +145,7 @@ HostPattern RowPlacement::scatter_rows(const HostPattern& A, std::vector<char>& 
     values = picked(values, sources, static_cast<Index>(value_size));
   });
   broadcast(ranks, entry_starts);
-  HostPattern own{owned_rows(), rows, Shares(ranks, node_starts_, block_ * Index(sizeof(Index))).scatter(lengths),
+  HostPattern own{owned_rows(), rows, Shares(ranks, starts, sizeof(Index)).scatter(lengths),
                   Shares(ranks, entry_starts, sizeof(Index)).scatter(columns)};
   values = Shares(ranks, entry_starts, static_cast<Index>(value_size)).scatter(values);
   own.offsets.insert(own.offsets.begin(), 0);
@@ -140,36 +154,46 @@ HostPattern RowPlacement::scatter_rows(const HostPattern& A, std::vector<char>& 
 }
 
 HostTable RowPlacement::scatter(const HostTable& whole, std::size_t element_size) const {
-  const Index nodes = node_starts_.back();
   std::array<Index, 2> shape = {whole.rows, whole.columns};
   broadcast(ranks, shape);
-  const Index rows_a_node = shape[0] == nodes ? 1 : block_,
-              node_bytes = rows_a_node * shape[1] * static_cast<Index>(element_size);
+  const auto listing = std::find_if(listings_.begin(), listings_.end(),
+                                    [&](const Listing& each) { return each.starts.back() == shape[0]; });
+  const Index row_bytes = shape[1] * static_cast<Index>(element_size);
   std::vector<char> in_order;
   together(&ranks, [&] {
-    if (shape[0] != nodes * rows_a_node)
-      fail("Partition::scatter", "the View has ", shape[0], " rows on rank 0, but the matrix has ", nodes * block_,
-           " in ", nodes, " nodes");
-    in_order = picked(whole.bytes, old_of_new_, node_bytes);
+    if (listing == listings_.end()) {
+      const Listing &rows = listings_[0], &nodes = listings_[1], &nodes_of_K = listings_[2],
+                    &rows_of_K = listings_.back();
+      fail("Partition::scatter", "the View has ", shape[0], " rows on rank 0, but the matrix has ", rows.starts.back(),
+           " in ", nodes.starts.back(), " nodes",
+           rows_of_K.starts == rows.starts
+               ? ""
+               : join(", or without its constraints ", rows_of_K.starts.back(), " in ", nodes_of_K.starts.back()));
+    }
+    in_order = picked(whole.bytes, listing->old_of_new, row_bytes);
   });
-  return {owned_rows() / block_ * rows_a_node, shape[1], Shares(ranks, node_starts_, node_bytes).scatter(in_order)};
+  return {listing->count(ranks.rank()), shape[1], Shares(ranks, listing->starts, row_bytes).scatter(in_order)};
 }
 
+// The listing is the first that the fewest ranks object to.
 HostTable RowPlacement::gather(const HostTable& own, std::size_t element_size) const {
-  std::array most = {own.rows > owned_rows() / block_ ? 1.0 : 0.0, static_cast<double>(own.columns)};
-  ranks.largest(most.data(), most.size());
-  const Index rows_a_node = most[0] > 0 ? block_ : 1, columns = static_cast<Index>(most[1]);
+  const auto listings = static_cast<int>(listings_.size());
+  std::vector<double> objections(listings);
+  for (int k = 0; k < listings; ++k) objections[k] = own.rows == listings_[k].count(ranks.rank()) ? 0 : 1;
+  ranks.sum(objections.data(), listings);
+  const Listing& listing = listings_[std::min_element(objections.begin(), objections.end()) - objections.begin()];
+  auto most_columns = static_cast<double>(own.columns);
+  ranks.largest(&most_columns, 1);
+  const auto columns = static_cast<Index>(most_columns);
   together(&ranks, [&] {
-    if (own.rows != owned_rows() / block_ * rows_a_node)
-      fail("Partition::gather", "the View has ", own.rows, " rows, but this rank owns ",
-           owned_rows() / block_ * rows_a_node);
+    if (own.rows != listing.count(ranks.rank()))
+      fail("Partition::gather", "the View has ", own.rows, " rows, but this rank owns ", listing.count(ranks.rank()));
     if (own.columns != columns && own.rows > 0)
       fail("Partition::gather", "the View has ", own.columns, " columns, but ", columns, " on another rank");
   });
-  const Index node_bytes = rows_a_node * columns * static_cast<Index>(element_size);
-  HostTable whole{std::ssize(old_of_new_) * rows_a_node, columns,
-                  Shares(ranks, node_starts_, node_bytes).gather(own.bytes)};
-  together(&ranks, [&] { whole.bytes = picked(whole.bytes, inverse_of(old_of_new_), node_bytes); });
+  const Index row_bytes = columns * static_cast<Index>(element_size);
+  HostTable whole{std::ssize(listing.old_of_new), columns, Shares(ranks, listing.starts, row_bytes).gather(own.bytes)};
+  together(&ranks, [&] { whole.bytes = picked(whole.bytes, inverse_of(listing.old_of_new), row_bytes); });
   return whole;
 }
 

@@ -66,6 +66,49 @@ TEST(Partition, KeepsNodesWholeAndInOrderAndMovesAViewOfNodesWithThem) {
   EXPECT_EQ(to_list(parts.gather(own_nodes)), on_first(to_list(counting(81))));
 }
 
+TEST(Partition, FindsTheNodesInThePattern) {
+  for (const int block : {1, 2, 3, 4, 6}) {
+    const Partition parts(MPI_COMM_WORLD, to_matrix(grid_model({.edge = 9, .block = block, .shuffled = true})));
+    EXPECT_EQ(block * std::ssize(to_list(parts.scatter(counting(81)))), parts.owned_count()) << block;
+  }
+}
+
+TEST(Partition, KeepsTheNodesOfASaddlePointWholeWhereverItsConstraintsStand) {
+  for (const int cells : {4, 5}) {  // the rows are odd, and then even
+    for (const bool interleaved : {false, true}) {
+      const ConstrainedSystem flow = cavity(cells);
+      const int n = flow.A.rows, free = n - flow.constraints;
+      std::vector<int> place(n);
+      for (int i = 0; i < n; ++i) {
+        const int node = i < free ? i / 2 : i - free;
+        place[i] = !interleaved ? i : i < free ? i + std::min(node, flow.constraints) : 3 * node + 2;
+      }
+      const Matrix A = on_first(to_matrix(renumbered(flow.A, place)));
+      for (const int block : {0, 2}) {
+        const Partition parts(MPI_COMM_WORLD, A, {.block_size = block});
+        const auto nodes = parts.scatter(counting(free / 2));
+        std::vector<double> of_K,
+            of_A = to_list(parts.scatter(to_scalars<double>(renumbered(to_numbers(counting(n)), place))));
+        for (const double node : to_list(nodes)) of_K.insert(of_K.end(), {2 * node, 2 * node + 1});
+        std::erase_if(of_A, [&](double row) { return row >= free; });
+        EXPECT_EQ(of_A, of_K);
+        EXPECT_EQ(to_list(parts.scatter(counting(free))), of_K);
+        EXPECT_EQ(to_list(parts.gather(nodes)), on_first(to_list(counting(free / 2))));
+      }
+    }
+  }
+  EXPECT_TRUE(refuses([] { const Partition parts(MPI_COMM_WORLD, to_matrix(cavity(4).A), {.block_size = 4}); },
+                      {"block_size is 4", "123 rows", "98 that are no constraints"}));
+}
+
+TEST(Partition, MovesAViewWithNoColumns) {
+  const Partition parts(MPI_COMM_WORLD, to_matrix(grid_model({9})));
+  const auto own = parts.scatter(Kokkos::View<double**>("none", 81, 0));
+  const auto whole = parts.gather(own);
+  EXPECT_EQ(std::vector<std::size_t>({own.extent(0), own.extent(1), whole.extent(0), whole.extent(1)}),
+            std::vector<std::size_t>({std::size_t(parts.owned_count()), 0, my_rank() == 0 ? 81U : 0U, 0}));
+}
+
 TEST(Partition, MovesViewsOfAnyRankLayoutElementAndSpace) {
   const Partition parts(MPI_COMM_WORLD,
                         to_matrix<double, Host, std::int64_t>(grid_model({.edge = 9, .shuffled = true})));
@@ -110,7 +153,7 @@ TEST(Partition, GivesEveryPartNodesAndPrintsNothingThoughOneNodeHasMostEntries) 
   }
   star.offsets.push_back(std::ssize(star.columns));
   testing::internal::CaptureStdout();
-  const std::vector<int> ranks = nonzero::detail::partition_nodes(star, 64, {}).rank_of_node;
+  const std::vector<int> ranks = nonzero::detail::partition_nodes(star, 64, {.block_size = 1}).rank_of_node;
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "");
   EXPECT_EQ(std::set(ranks.begin(), ranks.end()).size(), 64U);
 }
@@ -139,7 +182,7 @@ TEST(Partition, RaisesOneRanksErrorOnAllAndWorksAfterIt) {
   };
   EXPECT_TRUE(refuses(make(MPI_COMM_WORLD, on_first(to_matrix(dense({{1, 2}}))), 1), {"1 x 2", "square"}));
   EXPECT_TRUE(refuses(make(MPI_COMM_WORLD, A, 4), {"block_size is 4", "162 rows"}));
-  EXPECT_TRUE(refuses(make(MPI_COMM_WORLD, A, 0), {"block_size is 0"}));
+  EXPECT_TRUE(refuses(make(MPI_COMM_WORLD, A, -1), {"block_size is -1"}));
   EXPECT_TRUE(refuses(make(MPI_COMM_NULL, A, 1), {"MPI_COMM_NULL"}));
   EXPECT_TRUE(refuses([] { Partition().scatter(counting(3)); }, {"default-constructed"}));
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <nonzero/mpi/detail/placement.hpp>
 #include <nonzero/mpi/distributed_matrix.hpp>
+#include <nonzero/preconditioners/detail/constraint_rows.hpp>
 
 namespace nonzero {
 namespace detail {
@@ -57,6 +58,25 @@ void unpack(const Exec& exec, const HostTable& table, const View& view) {
   wait_for(exec);
 }
 
+/// For each row, whether SaddlePoint would take it for a constraint.
+template <class Scalar>
+std::vector<bool> constraints_of(const HostPattern& A, const std::vector<Scalar>& values) {
+  std::vector<RowSign> kinds;
+  SignCensus census{};
+  for (Index i = 0; i < A.rows; ++i) {
+    Scalar diagonal = 0;
+    bool is_coupled = false;
+    for (Index e = A.offsets[i]; e < A.offsets[i + 1]; ++e) {
+      if (A.columns[e] == i) diagonal += values[e];
+      is_coupled = is_coupled || (A.columns[e] != i && values[e] != Scalar(0));
+    }
+    census.add(kinds.emplace_back(RowSign::of(diagonal, is_coupled)));
+  }
+  std::vector<bool> is_constraint(A.rows);
+  for (Index i = 0; i < A.rows; ++i) is_constraint[i] = census.is_constraint(kinds[i]);
+  return is_constraint;
+}
+
 }  // namespace detail
 
 /// Every function but the plain queries is collective, and waits for its instance. Where rank 0 gives something whole,
@@ -67,12 +87,18 @@ class Partition {
  public:
   Partition() = default;
 
-  /// From the pattern of A, which is square, and whole on rank 0.
+  /// From the pattern of A, which is square, and whole on rank 0. Its diagonal tells the constraints.
   template <class Scalar, class Space, class Ordinal, class Offset>
   Partition(const typename Space::execution_space& exec, MPI_Comm comm,
-            const CrsMatrix<Scalar, Space, Ordinal, Offset>& A, const PartitionOptions& options = {})
-      : state_(std::make_shared<detail::RowPlacement>(
-            comm, pattern_on_first(exec, detail::RanksOf("Partition", comm), A), options)) {}
+            const CrsMatrix<Scalar, Space, Ordinal, Offset>& A, const PartitionOptions& options = {}) {
+    const detail::RanksOf ranks("Partition", comm);
+    const detail::HostPattern pattern = pattern_on_first(exec, ranks, A);
+    std::vector<bool> is_constraint;
+    detail::together(&ranks, [&] {
+      if (ranks.rank() == 0) is_constraint = detail::constraints_of(pattern, detail::downloaded(exec, A.values()));
+    });
+    state_ = std::make_shared<detail::RowPlacement>(comm, pattern, is_constraint, options);
+  }
   template <class Scalar, class Space, class Ordinal, class Offset>
   Partition(MPI_Comm comm, const CrsMatrix<Scalar, Space, Ordinal, Offset>& A, const PartitionOptions& options = {})
       : Partition(typename Space::execution_space(), comm, A, options) {}
@@ -114,7 +140,8 @@ class Partition {
     return {exec, state().ranks.comm(), my_rows(exec, A)};
   }
 
-  /// This rank's part of a View that has a row for each row of A; or for each node, as coordinates have.
+  /// This rank's part of a View that has a row for each row of A; or for each node, as coordinates have. Those of
+  /// the constraints may be left out.
   template <detail::ExecutionSpace Exec, detail::AnyView View>
   auto scatter(const Exec& exec, const View& whole) const {
     return move(exec, whole, state().ranks.rank() == 0, &detail::RowPlacement::scatter);

@@ -12,8 +12,9 @@ enum class PartitionMethod {
 };
 
 struct PartitionOptions {
-  /// The consecutive rows of a node, which stay together.
-  int block_size = 1;
+  /// The consecutive rows of a node, which stay together; the constraints of a saddle point need not count. 0: as the
+  /// pattern shows them, up to 6.
+  int block_size = 0;
   PartitionMethod method = PartitionMethod::metis;
 };
 
@@ -37,32 +38,39 @@ struct NodeParts {
   std::string how;
 };
 
-/// On one rank alone.
+/// On one rank alone. The `block_size` is positive, and divides the rows.
 NodeParts partition_nodes(const HostPattern& A, int ranks, const PartitionOptions& options);
 
 class RowPlacement {
  public:
-  /// The pattern and the options count on rank 0 only, as do the arguments of `scatter_rows` and `scatter`.
-  RowPlacement(MPI_Comm comm, const HostPattern& A, const PartitionOptions& options);
+  /// All but `comm` count on rank 0 only, as do the arguments of `scatter_rows` and `scatter`.
+  RowPlacement(MPI_Comm comm, const HostPattern& A, const std::vector<bool>& is_constraint,
+               const PartitionOptions& options);
 
   /// This rank's rows, sorted by their new columns. `values` become theirs.
   HostPattern scatter_rows(const HostPattern& A, std::vector<char>& values, std::size_t value_size) const;
 
-  /// A table has a row for each row of the matrix, or for each node.
+  /// A table has a row for each row or each node, of the matrix or of its K.
   HostTable scatter(const HostTable& whole, std::size_t element_size) const;
   HostTable gather(const HostTable& own, std::size_t element_size) const;
 
-  std::int64_t first_row() const { return node_starts_[ranks.rank()] * block_; }
-  std::int64_t owned_rows() const { return node_starts_[ranks.rank() + 1] * block_ - first_row(); }
+  std::int64_t first_row() const { return listings_[0].starts[ranks.rank()]; }
+  std::int64_t owned_rows() const { return listings_[0].count(ranks.rank()); }
 
   Communicator ranks;
   bool by_metis = false;
   std::string report;
 
  private:
-  int block_ = 1;
-  std::vector<std::int64_t> node_starts_;
-  std::vector<std::int64_t> old_of_new_;  // of the nodes, on rank 0
+  /// Where the rows of one kind of table go.
+  struct Listing {
+    std::vector<std::int64_t> starts;      // of the ranks
+    std::vector<std::int64_t> old_of_new;  // on rank 0
+
+    std::int64_t count(int rank) const { return starts[rank + 1] - starts[rank]; }
+  };
+
+  std::vector<Listing> listings_;  // as RowNodes orders them; the first is of all rows
 };
 
 }  // namespace detail

@@ -74,7 +74,7 @@ RunPlan Judge::plan() {
   if (is_done()) return {};
   if (replay_ == 0) {
     const bool is_plain = distrusts_weights_ && now_.residual() > test_.tolerance() && !met_its_target_;
-    weights_ = is_plain ? PerTier() : test_.weights(now_, !rules_.method.is_hermitian, met_its_target_);
+    weights_ = is_plain ? PerTier() : test_.weights(now_, !rules_.method.is_hermitian);
   }
 
   // What rounding leaves in the rows of a penalty would still outweigh all else in the method's own sums.

@@ -41,13 +41,33 @@ double force(const Tiers& tiers, const PerTier& terms, const PerTier& x, int to,
   return gain * (may_be_at_rest ? std::max(x[from], noticeable(tiers, terms, from, to)) : x[from]);
 }
 
+/// How many times as large the rows of `to` are as those of `from`, whatever the units of the unknowns. In a symmetric
+/// matrix that is the root of the ratio of their diagonals. Otherwise their terms tell.
+double ratio_of_rows(const Tiers& tiers, const PerTier& terms, int to, int from) {
+  const double for_counts = std::sqrt(tiers.rows(from) / tiers.rows(to));
+  if (!are_weakly_coupled(tiers, to, from) || tiers.gain(from, to) == 0) return terms[to] / terms[from] * for_counts;
+  return std::sqrt(tiers.gain(to, to) / tiers.gain(from, from)) *
+         std::sqrt(tiers.gain(to, from) / tiers.gain(from, to) * for_counts);
+}
+
+/// The norm of x that a tier's own terms ask for. A small diagonal does not decide that alone.
+double response(const Tiers& tiers, const PerTier& terms, int tier, bool is_loaded) {
+  constexpr double of_a_body = 256;  // to a load, over that of its single rows
+  double size = terms[tier] / tiers.gain(tier, tier) * (is_loaded ? of_a_body : 1);
+  for (int rows = 0; rows < tiers.count(); ++rows) {
+    if (has_diagonal(tiers, rows) && !are_weakly_coupled(tiers, rows, tier) && terms[rows] > 0)
+      size = std::min(size, terms[rows] / tiers.gain(rows, tier));
+  }
+  return size;
+}
+
 /// Raises the guessed norms of x that another tier's forces outweigh by far.
 void follow_neighbours(const Tiers& tiers, const PerTier& known, PerTier& x) {
   constexpr double by_far = 16;
   bool has_risen = true;
   for (int round = 0; round < tiers.count() && std::exchange(has_risen, false); ++round) {
     for (int to = 0; to < tiers.count(); ++to) {
-      for (int from = 0; from < tiers.count() && known[to] == 0; ++from) {
+      for (int from = 0; from < tiers.count() && known[to] == 0 && x[to] > 0; ++from) {
         if (!are_weakly_coupled(tiers, to, from)) continue;
         const double driven = tiers.gain(to, from) * x[from] / tiers.gain(to, to);
         if (driven <= by_far * x[to]) continue;
@@ -76,23 +96,26 @@ Loads loads_of(const Tiers& tiers, const PerTier& b, const PerTier& x) {
   for (int tier = 0; tier < count; ++tier) {
     if (b[tier] == 0 && !has_diagonal(tiers, tier)) plain_terms[tier] = 0;
   }
-  PerTier forces(static_cast<std::size_t>(count) * count), terms_a_row(count);
+  PerTier forces(static_cast<std::size_t>(count) * count);
   for (int to = 0; to < count; ++to) {
     for (int from = 0; from < count; ++from) {
       forces[to * count + from] = force(tiers, plain_terms, x, to, from);
       result.terms[to] = std::max(result.terms[to], forces[to * count + from]);
     }
-    terms_a_row[to] = result.terms[to] / std::sqrt(tiers.rows(to));
     if (b[to] == 0) result.load[to] = -1;
   }
-  // The forces between two parts of one body mostly cancel. So a tier passes on no larger a share of the other's terms
-  // than its load is of its own.
-  for (int round = 1; round < count; ++round) {
+  // The forces between two parts of one body mostly cancel. So a tier passes on no more than its own load, in the units
+  // of the other's rows.
+  bool has_risen = true;
+  for (int round = 1; round < count && std::exchange(has_risen, false); ++round) {
     for (int to = 0; to < count; ++to) {
       for (int from = 0; from < count; ++from) {
-        if (from == to || result.load[from] < 0 || tiers.gain(to, from) == 0) continue;
-        const double share = result.load[from] == 0 ? 0 : result.load[from] / terms_a_row[from];
-        result.load[to] = std::max(result.load[to], std::min(forces[to * count + from], share * terms_a_row[to]));
+        const double load = result.load[from];
+        if (from == to || load < 0 || tiers.gain(to, from) == 0) continue;
+        const double passed =
+            load == 0 ? 0 : std::min(forces[to * count + from], load * ratio_of_rows(tiers, result.terms, to, from));
+        has_risen = has_risen || passed > result.load[to];
+        result.load[to] = std::max(result.load[to], passed);
       }
     }
   }
@@ -121,7 +144,8 @@ PerTier foreseen(const Tiers& tiers, const PerTier& b, PerTier x) {
         next = tier;
     }
     if (next < 0) break;
-    x[next] = noticeable(tiers, terms, next) * (has_diagonal(tiers, next) ? 1 : share_of_multipliers);
+    x[next] = follows(next) ? response(tiers, terms, next, terms[next] == b[next])
+                            : noticeable(tiers, terms, next) * (has_diagonal(tiers, next) ? 1 : share_of_multipliers);
     follow_neighbours(tiers, known, x);
   }
   return x;

@@ -7,8 +7,9 @@ namespace nonzero::detail {
 namespace {
 
 /// A load is an estimate. So a tier passes at this multiple of its tolerance, which spares a well-scaled system any
-/// further iteration. Where the plain test is of no use, a run aims at the tolerance itself.
+/// further iteration. One whose tolerance is further from the plain one than `widest_scale` gets only its root.
 double slack_for(double rtol) { return std::clamp(std::pow(rtol, -0.25), 1.0, 100.0); }
+constexpr double widest_scale = 1e3;
 
 // Multiples of epsilon times the terms. An iterate can come down to about 1, and long rows leave more.
 constexpr double least_rounding = 0.25, usual_rounding = 4, most_rounding = 64;
@@ -41,15 +42,18 @@ std::vector<StoppingTest::Demand> StoppingTest::demands(const PerTier& x) const 
     // The answer of a tier without a load is 0, so only its guess can give it a scale.
     const double load = loads.load[tier] >= 0 ? loads.load[tier] : of_guess[tier] > 0 ? of_guess[tier] : norm_of_b();
     const double rounding = epsilon_ * loads.terms[tier];
-    result.push_back(
-        {std::max(rtol_ * load, atol_), rounding, !tiers_->are_alike() && usual_rounding * rounding > tolerance_});
+    const double own = rtol_ * load, slack = own * widest_scale >= tolerance_ ? slack_ : std::sqrt(slack_);
+    result.push_back({.aim = std::max({own, slack * own / 3, atol_}),
+                      .allowed = std::max(slack * own, atol_),
+                      .rounding = rounding,
+                      .is_beyond_plain = !tiers_->are_alike() && usual_rounding * rounding > tolerance_});
   }
   return result;
 }
 
 bool StoppingTest::meets_each(const std::vector<Demand>& demands, const Norms& now) const {
   for (int tier = 0; tier < tiers_->count(); ++tier) {
-    if (now.r[tier] > (demands[tier].own == atol_ ? 1 : slack_) * demands[tier].own) return false;
+    if (now.r[tier] > demands[tier].allowed) return false;
   }
   return true;
 }
@@ -59,7 +63,7 @@ bool StoppingTest::is_met(const Norms& now) const {
   const bool meets_plain = now.residual() <= tolerance_;
   if (!meets_plain && tiers_->are_alike()) return false;
   // No load is less than the tier's own part of b, which is known without the gains.
-  const auto is_within_b = [&](double r, double b) { return r <= slack_ * rtol_ * b; };
+  const auto is_within_b = [&](double r, double b) { return r <= std::sqrt(slack_) * rtol_ * b; };
   if (meets_plain && std::equal(now.r.begin(), now.r.end(), b_.begin(), is_within_b)) return true;
 
   const std::vector<Demand> all = demands(now.x);
@@ -74,7 +78,7 @@ bool StoppingTest::is_near_rounding(const Norms& now) const {
   const std::vector<Demand> all = demands(now.x);
   for (int tier = 0; tier < tiers_->count(); ++tier) {
     const Demand& demand = all[tier];
-    const double allowed = demand.is_beyond_plain ? slack_ * demand.own : std::min(slack_ * demand.own, tolerance_);
+    const double allowed = demand.is_beyond_plain ? demand.allowed : std::min(demand.allowed, tolerance_);
     if (now.r[tier] > std::max(allowed, most_rounding * demand.rounding)) return false;
   }
   return true;
@@ -95,7 +99,7 @@ bool StoppingTest::drowns_b(const Norms& now) const {
   return true;
 }
 
-PerTier StoppingTest::weights(const Norms& now, bool balanced, bool is_touch_up) const {
+PerTier StoppingTest::weights(const Norms& now, bool balanced) const {
   const bool meets_plain = now.residual() <= tolerance_;
   if (tiers_->count() == 1 || (!meets_plain && tiers_->are_alike())) return {};
   const std::vector<Demand> all = demands(foreseen(*tiers_, b_, now.x));
@@ -104,12 +108,11 @@ PerTier StoppingTest::weights(const Norms& now, bool balanced, bool is_touch_up)
   bool plain_will_do = !meets_plain;
   PerTier result;
   for (const Demand& demand : all) {
-    const double own = is_touch_up && demand.own > atol_ ? demand.own * std::max(slack_ / 4, 1.0) : demand.own;
-    double aim = demand.is_beyond_plain ? own : std::min(own, tolerance_);
-    if (balanced && !only_plain_is_left) aim = std::max(aim, own / most_imbalance);
+    double aim = demand.is_beyond_plain ? demand.aim : std::min(demand.aim, tolerance_);
+    if (balanced && !only_plain_is_left) aim = std::max(aim, demand.aim / most_imbalance);
     aim = std::max(aim, least_rounding * demand.rounding);
     result.push_back(aim > 0 ? unit / aim : 1);
-    plain_will_do = plain_will_do && aim <= tolerance_ && slack_ * demand.own >= tolerance_;
+    plain_will_do = plain_will_do && aim <= tolerance_ && demand.allowed >= tolerance_;
   }
   return plain_will_do ? PerTier() : result;
 }

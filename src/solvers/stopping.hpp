@@ -41,12 +41,12 @@ class StoppingTest {
   bool is_exhausted(const Norms& now, int tier) const { return is_rounding_of(now.r[tier], b_[tier], epsilon_); }
 
   /// Of the tiers in a norm that meets the test at `tolerance()`; empty for the plain norm. A method that minimizes it
-  /// needs them `balanced`. `is_touch_up` is for a run after one that has met its target.
-  PerTier weights(const Norms& now, bool balanced, bool is_touch_up) const;
+  /// needs them `balanced`.
+  PerTier weights(const Norms& now, bool balanced) const;
 
  private:
   struct Demand {
-    double own, rounding;
+    double aim, allowed, rounding;
     bool is_beyond_plain;  // rounding alone would fail the plain test
   };
   std::vector<Demand> demands(const PerTier& x) const;

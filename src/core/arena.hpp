@@ -55,18 +55,34 @@ class Arena {
   }
 
  private:
+  using Holes = std::map<char*, Index>;  // their starts and sizes
+
   struct Chunk {
     Array<char, Exec> memory;
-    std::map<char*, Index> holes;  // their starts and sizes
+    Holes holes;
 
-    void give_back(char* start, Index bytes) {
-      auto hole = holes.emplace(start, bytes).first;
+    void give_back(Holes::node_type place) {
+      const char* const start = place.key();
+      auto hole = holes.insert(std::move(place)).position;
       if (hole != holes.begin() && std::prev(hole)->first + std::prev(hole)->second == start) --hole;
       while (std::next(hole) != holes.end() && hole->first + hole->second == std::next(hole)->first) {
         hole->second += std::next(hole)->second;
         holes.erase(std::next(hole));
       }
     }
+  };
+
+  /// It holds the entry of its future hole, since a destructor must not run out of memory.
+  struct Piece {
+    Piece() = default;
+    Piece(const Piece&) = delete;
+    Piece& operator=(const Piece&) = delete;
+    ~Piece() {
+      if (chunk) chunk->give_back(std::move(place));
+    }
+
+    std::shared_ptr<Chunk> chunk;
+    Holes::node_type place;
   };
 
   static Index rounded(Index bytes) { return divide_up(larger<Index>(bytes, 1), 256) * 256; }
@@ -85,8 +101,12 @@ class Arena {
       best = add_chunk(exec, larger(bytes, shared_bytes_));
       start = best->memory.data();
     }
-    if (const Index left = best->holes.extract(start).mapped() - bytes; left > 0) best->holes[start + bytes] = left;
-    return {start, [best, bytes](char* piece) { best->give_back(piece, bytes); }};
+    const auto piece = std::make_shared<Piece>();
+    if (const Index left = best->holes[start] - bytes; left > 0) best->holes[start + bytes] = left;
+    piece->place = best->holes.extract(start);
+    piece->place.mapped() = bytes;
+    piece->chunk = best;
+    return {piece, start};
   }
 
   /// Large chunks that are unused, and too small, make room for it.

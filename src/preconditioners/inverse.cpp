@@ -1,4 +1,5 @@
 // What all preconditioners share: choosing the kind, and checking a matrix on all ranks.
+#include "core/set_up.hpp"
 #include "graph/kokkos_kernels/kokkos_kernels.hpp"
 #include "preconditioners/kinds.hpp"
 
@@ -69,7 +70,7 @@ void require_available(const InverseKind& kind) {
 template <class Scalar, class Exec>
 InversePointer<Scalar, Exec> Inverse<Scalar, Exec>::build(const Exec& exec, const Map& A, const InverseKind& kind) {
   InversePointer<Scalar, Exec> inverse;
-  together(A ? A->ranks().get() : nullptr, [&] {
+  set_up_together("Preconditioner", A ? A->ranks().get() : nullptr, [&] {
     require_shape("Preconditioner", A, A ? A->rows() : 0);
     const auto* const name = std::get_if<std::string_view>(&kind);
     const InverseKind chosen = name != nullptr ? kind_named(*name) : kind;
@@ -92,7 +93,7 @@ void Inverse<Scalar, Exec>::update_values(const Exec& exec, const Map& A) {
   const Region region("Nonzero::Preconditioner::update_values");
   const Ranks* const ranks = (A && A->ranks() ? A->ranks() : this->ranks()).get();
   together(ranks, [&] { require_shape("Preconditioner::update_values", A, this->rows()); });
-  together(ranks, [&] { update(exec, A); });
+  set_up_together("Preconditioner", ranks, [&] { update(exec, A); });
   wait_for(exec);
 }
 

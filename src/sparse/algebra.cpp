@@ -1,4 +1,5 @@
 // The public submatrix, product and from_triangle.
+#include "core/set_up.hpp"
 #include "sparse/export.hpp"
 #include "sparse/import.hpp"
 #include "sparse/product.hpp"
@@ -70,7 +71,7 @@ GlobalRows<Scalar, Exec> Algebra<Scalar, Exec>::submatrix(const Exec& exec, cons
                                                           const Array<Index, Exec>& rows,
                                                           const Array<Index, Exec>& columns) {
   GlobalRows<Scalar, Exec> result{};
-  together(ranks, [&] {
+  set_up_together("submatrix", ranks, [&] {
     check_indices(exec, "submatrix", "rows", rows, A.local.rows());
     check_indices(exec, "submatrix", "columns", columns, A.local.cols());
     require_fits<int>("submatrix", "the number of rows", length(rows));
@@ -89,7 +90,7 @@ template <class Scalar, class Exec>
 GlobalRows<Scalar, Exec> Algebra<Scalar, Exec>::product(const Exec& exec, const Ranks* ranks, const Split& A,
                                                         const Split& B) {
   GlobalRows<Scalar, Exec> result{};
-  together(ranks, [&] {
+  set_up_together("matrix_product", ranks, [&] {
     if (A.local.cols() != B.local.rows())
       fail("matrix_product", "A has ", A.local.cols(), " columns, but B has ", B.local.rows(), " rows");
     Context<Exec> context(exec, ranks, A);
@@ -105,7 +106,7 @@ GlobalRows<Scalar, Exec> Algebra<Scalar, Exec>::from_triangle(const Exec& exec, 
                                                               const TriangleOptions& options) {
   using Wide = wide_t<Scalar>;
   GlobalRows<Scalar, Exec> result{};
-  together(ranks, [&] {
+  set_up_together("from_triangle", ranks, [&] {
     if (U.local.rows() != U.local.cols())
       fail("from_triangle", "U has ", U.local.rows(), " rows and ", U.local.cols(), " columns, but must be square");
     Context<Exec> context(exec, ranks, U);

@@ -4,7 +4,7 @@
 // A source has `items(row)`, and `visit(row, item, add)`, which calls `add(column)` any number of times.
 #pragma once
 
-#include <deque>
+#include <span>
 
 #include "sparse/node_graph.hpp"
 
@@ -56,36 +56,82 @@ struct MarkColumn {
   }
 };
 
+/// One thread's rows, and the columns of those before `next`. An exception cannot leave a kernel, so a thread never
+/// allocates: it stops when its last piece of memory is full.
+struct ListedRows {
+  int first, next, end;
+  Index listed = 0, refused = 0;  // columns: of the rows that are done, and of the one that did not fit
+  std::vector<std::span<int>> pieces = {};
+
+  /// The first piece samples the rows, and the second as a rule holds the rest.
+  Index next_piece(Index expected) const {
+    if (next == end) return 0;
+    if (pieces.empty()) return expected * (end - first) / 8 + 256;
+    const double rest = static_cast<double>(listed) / larger(next - first, 1) * (end - next);
+    return refused + smaller(static_cast<Index>(1.125 * rest), 16 * listed) + listed / 8;
+  }
+
+  /// Lists rows in the last piece, and cuts that to what they take. `last_row` and `found` have room for all columns.
+  template <class Source>
+  void fill(const Source source, Order order, int* last_row, int* found, int* counts) {  // stores cannot alias a copy
+    const std::span<int> piece = pieces.back();
+    std::size_t used = 0;
+    int row = next;
+    for (const int last = end; row < last; ++row) {
+      int count = 0;
+      for (int item = 0, items = source.items(row); item < items; ++item)
+        source.visit(row, item, MarkColumn{row, last_row, found, count});
+      if (used + count > piece.size()) {
+        for (int k = 0; k < count; ++k) last_row[found[k]] = -1;
+        refused = count;
+        break;
+      }
+      std::copy_n(found, count, piece.data() + used);
+      if (order == Order::ascending) sort_distinct(found, count, piece.data() + used);
+      counts[row] = count;
+      used += count;
+    }
+    next = row;
+    listed += static_cast<Index>(used);
+    pieces.back() = piece.first(used);
+  }
+};
+
 /// For CPUs: each thread marks the columns that its row has, and lists its rows by itself.
 template <class Exec, class Source>
-SortedRows distinct_by_marks(Context<Exec>& context, int rows, int cols, const Source& source, Order order) {
+SortedRows distinct_by_marks(Context<Exec>& context, int rows, int cols, const Source& source, Index expected,
+                             Order order) {
   const Index parts = DeviceTraits<Exec>::threads(context.exec), pitch = 2 * aligned_length(Index(cols) + 1);
   const auto offsets = context.template take<int>(Index(rows) + 1, Life::kept);
   const auto tables = context.template take<int>(parts * pitch);
   int* const counts = offsets.data();
-  std::vector<std::deque<std::vector<int>>> lists(parts);
-  for_each("Nonzero::sparse::distinct", context.exec, parts, [&](Index part) {
-    constexpr std::size_t piece = 1 << 14;
-    const Source own = source;  // a copy, which the stores cannot alias
-    int *const last_row = tables.data() + part * pitch, *const found = last_row + pitch / 2;
-    std::fill_n(last_row, cols, -1);
-    auto& list = lists[part];
-    for (auto row = static_cast<int>(rows * part / parts), end = static_cast<int>(rows * (part + 1) / parts); row < end;
-         ++row) {
-      int count = 0;
-      for (int item = 0, items = own.items(row); item < items; ++item)
-        own.visit(row, item, MarkColumn{row, last_row, found, count});
-      counts[row] = count;
-      if (list.empty() || list.back().size() + count > piece) list.emplace_back().reserve(piece);
-      list.back().insert(list.back().end(), found, found + count);
-      if (order == Order::ascending) sort_distinct(found, count, list.back().data() + list.back().size() - count);
-    }
-  });
+  std::vector<ListedRows> lists;
+  for (Index part = 0; part < parts; ++part) {
+    const auto first = static_cast<int>(rows * part / parts);
+    lists.push_back({first, first, static_cast<int>(rows * (part + 1) / parts)});
+  }
+  const auto room_wanted = [&] {
+    Index wanted = 0;
+    for (const ListedRows& list : lists) wanted += list.next_piece(expected);
+    return wanted;
+  };
+  std::vector<Buffer<int>> rounds;
+  while (const Index wanted = room_wanted()) {
+    int* room = rounds.emplace_back(context.template take<int>(wanted)).data();
+    for (ListedRows& list : lists) room += list.pieces.emplace_back(room, list.next_piece(expected)).size();
+    for_each("Nonzero::sparse::distinct", context.exec, parts, [&](Index part) {
+      int* const last_row = tables.data() + part * pitch;
+      if (rounds.size() == 1) std::fill_n(last_row, cols, -1);
+      lists[part].fill(source, order, last_row, last_row + pitch / 2, counts);
+    });
+    wait_for(context.exec);
+  }
   const auto indices = context.template take<int>(offsets_from_counts(context.exec, offsets), Life::kept);
   for_each("Nonzero::sparse::list", context.exec, parts, [&](Index part) {
-    int* next = indices.data() + counts[rows * part / parts];
-    for (const std::vector<int>& piece : lists[part]) next = std::copy(piece.begin(), piece.end(), next);
+    int* next = indices.data() + counts[lists[part].first];
+    for (const std::span<int> piece : lists[part].pieces) next = std::copy(piece.begin(), piece.end(), next);
   });
+  wait_for(context.exec);
   return {offsets, indices};
 }
 
@@ -187,11 +233,12 @@ template <class Exec, class Source>
 NodeGraph<Exec> graph_of_distinct(Context<Exec>& context, const Ownership& rows, const NodeSet<Exec>& columns,
                                   const Source& source, Index items, Index expected,
                                   [[maybe_unused]] Order order = Order::ascending) {
+  expected = smaller<Index>(expected, columns.size());
   SortedRows found;
   if constexpr (on_host<Exec>) {
-    found = distinct_by_marks(context, rows.count, columns.size(), source, order);
+    found = distinct_by_marks(context, rows.count, columns.size(), source, expected, order);
   } else {
-    found = distinct_by_tables(context, rows.count, source, items, smaller<Index>(expected, columns.size()));
+    found = distinct_by_tables(context, rows.count, source, items, expected);
   }
   return {rows, columns, found.offsets, found.indices};
 }

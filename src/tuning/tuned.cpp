@@ -1,5 +1,6 @@
 #include <nonzero/multiply/detail/find_diagonal.hpp>
 
+#include "core/set_up.hpp"
 #include "tuning/companion.hpp"
 
 namespace nonzero::detail {
@@ -139,7 +140,10 @@ std::shared_ptr<Tuned<Value, Exec>> Tuned<Value, Exec>::make(const Exec& exec, c
   const Region region("Nonzero::tune");
   if (options.expected_products < 0) fail("tune", "expected_products is negative (", options.expected_products, ")");
   if (options.max_bytes < 0) fail("tune", "max_bytes is negative (", options.max_bytes, ")");
-  return std::make_shared<TunedCopies<Value, Exec>>(exec, pattern, values, options);
+  std::shared_ptr<Tuned> tuned;
+  set_up_together("tune", nullptr,
+                  [&] { tuned = std::make_shared<TunedCopies<Value, Exec>>(exec, pattern, values, options); });
+  return tuned;
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) template class Tuned<Scalar, Exec>;

@@ -19,7 +19,11 @@ Array<int, Exec> colour_nodes(const Exec& exec, const Graph<Exec>& graph) {
   using Memory = typename Exec::memory_space;
   KokkosKernels::Experimental::KokkosKernelsHandle<int, int, double, Exec, Memory, Memory> handle;
   handle.create_graph_coloring_handle(KokkosGraph::COLORING_VBBIT);
-  KokkosGraph::Experimental::graph_color(&handle, graph.rows, graph.rows, graph.offsets, graph.columns);
+  try {
+    KokkosGraph::Experimental::graph_color(&handle, graph.rows, graph.rows, graph.offsets, graph.columns);
+  } catch (const std::runtime_error& cause) {  // Kokkos has no type of its own for a failed allocation
+    throw Failure(Cause::memory, join("nonzero: out of memory for the colours of a graph: ", cause.what()));
+  }
   wait_for(Exec());
   const auto* const from_one = handle.get_graph_coloring_handle()->get_vertex_colors().data();
   for_each(

@@ -8,6 +8,9 @@ namespace {
 
 constexpr int largest_block_size = 64;
 
+/// The sizes in a column depend on the units of the rows, so an elimination that exchanges none is tried first.
+enum class Pivots { on_diagonal, largest };
+
 template <class Scalar>
 struct DenseBlock {
   Scalar* first;
@@ -22,13 +25,33 @@ struct DenseBlock {
     b = old;
   }
 
-  /// Gauss-Jordan elimination in place, with row exchanges. False if there is no finite inverse.
-  KOKKOS_FUNCTION bool invert() const {
+  /// The largest entry of row r in the columns from `begin`.
+  KOKKOS_FUNCTION double largest_in_row(int r, int begin) const {
+    double largest = 0;
+    for (int c = begin; c < size; ++c) largest = larger(largest, magnitude((*this)(r, c)));
+    return largest;
+  }
+
+  /// Of the rows from k, the one whose entry in column k is largest beside its later ones.
+  KOKKOS_FUNCTION int best_row(int k) const {
+    int best = k;
+    double most = 0;
+    for (int r = k; r < size; ++r) {
+      const double entry = magnitude((*this)(r, k)), share = entry > 0 ? entry / largest_in_row(r, k) : 0;
+      if (share > most) best = r;
+      most = larger(most, share);
+    }
+    return best;
+  }
+
+  /// Gauss-Jordan elimination in place. False if there is no finite inverse, or if a pivot `on_diagonal` is unstable:
+  /// it makes a later diagonal entry grow, which never happens in a definite block.
+  KOKKOS_FUNCTION bool invert(Pivots pivots) const {
+    constexpr real_t<Scalar> most_growth = 16;
     const DenseBlock& a = *this;
     unsigned char pivot_row[largest_block_size];
     for (int k = 0; k < size; ++k) {
-      int best = k;
-      for (int r = k + 1; r < size; ++r) best = magnitude(a(r, k)) > magnitude(a(best, k)) ? r : best;
+      const int best = pivots == Pivots::largest ? best_row(k) : k;
       if (a(best, k) == Scalar(0) || !is_finite(a(best, k))) return false;
       pivot_row[k] = static_cast<unsigned char>(best);
       for (int c = 0; c < size; ++c) exchange(a(k, c), a(best, c));
@@ -38,6 +61,8 @@ struct DenseBlock {
       for (int r = 0; r < size; ++r) {
         if (r == k) continue;
         const Scalar factor = a(r, k);
+        if (pivots == Pivots::on_diagonal && r > k && magnitude(factor * a(k, r)) > most_growth * magnitude(a(r, r)))
+          return false;
         a(r, k) = 0;
         for (int c = 0; c < size; ++c) a(r, c) -= factor * a(k, c);
       }
@@ -71,12 +96,16 @@ class BlockInverse final : public Inverse<Scalar, Exec> {
         "Nonzero::BlockJacobi::invert", exec, blocks, NONZERO_LAMBDA(Index b) {
           const Index first = b * size;
           const DenseBlock<Scalar> block{&next(first), n, static_cast<int>(smaller(size, n - first))};
-          for (int r = 0; r < block.size; ++r) {
-            a.visit_row(first + r, [&](Index j, const Scalar& value) {
-              if (j >= first && j < first + block.size) block(r, static_cast<int>(j - first)) += value;
-            });
-          }
-          return !block.invert();
+          const auto inverts = [&](Pivots pivots) {
+            for (int r = 0; r < block.size; ++r) {
+              for (int c = 0; c < block.size; ++c) block(r, c) = 0;
+              a.visit_row(first + r, [&](Index j, const Scalar& value) {
+                if (j >= first && j < first + block.size) block(r, static_cast<int>(j - first)) += value;
+              });
+            }
+            return block.invert(pivots);
+          };
+          return !inverts(Pivots::on_diagonal) && !inverts(Pivots::largest);
         });
     together(map->ranks().get(), [&] {
       if (bad == blocks) return;

@@ -1,4 +1,5 @@
 #include "mesh/p1.hpp"
+#include "preconditioners/multigrid.hpp"
 #include "support/eliminated.hpp"
 #include "support/events.hpp"
 #include "support/files.hpp"
@@ -17,11 +18,6 @@ class Amg : public testing::Test {
     const auto result = solve(nonzero::Cg(A, M), Numbers(A.rows(), 1)).result;
     EXPECT_TRUE(result.converged()) << to_string(result.status) << '\n' << M.report();
     return result.iterations;
-  }
-
-  static double complexity(const nonzero::Amg<double>& amg) {
-    const std::string report = amg.report(), before = "operator complexity ";
-    return std::stod(report.substr(report.find(before) + before.size()));
   }
 
   static Matrix stiffness(const mesh::DeviceMesh& mesh) {
@@ -191,7 +187,7 @@ TEST_F(Amg, KeepsItsLevelsInFloatInAnyUnits) {
   model.rows = model.cols = 1601;
   const auto mixed = to_matrix(model);
   EXPECT_LE(iterations(mixed, nonzero::Amg(mixed)), 15);
-  model.entries.push_back({1600, 0, 1});
+  model.entries.insert(model.entries.end(), {{1600, 0, 1}, {0, 1600, 1}});
   EXPECT_TRUE(refuses([&] { nonzero::Amg(to_matrix(model)).report(); }, {"outside the range of single precision"}));
 }
 

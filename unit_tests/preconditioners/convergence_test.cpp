@@ -88,12 +88,6 @@ TEST(AmgConverges, OnElasticityWhosePatternLacksTheZerosOfItsBlocks) {
   EXPECT_TRUE(contains(nonzero::Amg(K, options).report(), {"in blocks of 3"}));
 }
 
-TEST(AmgConverges, NotOnAnIndefiniteMatrixButSaysSo) {
-  Model model = to_model(nonzero::gallery::laplace2d<double>(60));
-  for (Entry& e : model.entries) e.value -= e.row == e.column ? 0.5 : 0;
-  EXPECT_TRUE(contains(nonzero::Amg(to_matrix(model), {.coarse_rows = 10}).report(), {"indefinite", "Minres"}));
-}
-
 class AmgOnPublicSystems : public testing::Test {
  protected:
   void SetUp() override {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <random>
 
 namespace test {
 namespace {
@@ -82,6 +83,100 @@ Model vortex(int cells, double diffusion) {
     const double x = (2 * i + 1) * h - 1, y = (2 * j + 1) * h - 1;
     return Cell{{h, h}, diffusion, {2 * y * (1 - x * x), -2 * x * (1 - y * y)}};
   });
+}
+
+Model edge_elements(int cells, double mass) {
+  const int each_way = cells * (cells + 1);
+  Model A{2 * each_way, 2 * each_way};
+  std::mt19937 random(1);
+  std::vector<double> direction(A.rows);
+  for (int i = 0; i < A.rows; ++i) {
+    direction[i] = random() % 2 == 0 ? 1 : -1;
+    A.entries.push_back({i, i, mass});
+  }
+  for (int k = 0; k < cells * cells; ++k) {
+    const int left = each_way + k + k / cells;
+    const std::array<int, 4> edges = {k, left + 1, k + cells, left};
+    for (int pair = 0; pair < 16; ++pair) {
+      const int i = edges[pair / 4], j = edges[pair % 4];
+      A.entries.push_back({i, j, (pair / 8 == pair % 4 / 2 ? 1 : -1) * direction[i] * direction[j]});
+    }
+  }
+  return merged(A);
+}
+
+// A beam resists the difference of the rigid motions of its ends, at its middle.
+Grillage grillage(int edge, double bending) {
+  const int n = 6 * edge * edge;
+  const auto motion = [](int dof, int mode, double x, double y) {
+    const std::array<std::array<double, 3>, 3> turned = {{{0, 0, -y}, {0, 0, x}, {y, -x, 0}}};
+    return dof == mode ? 1 : dof < 3 && mode >= 3 ? turned[dof][mode - 3] : 0;
+  };
+  Grillage result{{n, n}, std::vector<Numbers>(6)};
+  const auto add_beam = [&](int from, int to, double x, double y) {
+    const auto dof = [&](int k) { return 6 * (k < 6 ? from : to) + k % 6; };
+    const auto gap = [&](int r, int k) {
+      return k < 6 ? motion(r, k, x / 2, y / 2) : -motion(r, k - 6, -x / 2, -y / 2);
+    };
+    for (int pair = 0; pair < 144; ++pair) {
+      double entry = 0;
+      for (int r = 0; r < 6; ++r) entry += (r < 3 ? 1 : bending) * gap(r, pair / 12) * gap(r, pair % 12);
+      const int i = dof(pair / 12), j = dof(pair % 12);
+      result.stiffness.entries.push_back({i, j, i == j || std::min(i, j) >= 6 * edge ? entry : 0});
+    }
+  };
+  for (int node = 0; node < edge * edge; ++node) {
+    const int x = node % edge, y = node / edge;
+    if (x + 1 < edge) add_beam(node, node + 1, 1, 0);
+    if (y + 1 < edge) add_beam(node, node + edge, 0, 1);
+    for (int k = 0; k < 36; ++k) result.modes[k % 6].emplace_back(motion(k / 6, k % 6, x, y));
+  }
+  result.stiffness = merged(result.stiffness);
+  return result;
+}
+
+Body free_beam(int count) {
+  constexpr int face = 4, step = 2 * face;  // nodes
+  const Body one = brick(1, false);
+  const int nodes = count * step + face;
+  Body beam{{3 * nodes, 3 * nodes}, {}, std::vector<Numbers>(3)};
+  for (int k = 0; k < count; ++k) {
+    for (const Entry& e : one.stiffness.entries)
+      beam.stiffness.entries.push_back({e.row + 3 * step * k, e.column + 3 * step * k, e.value});
+  }
+  for (int node = 0; node < nodes; ++node) {
+    const std::array<int, 3> place = {node / face, node % face / 2, node % 2};
+    for (int axis = 0; axis < 3; ++axis) beam.axes[axis].emplace_back(place[axis]);
+  }
+  beam.stiffness = merged(beam.stiffness);
+  return beam;
+}
+
+Model unconnected(const std::vector<Model>& parts) {
+  Model all;
+  for (const Model& part : parts) {
+    for (const Entry& e : part.entries) all.entries.push_back({all.rows + e.row, all.rows + e.column, e.value});
+    all.rows = all.cols = all.rows + part.rows;
+  }
+  return all;
+}
+
+Model with_far_ties(Model A, const FarTies& kind) {
+  const int nodes = A.rows / kind.block, reach = kind.reach > 0 ? kind.reach : nodes;
+  std::mt19937 random(1);
+  for (int hub = nodes; hub < nodes + kind.hubs; ++hub) {
+    const auto first = static_cast<int>(random() % (nodes - reach + 1));
+    for (int tie = 0; tie < kind.ties; ++tie) {
+      const int node = first + static_cast<int>(random() % reach);
+      for (int k = 0; k < kind.block; ++k) {
+        const int i = hub * kind.block + k, j = node * kind.block + k;
+        A.entries.insert(A.entries.end(),
+                         {{i, i, kind.spring}, {j, j, kind.spring}, {i, j, -kind.spring}, {j, i, -kind.spring}});
+      }
+    }
+  }
+  A.rows = A.cols = (nodes + kind.hubs) * kind.block;
+  return A;
 }
 
 Model in_units(Model A, const std::vector<double>& left, const std::vector<double>& right) {

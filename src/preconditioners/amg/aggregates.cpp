@@ -67,11 +67,13 @@ Aggregates find_aggregates(Context<Exec>& context, const NodeGraph<Exec>& graph,
 
   Buffer<Index> before = context.template take<Index>(g.cols), after = context.template take<Index>(g.cols);
   const std::uint32_t* const keys = all_keys.data();
+  const bool* const lone_roots = strength.lone_roots.data();
   Index* const numbers = before.data();
   const std::vector<Index> starts = context.starts(scan(
       "Nonzero::Amg::number", exec, 0, g.rows, NONZERO_LAMBDA(Index i, Index & earlier, bool final) {
-        if (final) numbers[i] = keys[i] == root_key ? earlier : -1;
-        earlier += keys[i] == root_key ? 1 : 0;
+        const bool is_root = keys[i] == root_key || (lone_roots != nullptr && lone_roots[i]);
+        if (final) numbers[i] = is_root ? earlier : -1;
+        earlier += is_root ? 1 : 0;
       }));
   const Index first = starts[context.rank()];
   const auto make_global = NONZERO_LAMBDA(Index i) { numbers[i] += numbers[i] >= 0 ? first : 0; };

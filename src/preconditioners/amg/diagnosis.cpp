@@ -48,8 +48,8 @@ Buffer<Wide> scaled_modes(Context<Exec>& context, const LevelValues<Wide, Exec>&
 /// The modes fit unless hardly a row is null and many are negative, or several are wildly so. If nearly all are
 /// negative, that is a shift of the spectrum, as in Helmholtz's equation, and no fault of v.
 struct Misfits {
-  double rows, null, below, wild;  // counts of rows
-  double negative, size[3];        // sums of misfits
+  double rows, null, below, wild, far_below[3];  // counts of rows
+  double negative, size[3];                      // sums of misfits
 };
 
 template <class Wide, class Exec>
@@ -79,10 +79,11 @@ Misfits sample_misfits(Context<Exec>& context, const LevelValues<Wide, Exec>& le
             for (int halves = 0; halves < 3; ++halves) sums[halves] += term * half_power(ratio, halves);
           });
         }
-        Misfits misfits{own > 0 ? 1.0 : 0.0, 0, 0, 0, 0, {}};
+        Misfits misfits{own > 0 ? 1.0 : 0.0, 0, 0, 0, {}, 0, {}};
         for (int halves = 0; halves < 3; ++halves) {
           const double sum = real_part(lanes.sum(sums[halves])), misfit = own > 0 ? sum / own : 0;
           misfits.size[halves] = smaller(100.0, magnitude(misfit));
+          misfits.far_below[halves] = misfit < -0.25 ? 1 : 0;
           if (halves > 0) continue;
           misfits.negative = smaller(1.0, larger(0.0, -misfit));
           misfits.null = own > 0 && magnitude(misfit) < 1e-3 ? 1 : 0;
@@ -94,6 +95,51 @@ Misfits sample_misfits(Context<Exec>& context, const LevelValues<Wide, Exec>& le
   Reduced<Misfits> all;
   for (const Misfits& misfits : context.download(of_row, samples)) all += Reduced<Misfits>{misfits};
   return context.sum(all.sums);
+}
+
+/// A row whose other terms of A v are this many times its diagonal one is lopsided. Finite elements stay below 5.
+constexpr double lopsided = 16;
+
+/// Of all rows, as a sample would miss a few that are in other units.
+struct Outliers {
+  double rows;     // in which a mode's terms do not cancel, and are lopsided
+  double largest;  // ratio of the terms' sizes, of any modes, or `lopsided` if that is more
+};
+
+/// For the modes over the `diagonal` to the power of `halves` / 2.
+template <class Wide, class Exec>
+Outliers find_outliers(Context<Exec>& context, const LevelValues<Wide, Exec>& level, bool adjoint, const Wide* modes,
+                       const Wide* diagonal, int halves) {
+  const Blocks<const Wide> A = adjoint ? level.adjoint_matrix() : level.matrix();
+  const int count = level.count, leading = level.leading;
+  const double* const beside = level.beside.data();
+  const auto of_row = NONZERO_LAMBDA(Index i) {
+    const double own = magnitude(diagonal[i]);
+    if (beside[i] == 0 || (!adjoint && halves == 0 && beside[i] < lopsided * own)) return Outliers{0, 0};
+    const ScalarRow row(A, i);
+    double size = 0, sizes = 0, sums = 0;
+    for (int k = 0; k < leading; ++k) {
+      Wide sum = 0;
+      row.visit(Lanes<Exec>{0, 1}, [&](Index j, Index place) {
+        const Wide term = row.values[place] * modes[j * count + k] *
+                          (halves == 0 ? 1 : half_power(own / magnitude(diagonal[j]), halves));
+        sum += term;
+        sizes += magnitude(term);
+      });
+      size += own * magnitude(modes[i * count + k]);
+      sums += magnitude(modes[i * count + k]) > 0 ? magnitude(sum) : 0;
+    }
+    return size > 0 ? Outliers{sums > lopsided * size ? 1.0 : 0.0, smaller(0x1p60, sizes / size)} : Outliers{0, 0};
+  };
+  const Index most = max_of(
+      "Nonzero::Amg::outliers", context.exec, level.rows(),
+      NONZERO_LAMBDA(Index i) { return static_cast<Index>(of_row(i).largest); });
+  const double largest = larger(lopsided, context.largest(static_cast<double>(most)));
+  if (largest == lopsided) return {0, largest};
+  return {
+      context.sum(sum_of<double>(
+          "Nonzero::Amg::outliers", context.exec, level.rows(), NONZERO_LAMBDA(Index i) { return of_row(i).rows; })),
+      largest};
 }
 
 constexpr int probes = 4;
@@ -184,14 +230,30 @@ Units Diagnosis<Wide, Exec>::find_units(Context<Exec>& context, const Level& lev
   const auto modes = scaled_modes(context, level, reader_of(given, callers_row), 0, 1);
   nodes.update(context, modes.data(), level.block * level.count);
   const auto diagonal = nodes.with_ghosts(context, level.diagonal, level.block);
+  const auto outliers = [&](bool adjoint, int halves) {
+    return find_outliers(context, level, adjoint, modes.data(), diagonal.data(), halves);
+  };
+  const Outliers of_rows = outliers(false, 0), of_columns = level.hermitian ? of_rows : outliers(true, 0);
   Units units;
   const auto best_power = [&](const Blocks<const Wide>& A, bool adjoint) {
     const Misfits m = sample_misfits(context, level, A, adjoint, modes.data(), diagonal.data());
-    if ((m.negative <= 1e-3 * m.rows || m.null >= m.rows / 4) && m.wild <= 2) return 0.0;
-    const auto halves = std::min_element(m.size, m.size + 3) - m.size;
+    // Two rows do no harm to a symmetric cycle. Sizes that are lopsided on one side only come from that side's units.
+    const Outliers &own = adjoint ? of_columns : of_rows, &other = adjoint ? of_rows : of_columns;
+    const bool other_units =
+        level.hermitian ? own.rows > 2 : own.largest > 2 * other.largest || (own.rows > 0 && other.rows > 0);
+    // Beside a support, a rotation about a distant axis looks wild in a shell.
+    const bool often_null = m.null >= m.rows / 4;
+    const bool fit = (given.has_rotations && often_null && level.hermitian) ||
+                     (!other_units && (m.negative <= 1e-3 * m.rows || often_null) && m.wild <= 2);
+    auto halves = fit ? 0 : static_cast<int>(std::min_element(m.size + (other_units ? 1 : 0), m.size + 3) - m.size);
+    if (other_units && !level.hermitian &&
+        outliers(adjoint, halves).largest > 2 * outliers(adjoint, 3 - halves).largest)
+      halves = 3 - halves;
     const bool is_shift = halves == 0 && m.wild <= 2 && m.below > 0.9 * m.rows;
-    units.misfit = units.misfit || !is_shift;
-    return 0.5 * static_cast<double>(halves);
+    units.misfit = units.misfit || !(fit || is_shift);
+    if (level.hermitian && !is_shift && !(fit && given.has_rotations))
+      units.misfit_share = m.far_below[halves] / larger(m.rows, 1.0);
+    return 0.5 * halves;
   };
   units.right = best_power(level.matrix(), false);
   units.left = level.hermitian ? units.right : best_power(level.adjoint_matrix(), true);

@@ -14,7 +14,8 @@ struct Scaling {
 /// The near null vectors are the given ones over the diagonal to these powers: 0, 1/2 or 1.
 struct Units {
   double left = 0, right = 0;
-  bool misfit = false;  // the given ones are far from null
+  bool misfit = false;      // the given ones are far from null
+  double misfit_share = 0;  // of the rows of a Hermitian matrix: those in which they are so at these powers too
 };
 
 /// Each takes a level that has been measured.

@@ -8,6 +8,12 @@ namespace {
 /// A level that keeps more of the rows than this costs more than it gains.
 constexpr double most_kept = 0.8;
 
+/// Where there are hubs, each level may take a share of what is left of this operator complexity.
+constexpr double complexity_with_hubs = 2.9, share_of_a_level = 2.0 / 3;
+
+/// Otherwise it may have this many times the edges of the level before. Meshes stay below 1.
+constexpr double most_growth = 1.5;
+
 /// Aggregates with fewer nodes than this, on average, are lines.
 constexpr Index fewest_nodes_of_a_patch = 4;
 
@@ -94,7 +100,7 @@ Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const SplitMatrix<Wide,
       import_.make_pattern_symmetric(context);
       values = checked_values(context, A);
     }
-    find_adjoint(context, levels_.emplace_back(import_.graph, modes_.block), values);
+    find_adjoint(context, levels_.emplace_back(context, import_.graph, modes_.block), values);
     units_ = Diagnosis<Wide, Exec>::find_units(context, values, modes_, import_.callers_row());
     start_values(context, values);
   });
@@ -147,6 +153,7 @@ void Hierarchy<Wide, Exec>::start_values(Context<Exec>& context, Values& values)
     values.measure(context);
     find_adjoint(context, levels_[0], values);
   }
+  values.clear_modes_at_penalties(context);
   values.scales = sizes_of(context, values.diagonal);
 }
 
@@ -160,7 +167,9 @@ void Hierarchy<Wide, Exec>::set_values(Context<Exec>& context, Values values, bo
     if (level.graph.rows.total() * level.block <= options_.coarse_rows) {
       in_phase(exec, AmgSummary::direct_solve, [&] {
         if (building) level.direct.emplace(context, level.graph, level.block);
-        level.direct->factor(context, values, noise_);
+        const PivotSigns signs = level.direct->factor(context, values, noise_);
+        positive += signs.positive;
+        negative += signs.negative;
       });
       break;
     }
@@ -174,6 +183,7 @@ void Hierarchy<Wide, Exec>::set_values(Context<Exec>& context, Values values, bo
       const RowCounts counts = count_rows(context, values);
       positive += counts.positive;
       negative += counts.negative;
+      if (l == 0) summary_.mixed_diagonal = positive > 0 && negative > 0;
       summary_.last_row_sum = counts.beside / larger(counts.positive + counts.negative, 1.0);
       values.diagonal = {};
       level.smoothed->set_values(context, values, options_, l == 0);
@@ -196,29 +206,56 @@ void Hierarchy<Wide, Exec>::set_values(Context<Exec>& context, Values values, bo
   vectors_.lease(exec, vector_elements());
 }
 
+// It takes the least restraint under which the next level is sparse enough.
 template <class Wide, class Exec>
 void Hierarchy<Wide, Exec>::coarsen(Context<Exec>& context, std::size_t l, const Values& values) {
+  Hubs<Exec> hubs{};
+  in_phase(context.exec, AmgSummary::aggregates, [&] { hubs = Hubs<Exec>::of(context, levels_[l].graph); });
+  double entries = 0;
+  for (const Level& level : levels_) entries += static_cast<double>(level.entries());
+  const double affordable = (complexity_with_hubs * static_cast<double>(levels_[0].entries()) - entries) *
+                            share_of_a_level / (modes_.count * modes_.count);
+  const double bearable = larger(affordable, most_growth * static_cast<double>(levels_[l].edges));
+
+  const auto fits = [&](Restraint restraint, double most_edges) {
+    return try_coarsening(context, values, hubs, restraint, most_edges);
+  };
+  if (hubs.matter ? fits(Restraint::none, affordable) || fits(Restraint::hubs_apart, affordable) ||
+                        fits(Restraint::hubs_left_out, bearable)
+                  : fits(Restraint::none, bearable))
+    return;
+  fits(Restraint::unsmoothed, HUGE_VAL);
+}
+
+template <class Wide, class Exec>
+bool Hierarchy<Wide, Exec>::try_coarsening(Context<Exec>& context, const Values& values, const Hubs<Exec>& hubs,
+                                           Restraint restraint, double most_edges) {
+  const std::size_t l = levels_.size() - 1;
   Level& level = levels_[l];
   Strength<Exec> strength{};
   Aggregates aggregates;
   const bool of_lines = l > 0 && levels_[l - 1].graph.rows.total() < fewest_nodes_of_a_patch * level.graph.rows.total();
   in_phase(context.exec, AmgSummary::aggregates, [&] {
     strength = find_strength(context, values, options_.strength_threshold, static_cast<int>(l), of_lines);
+    hubs.restrain(context, level.graph, restraint, strength);
     aggregates = find_aggregates(context, level.graph, strength, level.block, modes_.count);
   });
   const auto nodes = static_cast<double>(level.graph.rows.total());
-  if (l == 0) summary_.misfit_share = static_cast<double>(context.sum(strength.misfits)) / nodes;
+  if (l == 0) summary_.pushed_share = static_cast<double>(context.sum(strength.misfits)) / nodes;
   const auto coarse_rows = static_cast<double>(aggregates.starts.back() * modes_.count);
-  if (coarse_rows == 0 || coarse_rows > most_kept * nodes * level.block) return;
+  if (coarse_rows == 0 || coarse_rows > most_kept * nodes * level.block) return true;
 
   in_phase(context.exec, AmgSummary::patterns, [&] {
     const Ownership coarse = owners_of(context, aggregates, modes_.count, options_.coarse_rows);
-    auto patterns =
-        TransferPatterns<Exec>::of(context, level.graph, std::move(strength), std::move(aggregates), coarse);
+    auto patterns = TransferPatterns<Exec>::of(context, level.graph, std::move(strength), std::move(aggregates), coarse,
+                                               most_edges);
+    if (!patterns) return;
     if (l == 0 && !on_host<Exec>) context.free_unused();  // its hash tables would raise the peak
-    level.transfer.emplace(context, std::move(patterns), level.block, modes_.count);
-    levels_.emplace_back(level.transfer->patterns.RAP.connected(context), modes_.count);
+    level.transfer.emplace(context, std::move(*patterns), level.block, modes_.count);
+    levels_.emplace_back(context, level.transfer->patterns.RAP.connected(context), modes_.count);
+    summary_.restrained = summary_.restrained || restraint != Restraint::none;
   });
+  return level.transfer.has_value();
 }
 
 template <class Wide, class Exec>
@@ -226,8 +263,8 @@ void Hierarchy<Wide, Exec>::summarize(Context<Exec>& context) {
   Traffic traffic{};
   for (const Level& level : levels_) {
     const Ownership& own = level.graph.rows;
-    summary_.levels.push_back({own.total() * level.block, context.sum(level.graph.edges()) * level.block * level.block,
-                               level.block, own.ranks_with_nodes(), level.direct.has_value()});
+    summary_.levels.push_back(
+        {own.total() * level.block, level.entries(), level.block, own.ranks_with_nodes(), level.direct.has_value()});
     if (level.smoothed) {
       summary_.steps = static_cast<int>(level.smoothed->smoother.steps.size());
       traffic.add(level.smoothed->A, 2 * summary_.steps - (level.transfer ? 0 : 1));
@@ -244,7 +281,9 @@ void Hierarchy<Wide, Exec>::summarize(Context<Exec>& context) {
   summary_.chebyshev = summary_.hermitian && options_.smoother == AmgSmoother::chebyshev;
   summary_.relaxed = units_.misfit;
   summary_.reordered = context.any(import_.image.size() > 0);
-  summary_.lacks_modes = modes_.is_default && modes_.block > 1;
+  summary_.misfit_share = units_.misfit_share;
+  summary_.modes = modes_.is_default ? 0 : modes_.count;
+  summary_.has_rotations = modes_.has_rotations;
 }
 
 // The first level has a spare vector. Each other has its b and x too.

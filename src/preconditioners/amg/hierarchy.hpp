@@ -6,6 +6,7 @@
 
 #include "preconditioners/amg/dense_inverse.hpp"
 #include "preconditioners/amg/diagnosis.hpp"
+#include "preconditioners/amg/hubs.hpp"
 #include "preconditioners/amg/level.hpp"
 #include "preconditioners/amg/summary.hpp"
 #include "preconditioners/amg/transfer.hpp"
@@ -37,11 +38,14 @@ class Hierarchy {
 
   /// It is solved directly, or smoothed. Only the last has no transfer.
   struct Level {
-    Level(NodeGraph<Exec> its_graph, int its_block) : graph(std::move(its_graph)), block(its_block) {}
+    Level(Context<Exec>& context, NodeGraph<Exec> its_graph, int its_block)
+        : graph(std::move(its_graph)), block(its_block), edges(context.sum(graph.edges())) {}
     Index rows() const { return Index(graph.rows.count) * block; }
+    Index entries() const { return edges * block * block; }
 
     NodeGraph<Exec> graph;
     int block;
+    Index edges;  // of all ranks, as are the entries
     std::optional<TransposePlan<Exec>> adjoint;
     std::optional<DenseInverse<Wide, Exec>> direct;
     std::optional<SmoothedLevel<Wide, Exec>> smoothed;
@@ -56,6 +60,9 @@ class Hierarchy {
   void start_values(Context<Exec>& context, Values& values);
   void set_values(Context<Exec>& context, Values values, bool building);
   void coarsen(Context<Exec>& context, std::size_t l, const Values& values);
+  /// Adds a level after the last, unless coarsening stalls. It returns false if that would have over `most_edges`.
+  bool try_coarsening(Context<Exec>& context, const Values& values, const Hubs<Exec>& hubs, Restraint restraint,
+                      double most_edges);
   void summarize(Context<Exec>& context);
 
   Index vector_elements() const;

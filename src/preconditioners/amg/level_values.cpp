@@ -49,12 +49,44 @@ void LevelValues<Wide, Exec>::measure(Context<Exec>& context) {
       });
 }
 
-// Smoothing a hub's row of the prolongation would make the next level dense.
+// A penalty is a diagonal entry that dominates its row in the units of the modes.
+template <class Wide, class Exec>
+void LevelValues<Wide, Exec>::clear_modes_at_penalties(Context<Exec>& context) {
+  constexpr double most_beside = 0.1;
+  if (block == 1) return;
+  const auto of_rows = context.template take<double>(rows_and_ghosts());
+  double* const sizes = of_rows.data();
+  const int modes = count, first_modes = leading;
+  const Wide* const entry = diagonal.data();
+  const double* const others = beside.data();
+  Wide *const v = right.data(), *const w = left.data();
+  for_each(
+      "Nonzero::Amg::penalties", context.exec, rows(), NONZERO_LAMBDA(Index i) {
+        sizes[i] = 0;
+        for (int k = 0; k < first_modes; ++k) sizes[i] += magnitude(v[i * modes + k]);
+      });
+  graph->columns.update(context, sizes, block);
+  const Blocks<const Wide> A = matrix();
+  for_each(
+      "Nonzero::Amg::penalties", context.exec, rows(), NONZERO_LAMBDA(Index i) {
+        const double limit = most_beside * magnitude(entry[i]);
+        if (others[i] == 0 || others[i] >= limit) return;
+        const ScalarRow row(A, i);
+        double sum = 0;
+        row.visit(Lanes<Exec>{0, 1},
+                  [&](Index j, Index place) { sum += j == i ? 0 : magnitude(row.values[place]) * sizes[j]; });
+        for (int k = 0; k < modes && sum < limit * sizes[i]; ++k) v[i * modes + k] = w[i * modes + k] = 0;
+      });
+}
+
+// A row that reaches much of the body gains little from the next level, and would take a GPU's thread long.
 template <class Wide, class Exec>
 void LevelValues<Wide, Exec>::find_free_rows(Context<Exec>& context, double noise) {
   inverse = context.template take<Wide>(rows());
   free_inverse = context.template take<Wide>(rows());
-  const Index longest = longest_ordinary_row(graph->rows.total(), context.sum(graph->edges()) * block) / block;
+  const Index nodes = graph->rows.total();
+  const Index longest =
+      larger(longest_ordinary_row(nodes, context.sum(graph->edges()) * block) / block, smaller<Index>(nodes / 8, 2048));
   const GraphView g = graph->view();
   const int height = block, modes = count;
   const Wide* const entry = diagonal.data();

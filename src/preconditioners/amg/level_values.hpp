@@ -11,6 +11,10 @@ struct LevelValues {
   /// Sets `diagonal` and `beside` from the values.
   void measure(Context<Exec>& context);
 
+  /// For the first level. A penalty on one dof of a node would make all couplings of that node look weak, and so hold
+  /// its other dofs too.
+  void clear_modes_at_penalties(Context<Exec>& context);
+
   /// Sets `inverse` and `free_inverse`, and clears the modes in the rows that are not free.
   void find_free_rows(Context<Exec>& context, double noise);
 
@@ -40,7 +44,7 @@ struct LevelValues {
   Buffer<Wide> diagonal = {};
   Buffer<double> beside = {};  // the sum of the other entries' sizes
   /// 0 where the diagonal entry is noise, which belongs to a null vector. The second is also 0 in the rows that are not
-  /// free: those with nothing beside their diagonal, which are Dirichlet conditions, and hubs.
+  /// free: those with nothing beside their diagonal, which are Dirichlet conditions, and the very longest.
   Buffer<Wide> inverse = {}, free_inverse = {};
   Buffer<Wide> damping = {};  // of the Jacobi step that smooths the prolongation
 };

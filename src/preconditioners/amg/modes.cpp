@@ -76,9 +76,12 @@ GivenModes<Wide, Exec> GivenModes<Wide, Exec>::of(Context<Exec>& context, const 
         return !is_finite(v[at]);
       });
   if (bad < rows * count) fail("Amg", "near_null_space(", bad / count, ", ", bad % count, ") is not finite");
-  const Shape shape = dofs > 1 ? Shape{smaller(dofs, count), false} : shape_of(context, v, rows, count);
+  constexpr int rigid_motions = 6, translations = 3;
+  Shape shape = dofs == 1 || count == rigid_motions ? shape_of(context, v, rows, count) : Shape{};
+  const bool has_rotations = count == rigid_motions && shape.leading > translations;
+  if (dofs > 1) shape = {smaller(dofs, count), false};
   orthogonalize(context, v, rows, count);
-  return {block == 0 && shape.takes_turns ? shape.leading : dofs, count, shape.leading, vectors, false};
+  return {block == 0 && shape.takes_turns ? shape.leading : dofs, count, shape.leading, vectors, false, has_rotations};
 }
 
 #define NONZERO_INSTANTIATE(Wide, Exec) template struct GivenModes<Wide, Exec>;

@@ -18,6 +18,7 @@ struct GivenModes {
   int leading = 1;            // the first ones, which together reach every dof
   Buffer<Wide> vectors = {};  // the caller's rows by mode
   bool is_default = true;
+  bool has_rotations = false;  // some dofs are reached by none of the three translations, as in shells and beams
 };
 
 }  // namespace nonzero::detail

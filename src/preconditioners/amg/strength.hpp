@@ -23,6 +23,8 @@ struct Strength {
   Buffer<bool> spreads;
   Buffer<int> partners;  // of each node: the one that pulls most, or -1
   Index misfits;         // the nodes that their neighbours push more than they pull
+  /// Empty, or for each node: whether it starts an aggregate although it has no strong coupling.
+  Buffer<bool> lone_roots = {};
 };
 
 /// `threshold` is the option, and `depth` the level's number. With `of_lines`, its nodes are aggregates that grew in

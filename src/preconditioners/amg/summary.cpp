@@ -26,30 +26,47 @@ std::string choices(const AmgSummary& s) {
            "; the smoother is ", s.steps, " steps of ", s.chebyshev ? "Chebyshev\n" : "l1-Jacobi\n");
   if (s.scaled) text += "its rows and columns are scaled to a diagonal of size 1\n";
   if (s.relaxed) text += "the near null space did not fit, and is relaxed on each level\n";
+  if (s.restrained)
+    text += "some couplings reach far, as those of hubs do, so the prolongation does not spread along them\n";
   if (s.reordered) text += "the levels are in the tuned matrix's numbering\n";
   return text;
 }
 
+/// The shares of nodes that do not fit, and the operator complexity, from which they are worth a note.
+constexpr double notable_share = 0.1, notable_complexity = 3;
+
+/// A last level whose rows sum to more beside their diagonal is not solved by smoothing.
+constexpr double most_for_smoothing = 0.9;
+
+/// On what the matrix is. The first that applies would explain the signs of the others.
+std::string note_on_problem(const AmgSummary& s) {
+  const int block = s.levels[0].block;
+  if (s.mixed_diagonal && s.hermitian && block == 1)
+    return "the diagonal has both signs, as with constraints or pressures; use SaddlePoint";
+  if (s.indefinite && s.hermitian) return "the matrix seems indefinite, and so is this cycle; use it with Gmres";
+  if (s.has_rotations && s.misfit_share <= notable_share)
+    return "the nodes have rotations, as in shells and beams. The modes fit, but a thin one can take thousands of "
+           "iterations; raise max_iterations";
+  if (const double share = std::fmax(s.misfit_share, s.pushed_share); share > notable_share && s.hermitian)
+    return join(
+        "the near null space does not fit ", std::round(100 * share),
+        "% of the nodes. For solids, beams and shells, give their rigid-body modes as near_null_space. Edge and face "
+        "elements have no such vectors, and can take thousands of iterations; Ilu does about as well on them");
+  if (!s.levels.back().direct && !s.mixed_diagonal && s.last_row_sum > most_for_smoothing)
+    return "the last level has too few strong couplings to coarsen, but is not dominated by its diagonal; lower "
+           "strength_threshold";
+  if (s.modes == 0 && s.hermitian && (block == 2 || block == 3 || block == 6))
+    return "a node has several dofs, and no near_null_space is given; elasticity needs rigid_body_modes";
+  return "";
+}
+
 std::string advice(const AmgSummary& s, double complexity) {
-  std::string text;
-  if (s.indefinite) {
+  std::string text = note_on_problem(s);
+  if (!text.empty()) text = join("note: ", text, "\n");
+  if (complexity > notable_complexity && s.levels[0].block == 1 && s.modes > 1)
     text +=
-        "note: the matrix seems indefinite, which multigrid is not made for; use Gmres or Minres, and for constraints "
-        "SaddlePoint\n";
-  }
-  if (!s.levels.back().direct && s.last_row_sum > 0.9) {
-    text +=
-        "note: the last level has too few strong couplings to coarsen, but is not dominated by its diagonal; lower "
-        "strength_threshold, or try Ilu\n";
-  }
-  if (s.misfit_share > 0.1) {
-    text += join(
-        "note: the near null space does not fit ", std::round(100 * s.misfit_share),
-        "% of the nodes, as for beams, shells or edge elements; give near_null_space and block_size, or try Ilu\n");
-  }
-  if (s.lacks_modes)
-    text += "note: a node has several dofs, and no near_null_space is given; elasticity needs rigid_body_modes\n";
-  if (complexity > 3) text += "note: the coarse levels are large, so a cycle is slow; lower strength_threshold\n";
+        "note: the coarse levels are large, because the rows do not form nodes of one size; keep the fixed dofs in the "
+        "matrix, as Constrained does, and give block_size\n";
   return text;
 }
 

@@ -26,10 +26,13 @@ struct AmgSummary {
   std::vector<Level> levels;
   int ranks = 1, steps = 0;
   bool hermitian = true, chebyshev = true, scaled = false, relaxed = false, reordered = false;
-  bool lacks_modes = false;  // it has blocks, and no near null space was given
-  bool indefinite = false;
-  double misfit_share = 0;         // of the first level's nodes
-  double last_row_sum = 0;         // of |D^-1 A| beside the diagonal, the mean on the last level
+  bool restrained = false;  // some level is kept sparse at the cost of its correction
+  int modes = 0;            // that were given
+  bool has_rotations = false;
+  bool indefinite = false, mixed_diagonal = false;  // the latter on the first level
+  double misfit_share = 0,
+         pushed_share = 0;  // of the first level: the modes are far from null; neighbours push more than they pull
+  double last_row_sum = 0;  // of |D^-1 A| beside the diagonal, the mean on the last level
   double messages = 0, bytes = 0;  // the most that a rank receives in one cycle
   Seconds set_up = {};
   std::optional<Seconds> update;

@@ -18,9 +18,9 @@ namespace nonzero::detail {
 /// All that depends only on the aggregates.
 template <class Exec>
 struct TransferPatterns {
-  /// The ranks own the aggregates as `coarse` says.
-  static TransferPatterns of(Context<Exec>& context, const NodeGraph<Exec>& A, Strength<Exec> strength,
-                             Aggregates aggregates, const Ownership& coarse);
+  /// The ranks own the aggregates as `coarse` says. There are none if R A P would have over `most_edges`.
+  static std::optional<TransferPatterns> of(Context<Exec>& context, const NodeGraph<Exec>& A, Strength<Exec> strength,
+                                            Aggregates aggregates, const Ownership& coarse, double most_edges);
 
   NodeGraph<Exec> P = {};
   TransposePlan<Exec> R = {};

@@ -34,12 +34,30 @@ Buffer<int> local_numbers(Context<Exec>& context, const Buffer<Index>& global, c
   return result;
 }
 
+/// Whether R A P is not even worth counting. Each row of P couples its aggregates with each other.
+template <class Exec>
+bool fills_in(Context<Exec>& context, const NodeGraph<Exec>& A, const NodeGraph<Exec>& P, double most_edges) {
+  constexpr double most_pairs_an_edge = 6;  // meshes stay below 2
+  const auto aggregates = static_cast<double>(P.columns.own.total());
+  if (aggregates * aggregates <= most_edges) return false;
+  struct Counts {
+    double pairs, edges;
+  };
+  const GraphView p = P.view();
+  const Counts own{sum_of<double>(
+                       "Nonzero::Amg::pairs", context.exec, p.rows,
+                       NONZERO_LAMBDA(Index i) { return 1.0 * p.degree(i) * p.degree(i); }),
+                   static_cast<double>(A.edges())};
+  const Counts all = context.sum(own);
+  return all.pairs > larger(most_edges, most_pairs_an_edge * all.edges);
+}
+
 }  // namespace
 
 template <class Exec>
-TransferPatterns<Exec> TransferPatterns<Exec>::of(Context<Exec>& context, const NodeGraph<Exec>& A,
-                                                  Strength<Exec> strength, Aggregates aggregates,
-                                                  const Ownership& coarse) {
+std::optional<TransferPatterns<Exec>> TransferPatterns<Exec>::of(Context<Exec>& context, const NodeGraph<Exec>& A,
+                                                                 Strength<Exec> strength, Aggregates aggregates,
+                                                                 const Ownership& coarse, double most_edges) {
   std::vector<Index> reached;
   if (!context.is_alone()) reached = context.download(aggregates.of_node.data(), aggregates.of_node.size());
   std::erase(reached, -1);
@@ -51,6 +69,7 @@ TransferPatterns<Exec> TransferPatterns<Exec>::of(Context<Exec>& context, const 
   const ReachedAggregates source{A.view(), strength.spreads.data(), t.aggregate_of.data()};
   t.P = graph_of_distinct(context, A.rows, columns, source, A.edges() / 2, 6);
   strength = {};
+  if (fills_in(context, A, t.P, most_edges)) return std::nullopt;
   t.R = TransposePlan<Exec>::of(context, t.P);
   t.R.graph.columns.connect(context);
   t.home_of = context.is_alone() ? t.aggregate_of
@@ -59,6 +78,7 @@ TransferPatterns<Exec> TransferPatterns<Exec>::of(Context<Exec>& context, const 
   aggregates = {};
   t.AP = ProductPlan<Exec>::of(context, A, t.P, &t.P);  // R has no use for the rows that P lacks, such as a hub's
   t.RAP = ProductPlan<Exec>::of(context, t.R.graph, t.AP.graph);
+  if (static_cast<double>(context.sum(t.RAP.graph.edges())) > most_edges) return std::nullopt;
   return t;
 }
 

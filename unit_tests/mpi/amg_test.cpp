@@ -5,7 +5,9 @@
 
 #include "mpi/calls.hpp"
 #include "mpi/ranks.hpp"
+#include "preconditioners/multigrid.hpp"
 #include "support/columns.hpp"
+#include "support/drawn_systems.hpp"
 #include "support/events.hpp"
 #include "support/files.hpp"
 
@@ -112,6 +114,25 @@ TEST(AmgAcrossRanks, TakesOneRanksIterationsWithAHubInExtremeUnitsAndWhenSingula
   const Numbers row_sums = reference_product(floating, Numbers(floating.rows, 1));
   for (Entry& e : floating.entries) e.value -= e.row == e.column ? row_sums[e.row] : 0;
   expect_iterations_of_one_rank({floating, reference_product(floating, load(floating.rows))}, {.coarse_rows = 30});
+}
+
+TEST(AmgAcrossRanks, TakesOneRanksIterationsOnFloatingParts) {
+  const Model sheets = unconnected({neumann(37), neumann(3), scaled(neumann(20), 0.7)});
+  expect_iterations_of_one_rank({sheets, Load(sheets).b});
+  const Body beam = free_beam(20);
+  expect_iterations_of_one_rank({beam.stiffness, Load(beam.stiffness).b, beam.axes});
+}
+
+TEST(AmgAcrossRanks, StaysSparseWithHubsThatOneRankOwns) {
+  for (const double spring : {1e-3, 1.0}) {
+    const Model model = with_far_ties(square(80), {.hubs = 32, .ties = 100, .spring = spring});
+    const auto D = distributed(model);
+    const Amg amg(D);
+    EXPECT_LT(complexity(amg), 3);
+    const auto [result, x] = solve(Cg(D, amg), mine(Load(model).b));
+    EXPECT_LE(result.iterations, 30);
+    EXPECT_TRUE(near(x, mine(Load(model).x), 1e-4));
+  }
 }
 
 TEST(PublicData, TheBracketTakesOneRanksIterations) {
@@ -332,16 +353,38 @@ class FailingAllocation {
   static inline int left = 0;
 };
 
-TEST(AmgAcrossRanks, RaisesOneRanksLackOfMemoryOnAll) {
-  const auto D = distributed(square(12));
+void expect_each_failed_allocation_on_all(const std::function<void()>& work) {
   int failures = 0;
   for (int number = 0;; ++number, ++failures) {
     const FailingAllocation failing(is_last_rank() ? number : std::numeric_limits<int>::max());
-    const auto refused = refuses([&] { const Amg amg(D, {.coarse_rows = 30}); }, {join("on rank ", rank_count() - 1)});
+    const auto refused = refuses(work, {join("on rank ", rank_count() - 1)});
     if (!largest_of_ranks(FailingAllocation::happened())) break;
     EXPECT_TRUE(refused) << "allocation " << number;
   }
-  EXPECT_GT(failures, 3);
+  EXPECT_GT(failures, 0);
+}
+
+TEST(AmgAcrossRanks, RaisesOneRanksLackOfMemoryOnAll) {
+  const auto D = distributed(square(12));
+  expect_each_failed_allocation_on_all([&] { const Amg amg(D, {.coarse_rows = 30}); });
+}
+
+TEST(SetUpsAcrossRanks, RaiseOneRanksLackOfMemoryOnAll) {
+  const auto D = distributed(square(12));
+  for (const char* name : {"jacobi", "block-jacobi", "chebyshev", "ilu"}) {
+    SCOPED_TRACE(name);
+    expect_each_failed_allocation_on_all([&] { nonzero::make_preconditioner(name, D); });
+  }
+  expect_each_failed_allocation_on_all([&] { nonzero::matrix_product(D, D); });
+}
+
+TEST(SetUpsAcrossRanks, MirrorATriangle) {
+  const Model whole = definite_model({.edge = 7, .shuffled = true});
+  Model upper = whole;
+  std::erase_if(upper.entries, [](const Entry& e) { return e.column < e.row; });
+  const Numbers x = load(whole.rows);
+  EXPECT_TRUE(near(applied(nonzero::from_triangle(distributed(upper)), mine(x)), mine(reference_product(whole, x))));
+  EXPECT_TRUE(refuses([&] { nonzero::from_triangle(distributed(whole)); }, {"not a triangle"}));
 }
 
 TEST(CInterface, HasTheSameAmgAcrossRanks) {

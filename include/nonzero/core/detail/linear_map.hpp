@@ -82,8 +82,8 @@ class LinearMap {
   virtual const Scalar* diagonal() const { return nullptr; }
   virtual bool is_identity() const { return false; }
 
-  /// Writes the diagonal entries of a square matrix, or returns nothing if it hides them. It communicates nothing, and
-  /// waits for `exec`.
+  /// Writes the diagonal entries of a square matrix, or returns nothing if it hides them. It waits for `exec`. Under
+  /// ties it is collective, and gives only the scale of a master's entry.
   virtual std::optional<Sides> find_diagonal(const Exec& /*exec*/, Scalar* /*diagonal*/) const { return std::nullopt; }
 
   /// Null unless it is a constrained operator.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nonzero/assembly/detail/constrained_map.hpp>
+#include <nonzero/preconditioners/detail/constraint_rows.hpp>
 #include <nonzero/preconditioners/detail/inverse.hpp>
 
 #include "operands.hpp"
@@ -89,14 +90,25 @@ class Preconditioning {
   }
 
  private:
-  /// By their numbers in the problem as given. As SaddlePoint finds them, they have no diagonal entry, or a zero.
+  /// By their numbers in the problem as given, and as SaddlePoint finds them.
   std::vector<int> own_constraints() const {
-    std::vector<int> rows;
+    std::vector<nonzero::detail::RowSign> signs;
+    nonzero::detail::SignCensus census{};
     for (int i = 0; i < o_.raw.rows; ++i) {
       const auto row = o_.spread.A.view().row(i);
-      bool free = false;
-      for (int k = 0; k < row.size(); ++k) free |= row.column(k) == o_.raw.first_row + i && row.value(k) != Scalar(0);
-      if (!free) rows.push_back(o_.spread.original(o_.raw.first_row + i));
+      Scalar diagonal = 0;
+      bool is_coupled = false;
+      for (int k = 0; k < row.size(); ++k) {
+        if (row.column(k) == o_.raw.first_row + i) diagonal += row.value(k);
+        is_coupled |= row.column(k) != o_.raw.first_row + i && row.value(k) != Scalar(0);
+      }
+      census.add(signs.emplace_back(nonzero::detail::RowSign::of(diagonal, is_coupled)));
+    }
+    census.positive = sum_over_ranks(census.positive);
+    census.negative = sum_over_ranks(census.negative);
+    std::vector<int> rows;
+    for (int i = 0; i < o_.raw.rows; ++i) {
+      if (census.is_constraint(signs[i])) rows.push_back(o_.spread.original(o_.raw.first_row + i));
     }
     return rows;
   }
@@ -140,9 +152,9 @@ class Preconditioning {
     nonzero::detail::together(world().ranks, [&] {
       const auto whole = nonzero::read_matrix_market<Scalar, Host>(o_.options.schur);
       if (whole.rows() != std::ssize(all) || whole.cols() != whole.rows()) {
-        throw nonzero::Error(nonzero::detail::join(o_.options.schur, " is ", whole.rows(), " x ", whole.cols(),
-                                                   ", but ", o_.results.name, " has ", all.size(),
-                                                   " constraints, the rows with a zero on the diagonal"));
+        throw nonzero::Error(nonzero::detail::join(
+            o_.options.schur, " is ", whole.rows(), " x ", whole.cols(), ", but ", o_.results.name, " has ", all.size(),
+            " constraints, the rows whose diagonal is zero or of the other sign"));
       }
       part = picked(whole, own, whole.cols(), [&](int column) { return places[column]; });
     });

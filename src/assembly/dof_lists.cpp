@@ -1,5 +1,6 @@
 // Reading and checking the caller's lists of dofs and the pattern of T, on the host.
 #include <numeric>
+#include <tuple>
 
 #include "assembly/ties.hpp"
 
@@ -8,12 +9,12 @@ namespace {
 
 struct TieEntry {
   int row, other, entry;
-
-  auto operator<=>(const TieEntry&) const = default;
 };
 
 TieRows<std::vector<int>> grouped_by_row(std::vector<TieEntry> entries) {
-  std::sort(entries.begin(), entries.end());
+  std::sort(entries.begin(), entries.end(), [](const TieEntry& a, const TieEntry& b) {
+    return std::tie(a.row, a.other, a.entry) < std::tie(b.row, b.other, b.entry);
+  });
   TieRows<std::vector<int>> result;
   for (const TieEntry& e : entries) {
     if (result.rows.empty() || result.rows.back() != e.row) {

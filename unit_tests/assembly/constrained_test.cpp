@@ -56,7 +56,7 @@ TEST(Constrained, GivesTheDirectAnswerWithEveryMethodAndPreconditioner) {
       const auto M = nonzero::make_preconditioner(name, A);
       M.update_values(A);
       for (const std::string& method : methods()) {
-        SCOPED_TRACE(body.name + ", " + method + ", " + name);
+        SCOPED_TRACE(testing::Message() << body.name << ", " << method << ", " << name);
         expect_answer(nonzero::make_solver(method, A, M), A, body, answer);
       }
     }

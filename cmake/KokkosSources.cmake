@@ -41,9 +41,11 @@ function(nonzero_compile_kernels_as language)
   endif()
 endfunction()
 
-# It costs 6 s and saves 1.2 s a source with g++ 12, so it is for the targets that have many.
+# It costs 6 s and saves 1.2 s a source with g++ 12, so it is for the targets that have many. Further arguments are
+# further headers.
 function(nonzero_precompile_kokkos target)
-  target_precompile_headers(${target} PRIVATE <Kokkos_Core.hpp> <algorithm> <functional> <memory> <sstream> <vector>)
+  target_precompile_headers(${target} PRIVATE <Kokkos_Core.hpp> <algorithm> <functional> <memory> <sstream> <vector>
+    ${ARGN})
   nonzero_cpp_sources(sources ${target})
   foreach(source IN LISTS sources)
     get_source_file_property(own_options ${source} TARGET_DIRECTORY ${target} COMPILE_OPTIONS)
@@ -57,9 +59,8 @@ get_property(own_targets GLOBAL PROPERTY NONZERO_OWN_TARGETS)
 if(NOT NONZERO_KOKKOS_LANGUAGE STREQUAL "CXX")
   nonzero_compile_kernels_as(${NONZERO_KOKKOS_LANGUAGE} ${own_targets})
 elseif(NONZERO_PRECOMPILE_KOKKOS)
-  foreach(target nonzero nonzero-tests)
-    if(target IN_LIST own_targets)
-      nonzero_precompile_kokkos(${target})
-    endif()
-  endforeach()
+  nonzero_precompile_kokkos(nonzero)
+  if(nonzero-tests IN_LIST own_targets)
+    nonzero_precompile_kokkos(nonzero-tests <gtest/gtest.h> <nonzero/nonzero.hpp>)
+  endif()
 endif()

@@ -34,7 +34,15 @@ function(nonzero_compile_by_folder join)
   endforeach()
 endfunction()
 
-# The same, with all of a target's sources as one file.
+# After that, takes the sources whose path matches `pattern` as one folder. Small ones cost little but their headers.
+function(nonzero_join_folders target pattern)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "^(${pattern})")
+  string(MAKE_C_IDENTIFIER "in/${pattern}" group)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+
+# Compiles all of a target's sources as one file, if the variable `join` is on.
 function(nonzero_compile_as_one join)
   set_target_properties(${ARGN} PROPERTIES UNITY_BUILD "${${join}}" UNITY_BUILD_BATCH_SIZE 0)
 endfunction()

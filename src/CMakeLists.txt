@@ -65,6 +65,8 @@ if(NONZERO_CUDA)
 endif()
 
 nonzero_compile_by_folder(NONZERO_JOIN_SOURCES nonzero nonzero_host)
+nonzero_join_folders(nonzero layouts)
+nonzero_join_folders(nonzero "assembly|core|graph|tuning")
 
 function(nonzero_add_host_kernels set)
   nonzero_add_host_sources(nonzero nonzero_${set} layouts/cpu/kernels.cpp)

@@ -81,6 +81,7 @@ foreach(folder IN LISTS folders)
   nonzero_add_test_program(tests-${folder} ${sources})
   set_target_properties(tests-${folder} PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
+nonzero_join_folders(nonzero-tests "c/|gallery|interop|io|sparse|stored")
 
 # An application's flags reach the guards in the headers. A program of its own keeps these copies of them apart.
 add_executable(fast-math-tests main.cpp core/fast_math_test.cpp)

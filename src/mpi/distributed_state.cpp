@@ -15,9 +15,22 @@ struct Contributions {
   KOKKOS_FUNCTION Scalar operator()(Index k) const { return k < own_count ? own[k] : received[k - own_count]; }
 };
 
+/// Allocates what a product with one column needs. Amid its messages, a rank that failed to would hang the others.
+template <class Value, class Exec>
+void prepare_product(const Exec& exec, DistributedState<Value, Exec>& state) {
+  if (state.plan->ranks().size() == 1) return;
+  const auto local = state.tuned ? as_map<Value, Exec>(*state.tuned) : as_map<Value, Exec>(state.local);
+  const auto x = filled<Value, Exec>(exec, "Nonzero::DistributedMatrix::x", local->cols());
+  const auto y = allocate<Value, Exec>("Nonzero::DistributedMatrix::y", local->rows());
+  (*local)(exec, x.data(), y.data());
+  lease_scratch<Value>(exec, state.scratch, state.plan->columns.ghosts());
+  wait_for(exec);
+}
+
 /// Once the state has its blocks.
 template <class Value, class Exec>
-void make_maps(DistributedState<Value, Exec>& state) {
+void make_maps(const Exec& exec, DistributedState<Value, Exec>& state) {
+  prepare_product(exec, state);
   state.own_map = std::make_shared<DistributedMap<Value, Value, Exec>>(state);
   if constexpr (has_wide_product<Value>) state.wide_map = std::make_shared<DistributedMap<Value, double, Exec>>(state);
 }
@@ -34,7 +47,7 @@ void DistributedState<Value, Exec>::assemble(const Exec& exec, const Value* valu
     if (!own_map) {
       local = d.local.template matrix<Value>(exec);
       ghost = d.ghost.template matrix<Value>(exec);
-      make_maps(*this);
+      make_maps(exec, *this);
     }
     block = tuned ? d.local.template matrix<Value>(exec) : local;
     d.entries.on(exec)->reserve(sizeof(Value));
@@ -74,7 +87,7 @@ auto DistributedState<Value, Exec>::tuned_copy(const Exec& exec, const TuneOptio
     Kokkos::deep_copy(exec, copy->ghost.values(), ghost.values());
     const Block block = untuned(exec);
     copy->tuned = tune(exec, block, block.nnz() == 0 ? TuneOptions() : options);
-    make_maps(*copy);
+    make_maps(exec, *copy);
   });
   return copy;
 }

@@ -119,8 +119,20 @@ TEST(AmgAcrossRanks, TakesOneRanksIterationsWithAHubInExtremeUnitsAndWhenSingula
 TEST(AmgAcrossRanks, TakesOneRanksIterationsOnFloatingParts) {
   const Model sheets = unconnected({neumann(37), neumann(3), scaled(neumann(20), 0.7)});
   expect_iterations_of_one_rank({sheets, Load(sheets).b});
+  const Body solid = brick(4, false);
+  expect_iterations_of_one_rank({solid.stiffness, Load(solid.stiffness).b, solid.axes});
+}
+
+TEST(AmgAcrossRanks, PinsAllRigidMotionsOfASlenderSolid) {
   const Body beam = free_beam(20);
-  expect_iterations_of_one_rank({beam.stiffness, Load(beam.stiffness).b, beam.axes});
+  const auto K = to_matrix(beam.stiffness);
+  const nonzero::Partition parts(MPI_COMM_WORLD, K, {.block_size = 3});
+  const auto D = parts.distribute(K);
+  const Amg amg(D, {.near_null_space = nonzero::rigid_body_modes(parts.scatter(to_columns(beam.axes)))});
+  const auto result = solve(Cg(D, amg), to_numbers(parts.scatter(to_scalars<double>(Load(beam.stiffness).b)))).result;
+  EXPECT_TRUE(result.converged());
+  EXPECT_LE(result.iterations, 35);
+  EXPECT_TRUE(near(applied(amg, Numbers(D.rows(), 1)), Numbers(D.rows()), 100 * std::pow(40.0, 4)));
 }
 
 TEST(AmgAcrossRanks, StaysSparseWithHubsThatOneRankOwns) {

@@ -13,12 +13,16 @@ double unit_of(double norm) { return std::ldexp(1.0, std::clamp(std::ilogb(norm)
 // does not follow, it never will.
 constexpr double least_gain = 0.25, most_gain = 1e-3, no_gain = 0.7;
 
+/// A cycle of Gmres that leaves more of the residual would need tens of thousands of iterations.
+constexpr double stalled_cycle = 0.99;
+
 /// A true residual within this factor of the recurrence's bears it out.
 constexpr double agreement = 2;
 
 namespace causes {
 constexpr const char* bad_input = "b, the guess or A holds a NaN or an infinity";
-constexpr const char* bad_step = "the operator or the preconditioner gave a NaN or an infinity";
+constexpr const char* bad_step =
+    "the operator or the preconditioner gave a NaN or an infinity, or A is singular and x has overflowed";
 constexpr const char* singular =
     "A seems to be singular, with a b outside its range: see that each body is held, or that its loads balance";
 constexpr const char* saddle =
@@ -28,12 +32,14 @@ constexpr const char* indefinite =
     "indefinite or unsymmetric, use Gmres";
 constexpr const char* indefinite_preconditioner = "the preconditioner is not positive definite: use Gmres";
 constexpr const char* short_restart =
-    "a whole cycle of Gmres gained nothing: raise restart, or use a stronger preconditioner; or A is singular";
-constexpr const char* breakdown = "the method divided by zero: use Gmres";
+    "a whole cycle of Gmres gained next to nothing: raise restart, or use a stronger preconditioner; or A is singular";
+constexpr const char* breakdown = "the method divided by zero: use Gmres; or A is singular";
 constexpr const char* inexact =
     "the true residual does not follow the method's: A is too ill-conditioned for this precision, or not linear";
 constexpr const char* unsymmetric =
-    "the true residual does not follow the method's: A or the preconditioner may be unsymmetric, which needs Gmres";
+    "A is unsymmetric: use Gmres or BiCgStab; if rows were replaced to fix dofs, give the whole A to Constrained";
+constexpr const char* unsymmetric_preconditioner =
+    "the true residual does not follow the method's: the preconditioner may be unsymmetric, which needs Gmres";
 constexpr const char* passed_best =
     "the residual rose again after its least: A may be singular, with a b that is not exactly in its range";
 constexpr const char* slow = "the residual falls too slowly: use a stronger preconditioner, or raise max_iterations";
@@ -115,12 +121,31 @@ bool Judge::tell_monitor(int number, double residual) {
   return wanted_;
 }
 
+/// The residual of an x that drowns b is small only by chance.
+bool Judge::is_better(const Norms& next) const {
+  return measured(next.r) < measured(answer_.r) && next.residual() <= residual_of_guess_ && !test_.drowns_b(next);
+}
+
+/// Whether the run has been through a better iterate than its last.
+bool Judge::has_passed_better(const Progress& run, const Norms& next) const {
+  return !next.are_finite() || measured(next.r) / monitors_unit_ > agreement * run.least_residual ||
+         test_.drowns_b(next);
+}
+
 bool Judge::takes_as_answer(const Norms& next) {
   if (!next.are_finite()) return false;
   const bool is_final = status_ == SolveStatus::converged || status_ == SolveStatus::stopped;
-  if (!is_final && (measured(next.r) >= measured(answer_.r) || next.residual() > residual_of_guess_)) return false;
+  if (!is_final && !is_better(next)) return false;
   answer_ = next;
   return true;
+}
+
+Judge::Ruling Judge::rule_on(const Norms& next) {
+  const bool is_answer = takes_as_answer(next);
+  const bool is_at_guess = !is_answer && answer_.residual() == residual_of_guess_;
+  return {.is_answer = is_answer,
+          .advances = replay_ == 0,
+          .overshoots = is_at_guess && is_done() && next.are_finite() && next.residual() > residual_of_guess_};
 }
 
 bool Judge::blames_weights() const {
@@ -131,16 +156,14 @@ bool Judge::blames_weights() const {
 
 Judge::Ruling Judge::hear(const Progress& run, const Norms& next) {
   if (is_done()) return {};
-  const bool is_finite = next.are_finite();
-  const double found = is_finite ? measured(next.r) / monitors_unit_ : HUGE_VAL;
-  const bool has_passed_better = found > agreement * run.least_residual;
   if (replay_ > 0) {
-    replay_ = has_passed_better ? replay_ / 2 : 0;
-    return {.is_answer = takes_as_answer(next), .advances = replay_ == 0};
+    replay_ = has_passed_better(run, next) ? replay_ / 2 : 0;
+    return rule_on(next);
   }
 
   iterations_ += run.iterations;
-  status_ = is_finite ? verdict(run, next, measured(next.r) / measured(now_.r)) : SolveStatus::not_finite;
+  if (run.stop == Stop::basis_full) has_stalled_ = run.residual > stalled_cycle * run.first_residual;
+  status_ = next.are_finite() ? verdict(run, next, measured(next.r) / measured(now_.r)) : SolveStatus::not_finite;
   if (blames_weights()) {
     distrusts_weights_ = true;
     met_its_target_ = claimed_too_much_ = false;
@@ -150,14 +173,14 @@ Judge::Ruling Judge::hear(const Progress& run, const Norms& next) {
   const bool has_failed = status_ && status_ != SolveStatus::converged && status_ != SolveStatus::stopped;
   if (has_failed) {
     cause_ = likely_cause(run, next);
-    if (has_passed_better && run.stop != Stop::not_finite)
+    if (has_passed_better(run, next) && run.stop != Stop::not_finite)
       replay_ = run.best_iteration < run.iterations ? run.best_iteration : run.iterations / 2;
   } else {
     met_its_target_ = run.stop == Stop::target_met;
     claimed_too_much_ = met_its_target_ && measured(next.r) > test_.tolerance();
     now_ = next;
   }
-  return {.is_answer = takes_as_answer(next), .advances = replay_ == 0};
+  return rule_on(next);
 }
 
 void Judge::reopen(const PerTier& b, const Norms& now) {
@@ -209,8 +232,11 @@ std::optional<SolveStatus> Judge::failure_of(const Progress& run, double factor)
 
 const char* Judge::likely_cause(const Progress& run, const Norms& next) const {
   constexpr double clear_rise = 1e3;  // the residual of CG swings by less
+  constexpr int few_iterations = 50;  // as of a solver that preconditions another, which is spared the probes
   const MethodTraits& method = rules_.method;
   if (status_ == SolveStatus::not_finite) return causes::bad_step;
+  const bool was_cut_short = status_ == SolveStatus::iteration_limit && iterations_ < few_iterations;
+  if (method.is_hermitian && !was_cut_short && rules_.tiers.is_unsymmetric()) return causes::unsymmetric;
   if (status_ == SolveStatus::not_positive_definite && !method.needs_definite) return causes::indefinite_preconditioner;
   if (method.needs_definite && rules_.tiers.is_indefinite()) return causes::saddle;
   if (test_.drowns_b(next)) return causes::singular;
@@ -219,9 +245,10 @@ const char* Judge::likely_cause(const Progress& run, const Norms& next) const {
   if (status_ == SolveStatus::not_positive_definite) return causes::indefinite;
   if (status_ == SolveStatus::breakdown)
     return method.minimizes_residual || method.is_hermitian ? causes::singular : causes::breakdown;
+  if (has_stalled_ || (run.stop == Stop::basis_full && status_ == SolveStatus::stagnation))
+    return causes::short_restart;
   if (status_ == SolveStatus::iteration_limit) return causes::slow;
-  if (run.stop == Stop::basis_full) return causes::short_restart;
-  return method.is_hermitian && !test_.is_near_rounding(next) ? causes::unsymmetric : causes::inexact;
+  return method.is_hermitian && !test_.is_near_rounding(next) ? causes::unsymmetric_preconditioner : causes::inexact;
 }
 
 }  // namespace nonzero::detail

@@ -60,11 +60,15 @@ class Judge {
   bool watch(const Progress& run);
 
   struct Ruling {
-    bool is_answer = false;  // so far
-    bool advances = true;    // any next run starts from it
+    bool is_answer = false;   // so far
+    bool advances = true;     // any next run starts from it
+    bool overshoots = false;  // the solve has failed, and only a part of the step could improve on the guess
   };
   /// On the iterate that the planned run has led to.
   Ruling hear(const Progress& run, const Norms& next);
+
+  /// After a failure: whether this iterate is the best so far.
+  bool takes_as_answer(const Norms& next);
 
   /// Judges an iterate that had converged again, on finer tiers.
   void reopen(const PerTier& b, const Norms& now);
@@ -72,7 +76,9 @@ class Judge {
  private:
   bool tell_monitor(int number, double residual);
   double measured(const PerTier& r) const;
-  bool takes_as_answer(const Norms& next);
+  bool is_better(const Norms& next) const;
+  bool has_passed_better(const Progress& run, const Norms& next) const;
+  Ruling rule_on(const Norms& next);
   bool blames_weights() const;
   std::optional<SolveStatus> verdict(const Progress& run, const Norms& next, double factor) const;
   std::optional<SolveStatus> failure_of(const Progress& run, double factor) const;
@@ -93,7 +99,7 @@ class Judge {
   // Of the last run.
   PerTier weights_;
   double monitors_unit_ = 1;
-  bool met_its_target_ = false, claimed_too_much_ = false;
+  bool met_its_target_ = false, claimed_too_much_ = false, has_stalled_ = false;
   /// After a failure, that run is made again with so many iterations, for an iterate that it has passed.
   int replay_ = 0;
 };

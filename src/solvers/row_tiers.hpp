@@ -2,6 +2,8 @@
 // diagonal. Each solve looks anew, so it sees new values.
 #pragma once
 
+#include <array>
+
 #include "solvers/method.hpp"
 #include "solvers/table_sums.hpp"
 
@@ -92,6 +94,10 @@ struct RowTiers {
     flags = own.template take<unsigned char>(most_flags);
     table = own.template take<double>(Tiers::most * most_columns);
     tiers.measure = [this](std::vector<Tier>& list) { return measure_gains(list); };
+    tiers.is_unsymmetric = [this, known = std::optional<bool>()]() mutable {
+      if (!known) known = is_unsymmetric();
+      return *known;
+    };
   }
 
   std::pair<Scalar*, Scalar*> two_spare_vectors(int count = 1) const {
@@ -102,16 +108,18 @@ struct RowTiers {
     return {first, second};
   }
 
+  std::uint64_t own_seed(int seed) const { return seed + Tiers::most * 2 * (ranks != nullptr ? ranks->rank() : 0); }
+
   /// y = A z, for a z that is rough on one tier, or on all if that is -1. If it is `scaled`, z is in the units in which
   /// the diagonal is 1.
   void probe(int tier, int seed, Scalar* z, Scalar* y, bool scaled = false) const {
     const TierOfRow of = tier_of;
     const DiagonalOfRow<Scalar> entry = diagonal;
-    const std::uint64_t own_seed = seed + Tiers::most * 2 * (ranks != nullptr ? ranks->rank() : 0);
+    const std::uint64_t own_one = own_seed(seed);
     for_each(
         "Nonzero::solver::probe", exec, n, NONZERO_LAMBDA(Index i) {
           const double size = !scaled ? 1 : entry(i) != Scalar(0) ? 1 / sqrt(double(magnitude(entry(i)))) : 0;
-          z[i] = make_scalar<Scalar>(tier < 0 || of(i) == tier ? size * rough(i, own_seed) : 0, 0);
+          z[i] = make_scalar<Scalar>(tier < 0 || of(i) == tier ? size * rough(i, own_one) : 0, 0);
         });
     if (constraints != nullptr) constraints->clear(exec, {z, n});
     (*A)(exec, z, y);
@@ -210,6 +218,30 @@ struct RowTiers {
         gains[to * count + from] = sums[to].y.value() / sums[from].z.value();
     }
     return gains;
+  }
+
+  struct ProbeSums {
+    Dot<Scalar> zy;
+    Norm y;
+  };
+
+  /// Compares z0 . A z1 with A z0 . z1.
+  bool is_unsymmetric() const {
+    const auto vectors = two_spare_vectors();
+    const Scalar* const y = vectors.second;
+    std::array<ProbeSums, 2> sums;
+    for (const int seed : {0, 1}) {
+      probe(-1, seed, vectors.first, vectors.second);
+      const std::uint64_t other = own_seed(1 - seed);
+      sums.at(seed) = sum_table<ProbeSums>(
+          "Nonzero::solver::symmetry", exec, ranks, own.sums, n, 1, 1,
+          NONZERO_LAMBDA(Index i, int, int, ProbeSums& own_sums) {
+            own_sums.zy.add(Scalar(rough(i, other)), y[i]);
+            own_sums.y.add(y[i]);
+          })[0];
+    }
+    return magnitude(sums[0].zy.value() - conjugate(sums[1].zy.value())) >
+           std::sqrt(epsilon<Scalar>) * sums[0].y.value();
   }
 
   /// What `body(row, column, sums)` adds up, as the element `tier * columns + column`.

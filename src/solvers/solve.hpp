@@ -85,7 +85,7 @@ class Solve {
     plans.reserve(judges_.size());
     for (Judge& judge : judges_) plans.push_back(judge.plan());
     const std::vector<Progress> ends = run_method(plans);
-    PerColumn units, answers, advancing;
+    PerColumn units, answers, advancing, overshooting;
     for (int k = 0; k < system_.count; ++k) units.of[k] = plans[k].unit;
     system_.add_step(units);
     const std::vector<Norms> next = system_.residual(system_.next);
@@ -93,13 +93,24 @@ class Solve {
       const Judge::Ruling ruling = judges_[k].hear(ends[k], next[k]);
       answers.of[k] = ruling.is_answer ? 1 : 0;
       advancing.of[k] = ruling.advances ? 1 : 0;
+      overshooting.of[k] = ruling.overshoots ? 1 : 0;
     }
     // The caller's x holds the best iterate so far.
     if (!std::exchange(has_delivered_, true))
       system_.deliver(system_.x, where([&](int k) { return answers.of[k] == 0; }));
     system_.deliver(system_.next, answers);
+    if (is_any(overshooting)) take_part_of_step(overshooting);
     if (!system_.advance(advancing)) system_.residual(system_.x);
     has_corrected_ = true;
+  }
+
+  /// The residual of Cg or BiCgStab may rise for long. Part of such a step is still a gain, and it gives a solver that
+  /// preconditions another a direction to return.
+  void take_part_of_step(const PerColumn& chosen) {
+    system_.shorten_step(chosen);
+    const std::vector<Norms> next = system_.residual(system_.next);
+    system_.deliver(system_.next,
+                    where([&](int k) { return chosen.of[k] != 0 && judges_[k].takes_as_answer(next[k]); }));
   }
 
   /// Leaves the step in `system_.next`.

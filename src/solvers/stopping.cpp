@@ -87,7 +87,8 @@ bool StoppingTest::is_near_rounding(const Norms& now) const {
 /// The step has solved for rounding errors, so its size is what they do to the answer.
 bool StoppingTest::is_at_floor(const Norms& now) const {
   const PerTier of_step = terms_of(*tiers_, now.step), terms = loads_of(*tiers_, b_, now.x).terms;
-  const auto is_small = [&](double step, double all) { return step <= std::cbrt(epsilon_) * all; };
+  const double largest_error = std::min(std::pow(epsilon_, 0.25), 1e-3);
+  const auto is_small = [&](double step, double all) { return step <= largest_error * all; };
   return is_near_rounding(now) && std::equal(of_step.begin(), of_step.end(), terms.begin(), is_small) && !drowns_b(now);
 }
 

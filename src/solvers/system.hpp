@@ -192,6 +192,34 @@ struct LinearSystem {
         });
   }
 
+  struct StepSums {
+    double rq = 0;
+    Norm q;
+  };
+
+  /// Moves the `chosen` columns of `next`, whose residual is in r, to the least residual on the line through x.
+  void shorten_step(const PerColumn& chosen) const {
+    const auto vectors = rows.two_spare_vectors(count);
+    const Columns<Scalar> from = columns(x), to = columns(next), left = columns(r);
+    const Columns<Scalar> step = columns(vectors.first), q = columns(vectors.second);
+    for_each_element(
+        "Nonzero::solver::step", exec, n, count,
+        NONZERO_LAMBDA(Index i, int k) { step(i, k) = to(i, k) - from(i, k); });
+    A->apply(exec, Op::none, step.as_const(), {}, q);
+    const std::vector<StepSums> sums = sum_table<StepSums>(
+        "Nonzero::solver::shorten", exec, rows.ranks, rows.own.sums, n, 1, count,
+        NONZERO_LAMBDA(Index i, int, int k, StepSums& own) {
+          own.rq += real_dot(left(i, k), q(i, k));
+          own.q.add(q(i, k));
+        });
+    PerColumn parts;
+    for (int k = 0; k < count; ++k) parts.of[k] = 1 + sums[k].rq / sums[k].q.value() / sums[k].q.value();
+    for_each_element(
+        "Nonzero::solver::step", exec, n, count, NONZERO_LAMBDA(Index i, int k) {
+          if (chosen.of[k] != 0) to(i, k) = from(i, k) + real_t<Scalar>(parts.of[k]) * step(i, k);
+        });
+  }
+
   /// x = next in the `chosen` columns. Returns whether that is all, so that r still belongs to x.
   bool advance(const PerColumn& chosen) {
     if (std::all_of(chosen.of, chosen.of + count, [](double flag) { return flag != 0; })) {

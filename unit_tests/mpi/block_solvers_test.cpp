@@ -24,16 +24,6 @@ Kokkos::View<int*> my_indices(const std::vector<int>& list, int count) {
   return to_view(own);
 }
 
-/// From every rank's part, in the order of the ranks.
-Numbers joined(const Numbers& own) {
-  const auto starts = nonzero::detail::RanksOf("test", MPI_COMM_WORLD).starts(std::ssize(own));
-  Numbers all(starts.back());
-  std::copy(own.begin(), own.end(), all.begin() + starts[my_rank()]);
-  nonzero::detail::RanksOf("test", MPI_COMM_WORLD)
-      .sum(reinterpret_cast<double*>(all.data()), 2 * static_cast<int>(all.size()));
-  return all;
-}
-
 /// Whether the two give the same product with a random vector, however the ranks share the rows and columns.
 testing::AssertionResult acts_as(const nonzero::DistributedMatrix<double>& D, const Model& model) {
   const Numbers x = random_numbers(D.cols(), my_rank(), false), all = joined(x), y = joined(applied(D, x));

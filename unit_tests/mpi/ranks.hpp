@@ -21,6 +21,16 @@ inline Numbers mine(const Numbers& all) {
   return {first, first + share_of(static_cast<int>(all.size()))};
 }
 
+/// From every rank's part, in the order of the ranks.
+inline Numbers joined(const Numbers& own) {
+  const auto starts = nonzero::detail::RanksOf("test", MPI_COMM_WORLD).starts(std::ssize(own));
+  Numbers all(starts.back());
+  std::copy(own.begin(), own.end(), all.begin() + starts[my_rank()]);
+  nonzero::detail::RanksOf("test", MPI_COMM_WORLD)
+      .sum(reinterpret_cast<double*>(all.data()), 2 * static_cast<int>(all.size()));
+  return all;
+}
+
 template <class Scalar = double>
 nonzero::CrsMatrix<Scalar, Device, std::int64_t> rows_between(const Model& whole, int first, int end) {
   Model rows{end - first, whole.cols};

@@ -64,7 +64,7 @@ TEST_P(AsOnGpu, KeepsTheLastFiniteIterateWhenABatchRunsIntoANaN) {
   const auto A = to_matrix(definite_model({20}));
   int products = 0;
   const auto failing = nonzero::make_operator<double>(A.rows(), [&](const auto& exec, auto x, auto y) {
-    nonzero::multiply(exec, ++products == 9 ? not_a_number : 1, A, x, 0, y);
+    nonzero::multiply(exec, ++products == 11 ? not_a_number : 1, A, x, 0, y);
   });
   const auto [result, x] = solve_with(*driver(failing, nonzero::Jacobi(A), {}), random_numbers(A.rows(), 1, false));
   EXPECT_EQ(result.status, SolveStatus::not_finite);

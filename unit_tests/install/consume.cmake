@@ -29,6 +29,7 @@ else()
   run(git -C nonzero add .)
   run(git -C nonzero -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -m test)
   list(APPEND options -DKokkos_DIR=${KOKKOS_DIR} -DNONZERO_SCALARS=double -DNONZERO_BUILD_C=OFF)
+  list(APPEND options -DCMAKE_CXX_FLAGS=-ffast-math)  # src/core/error.cpp fails if it reaches the library
 
   # One build has to be without the optional libraries.
   consume(FetchContent -DFROM=${work}/nonzero -DCMAKE_DISABLE_FIND_PACKAGE_KokkosKernels=ON -DNONZERO_USE_LAPACK=OFF)

@@ -3,6 +3,13 @@
 #include "sparse/diagonal.hpp"
 
 namespace nonzero::detail {
+
+/// Of all rows, as a sample would miss a few that are in other units.
+struct Outliers {
+  double rows;     // in which a mode's terms do not cancel, and are lopsided
+  double largest;  // ratio of the terms' sizes, of any modes, or `lopsided` if that is more
+};
+
 namespace {
 
 /// x to the power of `halves` / 2, from -2 to 2.
@@ -99,12 +106,6 @@ Misfits sample_misfits(Context<Exec>& context, const LevelValues<Wide, Exec>& le
 
 /// A row whose other terms of A v are this many times its diagonal one is lopsided. Finite elements stay below 5.
 constexpr double lopsided = 16;
-
-/// Of all rows, as a sample would miss a few that are in other units.
-struct Outliers {
-  double rows;     // in which a mode's terms do not cancel, and are lopsided
-  double largest;  // ratio of the terms' sizes, of any modes, or `lopsided` if that is more
-};
 
 /// For the modes over the `diagonal` to the power of `halves` / 2.
 template <class Wide, class Exec>

@@ -198,21 +198,22 @@ struct RoleFinder {
     return balance >= 0;
   }
 
+  struct SpringCost {
+    double rows, touched, entries, fill;
+  };
+
   /// Pins always become springs. Longer constraints do unless they are a field, such as a pressure: that touches nearly
   /// all of K, and would fill it.
   void choose_springs() {
     constexpr double most_touched = 0.75, most_fill = 4;  // of K's rows, and of its entries
-    struct Cost {
-      double rows, touched, entries, fill;
-    };
     const GraphView g = A.graph.view();
     const Index longest = longest_ordinary_row(A.graph.rows.total(), context.sum(A.graph.edges()));
     const Wide* const values = A.values.data();
     const Reach* const reach = reaches.data();
     Role* const role = roles.of_row.data();
-    const auto cost = sum_over<Cost>(
+    const auto cost = sum_over<SpringCost>(
         "Nonzero::SaddlePoint::springs", context.exec, context.ranks_in_step(), g.rows,
-        NONZERO_LAMBDA(Index i, Cost & sums) {
+        NONZERO_LAMBDA(Index i, SpringCost & sums) {
           if (role[i] == Role::plain && g.degree(i) <= longest) sums.fill += 1.0 * g.degree(i) * g.degree(i);
           if (role[i] != Role::free || reach[i].free == 0) return;
           bool touched = false;

@@ -262,6 +262,11 @@ class SchurInverse {
     double diagonal, whole, schur;
   };
 
+  struct ProbeSums {
+    double squares, constants, whole, schur;
+    Dot<Wide> overlap;
+  };
+
   /// The pressure is the potential of the flow that an even force drives. As that makes its equation consistent, it
   /// does not matter whether Z is singular. The force varies a little, so that no channel lies across it.
   SmoothPressure probe(Context<Exec>& context, const Parts& parts, const Values& v, const Inverse<Scalar, Exec>& of_K,
@@ -305,12 +310,8 @@ class SchurInverse {
         exec, L, v.L.data(), flows.data(),
         NONZERO_LAMBDA(Index i, Wide sum) { answer[i] = factors[i].left * (size[i].own * pressure[i] - sum); });
 
-    struct Sums {
-      double squares, constants, whole, schur;
-      Dot<Wide> overlap;
-    };
-    const auto sums = sum_over<Sums>(
-        "Nonzero::SaddlePoint::probe", exec, context.ranks_in_step(), count, NONZERO_LAMBDA(Index i, Sums & s) {
+    const auto sums = sum_over<ProbeSums>(
+        "Nonzero::SaddlePoint::probe", exec, context.ranks_in_step(), count, NONZERO_LAMBDA(Index i, ProbeSums & s) {
           const Wide q = potential[i];
           s.squares += squared(q);
           s.constants += squared(constant(i, 0));

@@ -50,18 +50,28 @@ std::vector<Sums> sum_table(const char* label, const Exec& exec, const Ranks* ra
   }
 
   const Index count = Index(cells) * doubles;
-  const double* const terms = room.data;
+  double* const terms = room.data;
   double* const totals = room.data + parts * pitch * doubles;
+  // A small table has too many parts for the lanes of one sum, so a GPU first folds them onto the first few.
+  const Index folded = on_host<Exec> ? parts : smaller<Index>(parts, 2048);
+  if (folded < parts) {
+    for_each(
+        "Nonzero::sum_table::fold", exec, folded * count, NONZERO_LAMBDA(Index first) {
+          double sum = 0;
+          for (Index at = first; at < parts * count; at += folded * count) sum += terms[at];
+          terms[first] = sum;
+        });
+  }
   for_each_in_lanes(
-      "Nonzero::sum_table", exec, count, lane_bits(exec, count, count * parts),
+      "Nonzero::sum_table", exec, count, lane_bits(exec, count, count * folded),
       NONZERO_LAMBDA(Index at, Lanes<Exec> lanes) {
         double sum = 0;
-        for (Index first = lanes.own(); first < parts; first += 8 * lanes.count()) {
+        for (Index first = lanes.own(); first < folded; first += 8 * lanes.count()) {
           NONZERO_UNROLL
           for (int u = 0; u < 8; ++u) {
             const Index part = first + u * lanes.count();
-            const double term = terms[smaller(part, parts - 1) * pitch * doubles + at];
-            sum += part < parts ? term : 0;
+            const double term = terms[smaller(part, folded - 1) * pitch * doubles + at];
+            sum += part < folded ? term : 0;
           }
         }
         sum = lanes.sum(sum);

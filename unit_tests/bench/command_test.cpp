@@ -386,7 +386,8 @@ TEST_F(Bench, ExitsWith2OnBadInputAndKeepsOldOutput) {
 TEST_F(Bench, ReplacesOnlyAnEarlierOutputOfTheSameKind) {
   const std::string solve = "solve --rounds 1 --only crs ";
   for (const std::string end : {"", ".gz"}) {
-    const std::string outputs = "--json out.json" + end + " --plot out.svg" + end + " --solution x.mtx" + end;
+    const std::string outputs =
+        nonzero::detail::join("--json out.json", end, " --plot out.svg", end, " --solution x.mtx", end);
     scratch.write("out.json" + end, "");  // as mktemp leaves it
     ASSERT_EQ(run(solve + outputs + " hex27:2"), 0) << output;
     ASSERT_EQ(run(solve + outputs + " laplace2d:2"), 0) << output;

@@ -81,7 +81,8 @@ foreach(folder IN LISTS folders)
   nonzero_add_test_program(tests-${folder} ${sources})
   set_target_properties(tests-${folder} PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
 endforeach()
-nonzero_join_folders(nonzero-tests "c/|gallery|interop|io|sparse|stored")
+nonzero_join_folders(nonzero-tests "c/|gallery|interop|io|multiply|sparse|stored|tuning")
+nonzero_join_folders(nonzero-tests "assembly|core|formats|preconditioners|solvers")
 
 # An application's flags reach the guards in the headers. A program of its own keeps these copies of them apart.
 add_executable(fast-math-tests main.cpp core/fast_math_test.cpp)

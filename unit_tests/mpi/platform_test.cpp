@@ -109,7 +109,7 @@ class Metis : public testing::Test {
       A.columns.push_back((i + 1) % nodes);
       A.offsets.push_back(i + 1);
     }
-    const auto parts = partition_nodes(A, 4, {});
+    const auto parts = partition_nodes(A, 4, {.block_size = 1});
     EXPECT_TRUE(parts.by_metis);
     return parts.rank_of_node;
   }

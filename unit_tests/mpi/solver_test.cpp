@@ -142,9 +142,10 @@ TEST(PublicData, RealMatricesGiveTheSerialProductAndIterations) {
     EXPECT_TRUE(near(applied(D, mine(x)), mine(reference_product(model, x)), 1e-15 * std::stod(row.at("sum_absA_x"))));
     if (row.at("cg_jacobi_iterations").empty()) continue;
     const double serial = std::stod(row.at("cg_jacobi_iterations"));
-    const nonzero::Cg cg(D, nonzero::Jacobi(D), {.max_iterations = 5000});
-    EXPECT_NEAR(solve(cg, mine(reference_product(model, Numbers(model.cols, 1)))).result.iterations, serial,
-                0.05 * serial);
+    const Numbers b = reference_product(model, Numbers(model.cols, 1));
+    const double plain_test = 1e-8 * nonzero::norm2(to_scalars<double>(b));  // to which the reference counts
+    const nonzero::Cg cg(D, nonzero::Jacobi(D), {.atol = plain_test, .max_iterations = 5000});
+    EXPECT_NEAR(solve(cg, mine(b)).result.iterations, serial, 0.05 * serial);
   }
 }
 

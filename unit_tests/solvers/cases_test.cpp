@@ -151,13 +151,16 @@ TEST(Minres, SaysThatAPreconditionerIsNotPositiveDefiniteAndClaimsNothingOfAnUns
   EXPECT_NEAR(result.relative_residual, relative_residual(skewed, b, x), 1e-12);
 }
 
-/// For b = A ones, from zero.
+/// For b = A ones, from zero. The `plain` test alone is asked for through `atol`.
 template <class Scalar>
-nonzero::SolveResult solve_file(const std::string& file, const std::string& method, const std::string& preconditioner) {
+nonzero::SolveResult solve_file(const std::string& file, const std::string& method, const std::string& preconditioner,
+                                bool plain = false) {
   const auto A = nonzero::read_matrix_market<Scalar>(public_data() / file);
   const Numbers b = applied(A, Numbers(A.rows(), 1));
-  const auto [result, x] = solve(
-      nonzero::make_solver(method, A, nonzero::make_preconditioner(preconditioner, A), {.max_iterations = 5000}), b);
+  const nonzero::SolveOptions options{.atol = plain ? 1e-8 * nonzero::norm2(to_scalars<Scalar>(b)) : 0,
+                                      .max_iterations = 5000};
+  const auto [result, x] =
+      solve(nonzero::make_solver(method, A, nonzero::make_preconditioner(preconditioner, A), options), b);
   EXPECT_TRUE(result.converged()) << file << ": " << method << ", " << to_string(result.status);
   EXPECT_LE(relative_residual(to_model(A), b, x), 1.001e-8) << file << ": " << method;
   return result;
@@ -167,12 +170,14 @@ template <class Scalar>
 void compare_iterations(const std::map<std::string, std::string>& row) {
   if constexpr (nonzero::detail::is_compiled<Scalar>) {
     const double expected = std::stod(row.at("cg_jacobi_iterations"));
-    EXPECT_NEAR(solve_file<Scalar>(row.at("file"), "cg", "jacobi").iterations, expected, std::max(2.0, 0.05 * expected))
+    EXPECT_GT(solve_file<Scalar>(row.at("file"), "cg", "jacobi").iterations, 0);
+    EXPECT_NEAR(solve_file<Scalar>(row.at("file"), "cg", "jacobi", true).iterations, expected,
+                std::max(2.0, 0.05 * expected))
         << row.at("file");
   }
 }
 
-TEST(PublicData, JacobiCgTakesTheReferencesIterations) {
+TEST(PublicData, JacobiCgMeetsThePlainTestInTheReferencesIterations) {
   if (public_data().empty()) GTEST_SKIP() << no_public_data;
   int systems = 0;
   for (const auto& row : reference_rows()) {

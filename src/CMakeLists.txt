@@ -23,18 +23,18 @@ set(host_sources
   layouts/cpu/dispatch.cpp
   preconditioners/amg/summary.cpp
   solvers/control.cpp
-  solvers/dense.cpp
-  solvers/lapack.cpp
+  solvers/lobpcg/dense.cpp
+  solvers/lobpcg/lapack.cpp
   solvers/loads.cpp
   solvers/stopping.cpp
   solvers/tiers.cpp
   tuning/choice.cpp)
 
 # Every other source of these folders belongs to the library, but for those that are added on a condition below.
-set(folders assembly core graph layouts preconditioners solvers sparse tuning)
+set(folders assembly core graph layouts multiply preconditioners solvers sparse tuning)
 list(TRANSFORM folders APPEND /*.cpp)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folders})
-list(REMOVE_ITEM sources ${host_sources} layouts/cpu/kernels.cpp sparse/cusparse_plan.cpp)
+list(REMOVE_ITEM sources ${host_sources} layouts/cpu/kernels.cpp multiply/cusparse_plan.cpp)
 list(FILTER sources EXCLUDE REGEX ^graph/kokkos_kernels/)
 nonzero_add_library(nonzero ${sources})
 target_compile_features(nonzero PUBLIC cxx_std_20)
@@ -54,19 +54,20 @@ else()
 endif()
 
 if(NONZERO_USE_LAPACK)
-  set_source_files_properties(solvers/lapack.cpp PROPERTIES COMPILE_DEFINITIONS NONZERO_HAS_LAPACK)
+  set_source_files_properties(solvers/lobpcg/lapack.cpp PROPERTIES COMPILE_DEFINITIONS NONZERO_HAS_LAPACK)
   target_link_libraries(nonzero PRIVATE ${LAPACK_LIBRARIES})
 endif()
 
 if(NONZERO_CUDA)
-  target_sources(nonzero_host PRIVATE sparse/cusparse_plan.cpp)
+  target_sources(nonzero_host PRIVATE multiply/cusparse_plan.cpp)
   target_link_libraries(nonzero_host PRIVATE CUDA::cusparse)
   target_link_libraries(nonzero PRIVATE CUDA::cusparse)
 endif()
 
 nonzero_compile_by_folder(NONZERO_JOIN_SOURCES nonzero nonzero_host)
 nonzero_join_folders(nonzero layouts)
-nonzero_join_folders(nonzero "assembly|core|graph|tuning")
+nonzero_join_folders(nonzero "assembly|core|graph|multiply|tuning")
+nonzero_join_folders(nonzero solvers)
 
 function(nonzero_add_host_kernels set)
   nonzero_add_host_sources(nonzero nonzero_${set} layouts/cpu/kernels.cpp)

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <nonzero/core/detail/memory.hpp>
 #include <nonzero/io/detail/text_file.hpp>
-#include <nonzero/io/matrix_market_stream.hpp>
+#include <nonzero/io/matrix_market_header.hpp>
 
 #include "mesh/mesh.hpp"
 #include "world.hpp"

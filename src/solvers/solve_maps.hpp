@@ -4,7 +4,7 @@
 
 #include <nonzero/core/detail/constraints.hpp>
 
-#include "layouts/reordered_map.hpp"
+#include "core/permute.hpp"
 #include "solvers/table_sums.hpp"
 
 namespace nonzero::detail {

@@ -4,7 +4,7 @@
 
 #include "layouts/layout_map.hpp"
 #include "layouts/reordered_map.hpp"
-#include "sparse/crs_map.hpp"
+#include "multiply/crs_map.hpp"
 
 namespace nonzero::detail {
 namespace {

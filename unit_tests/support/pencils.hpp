@@ -1,7 +1,7 @@
 // Small eigenproblems as plain lists, and their eigenvalues by a dense solve.
 #pragma once
 
-#include "solvers/dense.hpp"
+#include "solvers/lobpcg/dense.hpp"
 #include "support/columns.hpp"
 
 namespace test {

@@ -4,7 +4,7 @@
 #include <nonzero/formats/crs_matrix.hpp>
 #include <nonzero/io/detail/matrix_market_writer.hpp>
 #include <nonzero/io/detail/read_arrays.hpp>
-#include <nonzero/io/matrix_market_stream.hpp>
+#include <nonzero/io/matrix_market_header.hpp>
 
 namespace nonzero {
 

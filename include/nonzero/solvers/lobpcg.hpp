@@ -34,7 +34,7 @@ struct [[nodiscard]] EigenResult {
 
 namespace detail {
 
-/// It is compiled in src/solvers.
+/// It is compiled in src/solvers/lobpcg.
 template <class Scalar, class Exec>
 struct EigenProblem {
   using Map = MapPointer<Scalar, Exec>;

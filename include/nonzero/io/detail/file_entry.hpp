@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <nonzero/io/matrix_market_stream.hpp>
+#include <nonzero/io/matrix_market_header.hpp>
 
 namespace nonzero::detail {
 

@@ -3,7 +3,7 @@
 
 #include <nonzero/solvers/lobpcg.hpp>
 
-#include "solvers/tall.hpp"
+#include "solvers/lobpcg/tall.hpp"
 
 namespace nonzero::detail {
 

@@ -1,4 +1,4 @@
-#include "solvers/dense.hpp"
+#include "solvers/lobpcg/dense.hpp"
 
 #include <algorithm>
 #include <cmath>

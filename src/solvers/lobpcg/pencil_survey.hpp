@@ -7,8 +7,8 @@
 
 #include <numeric>
 
-#include "solvers/mode_judge.hpp"
-#include "solvers/pencil.hpp"
+#include "solvers/lobpcg/mode_judge.hpp"
+#include "solvers/lobpcg/pencil.hpp"
 
 namespace nonzero::detail {
 

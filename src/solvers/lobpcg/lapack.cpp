@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <nonzero/core/error.hpp>
 
-#include "solvers/dense.hpp"
+#include "solvers/lobpcg/dense.hpp"
 
 #ifdef NONZERO_HAS_LAPACK
 // The last two arguments are the lengths of the strings, which Fortran compilers append.

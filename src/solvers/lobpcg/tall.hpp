@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/column_ranges.hpp"
-#include "solvers/dense.hpp"
+#include "solvers/lobpcg/dense.hpp"
 #include "solvers/table_sums.hpp"
 
 namespace nonzero::detail {

@@ -6,8 +6,8 @@
 // any verdict (mode_judge.hpp).
 #include <nonzero/solvers/lobpcg.hpp>
 
-#include "solvers/mode_judge.hpp"
-#include "solvers/pencil_survey.hpp"
+#include "solvers/lobpcg/mode_judge.hpp"
+#include "solvers/lobpcg/pencil_survey.hpp"
 #include "solvers/workspace.hpp"
 
 namespace nonzero::detail {

@@ -1,4 +1,0 @@
-// A released path to Op.
-#pragma once
-
-#include <nonzero/core/op.hpp>

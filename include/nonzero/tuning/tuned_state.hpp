@@ -1,4 +1,0 @@
-// A released path to TuneOptions.
-#pragma once
-
-#include <nonzero/tuning/options.hpp>

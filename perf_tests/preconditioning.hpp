@@ -3,7 +3,7 @@
 
 #include <nonzero/assembly/detail/constrained_map.hpp>
 #include <nonzero/preconditioners/detail/constraint_rows.hpp>
-#include <nonzero/preconditioners/detail/inverse.hpp>
+#include <nonzero/preconditioners/detail/preconditioner_map.hpp>
 
 #include "operands.hpp"
 #include "problems/tables.hpp"
@@ -42,7 +42,7 @@ struct Preconditioned {
 
 template <class Scalar>
 class Preconditioning {
-  using Inverse = nonzero::detail::Inverse<Scalar, Exec>;
+  using Built = nonzero::detail::PreconditionerMap<Scalar, Exec>;
 
  public:
   /// Collective. Nothing here is timed: an application has it already.
@@ -75,7 +75,7 @@ class Preconditioning {
     if ((kernel != "crs" && kernel != "tuned") || o_.options.variant.mixed)
       A = std::make_shared<const WithEntries<Scalar>>(map_of(stored.A), stored.with_entries());
     if (!fixed.empty()) A = nonzero::detail::ConstrainedMap<Scalar, Exec>::make(Exec(), A, fixed, nullptr);
-    const auto M = Inverse::build(Exec(), A, kind_);
+    const auto M = Built::build(Exec(), A, kind_);
     const auto update = [M, A, of_matrix = stored.kernel.update] {
       if (of_matrix) of_matrix();
       M->update_values(Exec(), A);
@@ -162,7 +162,7 @@ class Preconditioning {
   }
 
   const Operands<Scalar>& o_;
-  nonzero::detail::InverseKind kind_;
+  nonzero::detail::PreconditionerChoice kind_;
   Table near_null_space_;
   Kokkos::View<nonzero::detail::wide_t<Scalar>*> vectors_;  // the same on the device
 };

@@ -88,7 +88,7 @@ class SolveRace {
     if (x_.count() > std::max(1, loads_.columns)) b_ = with_load_cases(o_, b_, x_.count());
     if (options.constrained) fixed_ = {held_rows(o_, downloaded(Exec(), b_))};
     if (options.preconditioner == "jacobi")
-      jacobi_ = Inverse<Scalar, Exec>::build(Exec(), plain.with_entries(), nonzero::JacobiOptions());
+      jacobi_ = PreconditionerMap<Scalar, Exec>::build(Exec(), plain.with_entries(), nonzero::JacobiOptions());
     Exec().fence();
   }
 

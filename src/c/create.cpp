@@ -78,8 +78,8 @@ class SerialMatrix final : public MatrixOf<typename Matrix::scalar_type> {
   const Crs& crs(const Exec& exec) {
     if constexpr (is_coo) {
       if (crs_) return *crs_;
-      const auto map = make_sum_map<Exec, Offset>(exec, this->rows, this->cols, this->entries,
-                                                  given_.row_indices().data(), given_.columns().data());
+      const auto map = make_sum_plan<Exec, Offset>(exec, this->rows, this->cols, this->entries,
+                                                   given_.row_indices().data(), given_.columns().data());
       crs_ = map.template matrix<Scalar>(exec);
       sources_ = map.sources;
       sum_entries(exec);
@@ -88,13 +88,13 @@ class SerialMatrix final : public MatrixOf<typename Matrix::scalar_type> {
   }
 
   void sum_entries(const Exec& exec) const {
-    sum_groups(exec, sources_, 0, this->entries, Listed<Scalar>{given_.values().data(), 1}, crs_->values().data(), 1,
-               false);
+    sum_buckets(exec, sources_, 0, this->entries, Listed<Scalar>{given_.values().data(), 1}, crs_->values().data(), 1,
+                false);
   }
 
   Matrix given_;
   std::optional<Crs> crs_;
-  Groups<Offset, Exec> sources_;
+  Buckets<Offset, Exec> sources_;
   std::optional<TunedMatrix<Scalar>> tuned_;
   std::string choice_;
 };

@@ -1,7 +1,7 @@
 // The options of an nz_solver, by their names.
 #pragma once
 
-#include <nonzero/preconditioners/detail/inverse.hpp>
+#include <nonzero/preconditioners/detail/preconditioner_map.hpp>
 #include <nonzero/solvers/control.hpp>
 #include <tuple>
 
@@ -81,7 +81,7 @@ struct Options {
                     gauss_seidel.relaxation);
   }
 
-  detail::InverseKind kind(const SharedMatrix& schur) const {
+  detail::PreconditionerChoice kind(const SharedMatrix& schur) const {
     if (preconditioner == "block-jacobi") return BlockJacobiOptions{amg.block_size};
     if (preconditioner == "chebyshev") return chebyshev;
     if (preconditioner == "ilu") return ilu;

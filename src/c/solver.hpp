@@ -99,8 +99,8 @@ class SolverOf final : public SolverObject {
     detail::check(next.amg);
     detail::check(next.ilu);
     if (next.of_set_up() == options.of_set_up()) return;
-    if (next.preconditioner == "chebyshev") detail::make_inverse(*product(), next.chebyshev);
-    if (next.preconditioner == "gauss-seidel") detail::make_inverse(*product(), next.gauss_seidel);
+    if (next.preconditioner == "chebyshev") detail::make_map(*product(), next.chebyshev);
+    if (next.preconditioner == "gauss-seidel") detail::make_map(*product(), next.gauss_seidel);
   }
 
   void follow(const Exec& exec) {
@@ -120,7 +120,7 @@ class SolverOf final : public SolverObject {
       if (set_up) {
         inverse_->update_values(exec, A);
       } else {
-        inverse_ = detail::Inverse<Scalar, Exec>::build(exec, A, options.kind(schur));
+        inverse_ = detail::PreconditionerMap<Scalar, Exec>::build(exec, A, options.kind(schur));
       }
     }
     if (!set_up || A_.is_retuned()) state_ = State::make(method_, product(), inverse_, {});
@@ -131,7 +131,7 @@ class SolverOf final : public SolverObject {
 
   Followed<Scalar> A_, schur_;
   std::string method_;
-  std::shared_ptr<detail::Inverse<Scalar, Exec>> inverse_;
+  std::shared_ptr<detail::PreconditionerMap<Scalar, Exec>> inverse_;
   std::shared_ptr<State> state_;
 };
 

@@ -17,7 +17,7 @@ int Structure<Exec>::block_size(const Exec& exec, const Pattern<Exec>& pattern) 
 }
 
 template <class Exec>
-SumMap<Exec, int, int> Structure<Exec>::merged_with_diagonal(const Exec& exec, const Graph<Exec>& graph) {
+SumPlan<Exec, int, int> Structure<Exec>::merged_with_diagonal(const Exec& exec, const Graph<Exec>& graph) {
   const GraphView g = graph.view();
   const Index edges = graph.edges(), count = edges + g.rows;
   require_fits<int>("Preconditioner", "the number of entries and rows", count);
@@ -28,7 +28,7 @@ SumMap<Exec, int, int> Structure<Exec>::merged_with_diagonal(const Exec& exec, c
         from(e) = static_cast<int>(e < edges ? segment_of(g.offsets, g.rows, e) : e - edges);
         to(e) = e < edges ? g.columns[e] : from(e);
       });
-  return make_sum_map<Exec, int>(exec, g.rows, g.cols, count, from.data(), to.data());
+  return make_sum_plan<Exec, int>(exec, g.rows, g.cols, count, from.data(), to.data());
 }
 
 template <class Exec>
@@ -56,7 +56,7 @@ Graph<Exec> Structure<Exec>::undirected(const Exec& exec, const Graph<Exec>& gra
         from(e) = to(edges + e) = static_cast<int>(i);
         to(e) = from(edges + e) = g.columns[e];
       });
-  const auto both = make_sum_map<Exec, int>(exec, g.rows, g.cols, 2 * edges, from.data(), to.data());
+  const auto both = make_sum_plan<Exec, int>(exec, g.rows, g.cols, 2 * edges, from.data(), to.data());
   return {g.rows, g.cols, both.offsets, both.columns};
 }
 

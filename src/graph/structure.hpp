@@ -1,7 +1,7 @@
 // Graphs that are made from others, or from a pattern.
 #pragma once
 
-#include <nonzero/formats/detail/sum_map.hpp>
+#include <nonzero/formats/detail/sum_plan.hpp>
 
 #include "graph/graph.hpp"
 
@@ -17,7 +17,7 @@ struct Structure {
 
   /// Of a square graph: sorted, with repeats merged, and with every node's edge to itself. The graph's edges are the
   /// first contributions.
-  static SumMap<Exec, int, int> merged_with_diagonal(const Exec& exec, const Graph<Exec>& graph);
+  static SumPlan<Exec, int, int> merged_with_diagonal(const Exec& exec, const Graph<Exec>& graph);
 
   /// The edges for which `keep` is set, or all if it is null, and their mirrors; but no node's edge to itself.
   static Graph<Exec> undirected(const Exec& exec, const Graph<Exec>& graph, const bool* keep);

@@ -5,8 +5,8 @@
 
 #include <memory>
 #include <nonzero/core/config.hpp>
-#include <nonzero/core/detail/column_groups.hpp>
 #include <nonzero/core/detail/column_map.hpp>
+#include <nonzero/core/detail/packets.hpp>
 #include <nonzero/core/detail/progress.hpp>
 #include <variant>
 

@@ -3,7 +3,7 @@
 
 #include <nonzero/multiply/detail/crs_kernels.hpp>
 
-#include "layouts/entry_map.hpp"
+#include "layouts/entry_slots.hpp"
 
 namespace nonzero::detail {
 
@@ -35,7 +35,7 @@ class LayoutMap final : public ColumnMap<Scalar, Exec> {
     layout_->multiply_columns(exec, LayoutColumns<Value, Scalar>{values_.data(), to.from_row(nodes_.first), scratch_});
     finish_extra_rows(exec, to);
     if (rest().entries > 0) {
-      const auto held = interleave<Scalar, group_width<Scalar, Exec>>(exec, scratch_, x);
+      const auto held = interleave<Scalar, packet_width<Scalar, Exec>>(exec, scratch_, x);
       multiply_crs_groups(exec, rest(), held.first, to.adding(), remainder_.rows.data(), plans_);
     }
     return UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
@@ -46,7 +46,7 @@ class LayoutMap final : public ColumnMap<Scalar, Exec> {
     const Index first = nodes_.first, in_nodes = this->rows() - extra_rows();
     for_each_group(
         "Nonzero::tuned::extra_rows", exec, extra_rows(), to.y.count,
-        NONZERO_LAMBDA(Index i, Index k) { to.store(i < first ? i : i + in_nodes, k, Group<Scalar, 1>()); });
+        NONZERO_LAMBDA(Index i, Index k) { to.store(i < first ? i : i + in_nodes, k, Packet<Scalar, 1>()); });
   }
 
  private:

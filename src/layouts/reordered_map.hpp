@@ -1,8 +1,8 @@
 // A map with a numbering of its own, which it hides from the caller.
 #pragma once
 
-#include <nonzero/core/detail/column_groups.hpp>
 #include <nonzero/core/detail/column_map.hpp>
+#include <nonzero/core/detail/packets.hpp>
 
 #include "core/permute.hpp"
 #include "graph/graph.hpp"
@@ -23,13 +23,13 @@ class ReorderedMap final : public ColumnMap<Scalar, Exec> {
   Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
               Columns<Scalar> y) const override {
     if (y.count == 1) return ColumnMap<Scalar, Exec>::apply(exec, op, x, finish, y);
-    constexpr int width = group_width<Scalar, Exec>;
+    constexpr int width = packet_width<Scalar, Exec>;
     const auto held = interleave<Scalar, width>(exec, scratch_, x, numbering());
     const Index n = this->rows(), groups = held.first.groups, count = groups * width;
     const auto product = lease_scratch<Scalar>(exec, scratch_, n * count);
     inner_->apply(exec, op, {reinterpret_cast<const Scalar*>(held.first.data), n, count, count, 1}, {},
                   {product.data, n, count, count, 1});
-    const Interleaved<Scalar, width> sums{reinterpret_cast<const Group<Scalar, width>*>(product.data), groups, groups};
+    const Interleaved<Scalar, width> sums{reinterpret_cast<const Packet<Scalar, width>*>(product.data), groups, groups};
     finish_from(exec, sums, FinishedColumns<Scalar>{x, finish, y}, n, numbering().inverse());
     return UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
   }

@@ -6,7 +6,7 @@
 namespace nonzero::detail {
 namespace {
 
-/// The term of `sum_groups` for the contributions of a Distribution.
+/// The term of `sum_buckets` for the contributions of a Distribution.
 template <class Scalar>
 struct Contributions {
   const Scalar *own, *received;
@@ -58,8 +58,8 @@ void DistributedState<Value, Exec>::assemble(const Exec& exec, const Value* valu
   exchange->end_add(exec, Columns<Value>{received.data(), d.entries.owned});
   const Contributions<Value> term{values, received.data(), d.own_entries};
   const Index count = d.own_entries + d.entries.owned;
-  sum_groups(exec, d.local.sources, 0, count, term, block.values().data(), 1, false);
-  sum_groups(exec, d.ghost.sources, 0, count, term, ghost.values().data(), 1, false);
+  sum_buckets(exec, d.local.sources, 0, count, term, block.values().data(), 1, false);
+  sum_buckets(exec, d.ghost.sources, 0, count, term, ghost.values().data(), 1, false);
   if (tuned) together(&d.ranks(), [&] { tuned->update_values(exec, block); });
   wait_for(exec);
 }

@@ -53,8 +53,8 @@ void split_blocks(const Exec& exec, Distribution<Exec>& d, Index rows, Index col
             j(k) = static_cast<int>(bisect(0, ghost_count, [&](Index c) { return columns(c) >= column; }));
           }
         });
-    (local ? d.local : d.ghost) = make_sum_map<Exec, int>(exec, local ? rows : ghost_row_count,
-                                                          local ? cols : ghost_count, count, i.data(), j.data());
+    (local ? d.local : d.ghost) = make_sum_plan<Exec, int>(exec, local ? rows : ghost_row_count,
+                                                           local ? cols : ghost_count, count, i.data(), j.data());
   }
 }
 

@@ -79,9 +79,9 @@ struct DenseBlock {
 };
 
 template <class Scalar, class Exec>
-class BlockInverse final : public Inverse<Scalar, Exec> {
+class BlockJacobiMap final : public PreconditionerMap<Scalar, Exec> {
  public:
-  BlockInverse(const LinearMap<Scalar, Exec>& A, int size) : Inverse<Scalar, Exec>(A), size_(size) {
+  BlockJacobiMap(const LinearMap<Scalar, Exec>& A, int size) : PreconditionerMap<Scalar, Exec>(A), size_(size) {
     if (size < 0 || size > largest_block_size)
       fail("BlockJacobi", "block_size is ", size, ", but must be from 0 to ", largest_block_size);
   }
@@ -139,12 +139,12 @@ class BlockInverse final : public Inverse<Scalar, Exec> {
 }  // namespace
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const BlockJacobiOptions& options) {
-  return std::make_shared<BlockInverse<Scalar, Exec>>(A, options.block_size);
+PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const BlockJacobiOptions& options) {
+  return std::make_shared<BlockJacobiMap<Scalar, Exec>>(A, options.block_size);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) \
-  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const BlockJacobiOptions&);
+  template PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>&, const BlockJacobiOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

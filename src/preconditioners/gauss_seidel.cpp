@@ -1,6 +1,6 @@
 // Symmetric multicolour Gauss-Seidel. Rows of one colour share no entry, so they are relaxed at once.
+#include "graph/independent_sets.hpp"
 #include "graph/kokkos_kernels/kokkos_kernels.hpp"
-#include "graph/row_groups.hpp"
 #include "graph/structure.hpp"
 #include "preconditioners/kinds.hpp"
 #include "sparse/diagonal.hpp"
@@ -9,10 +9,10 @@ namespace nonzero::detail {
 namespace {
 
 template <class Scalar, class Exec>
-class GaussSeidelInverse final : public Inverse<Scalar, Exec> {
+class GaussSeidelMap final : public PreconditionerMap<Scalar, Exec> {
  public:
-  GaussSeidelInverse(const LinearMap<Scalar, Exec>& A, const GaussSeidelOptions& options)
-      : Inverse<Scalar, Exec>(A), options_(options) {
+  GaussSeidelMap(const LinearMap<Scalar, Exec>& A, const GaussSeidelOptions& options)
+      : PreconditionerMap<Scalar, Exec>(A), options_(options) {
     require_positive("GaussSeidel", "sweeps", options.sweeps);
     if (!(options.relaxation > 0 && options.relaxation < 2))
       fail("GaussSeidel", "relaxation is ", options.relaxation, ", but must lie between 0 and 2");
@@ -29,7 +29,8 @@ class GaussSeidelInverse final : public Inverse<Scalar, Exec> {
     if (first) {
       graph_ = Structure<Exec>::graph_of(exec, "GaussSeidel", pattern_of(A->local));
       graph_.columns = converted<int, Exec>(exec, "Nonzero::GaussSeidel::columns", graph_.columns);
-      colours_ = RowGroups<Exec>::of(exec, colour_nodes(exec, Structure<Exec>::undirected(exec, graph_, nullptr)));
+      colours_ =
+          IndependentSets<Exec>::of(exec, colour_nodes(exec, Structure<Exec>::undirected(exec, graph_, nullptr)));
     }
     values_ = converted<Scalar, Exec>(exec, "Nonzero::GaussSeidel::values", A->local.values());
     inverse_diagonal_ = inverse;
@@ -56,19 +57,19 @@ class GaussSeidelInverse final : public Inverse<Scalar, Exec> {
   GaussSeidelOptions options_;
   Fingerprint pattern_;
   Graph<Exec> graph_;
-  RowGroups<Exec> colours_;
+  IndependentSets<Exec> colours_;
   Array<Scalar, Exec> values_, inverse_diagonal_;
 };
 
 }  // namespace
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const GaussSeidelOptions& options) {
-  return std::make_shared<GaussSeidelInverse<Scalar, Exec>>(A, options);
+PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const GaussSeidelOptions& options) {
+  return std::make_shared<GaussSeidelMap<Scalar, Exec>>(A, options);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) \
-  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const GaussSeidelOptions&);
+  template PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>&, const GaussSeidelOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -74,10 +74,10 @@ struct Original {
 };
 
 template <class Scalar, class Exec>
-class IluInverse final : public Inverse<Scalar, Exec> {
+class IluMap final : public PreconditionerMap<Scalar, Exec> {
  public:
-  IluInverse(const LinearMap<Scalar, Exec>& A, const IluOptions& options)
-      : Inverse<Scalar, Exec>(A), options_(options) {
+  IluMap(const LinearMap<Scalar, Exec>& A, const IluOptions& options)
+      : PreconditionerMap<Scalar, Exec>(A), options_(options) {
     check(options);
   }
 
@@ -86,8 +86,8 @@ class IluInverse final : public Inverse<Scalar, Exec> {
     if (given_.learn_or_require(exec, "Ilu::update_values", pattern_of(A->local)))
       pattern_.analyse(exec, pattern_of(A->local));
     const auto values = allocate<Scalar, Exec>("Nonzero::Ilu::values", length(pattern_.merged.columns));
-    sum_groups(exec, pattern_.merged.sources, 0, A->local.nnz(), Listed<Scalar>{A->local.values().data(), 1},
-               values.data(), 1, false);
+    sum_buckets(exec, pattern_.merged.sources, 0, A->local.nnz(), Listed<Scalar>{A->local.values().data(), 1},
+                values.data(), 1, false);
     const auto factors = allocate<Scalar, Exec>("Nonzero::Ilu::factors", length(values));
     double shift = 0;
     together(map->ranks().get(), [&] { shift = factor(exec, {pattern_, values.data()}, factors, A->first_row); });
@@ -155,12 +155,12 @@ void check(const IluOptions& options) {
 }
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const IluOptions& options) {
-  return std::make_shared<IluInverse<Scalar, Exec>>(A, options);
+PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const IluOptions& options) {
+  return std::make_shared<IluMap<Scalar, Exec>>(A, options);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) \
-  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const IluOptions&);
+  template PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>&, const IluOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

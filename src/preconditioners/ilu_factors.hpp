@@ -3,7 +3,7 @@
 // a grid of 100^3, and its triangular solves take quadratic time to analyse a narrow band.
 #pragma once
 
-#include "graph/row_groups.hpp"
+#include "graph/independent_sets.hpp"
 #include "graph/structure.hpp"
 
 namespace nonzero::detail {
@@ -26,7 +26,7 @@ struct IluPattern {
           if (of_L ? columns[e] < i : columns[e] > i) level[i] = std::max(level[i], level[columns[e]] + 1);
         }
       }
-      (of_L ? lower : upper) = RowGroups<Exec>::of(exec, uploaded(exec, "Nonzero::Ilu::levels", level));
+      (of_L ? lower : upper) = IndependentSets<Exec>::of(exec, uploaded(exec, "Nonzero::Ilu::levels", level));
     }
   }
 
@@ -87,9 +87,9 @@ struct IluPattern {
         });
   }
 
-  SumMap<Exec, int, int> merged;
-  Array<int, Exec> diagonal;     // the entry of each row
-  RowGroups<Exec> lower, upper;  // a row follows those that it has entries of that factor in
+  SumPlan<Exec, int, int> merged;
+  Array<int, Exec> diagonal;           // the entry of each row
+  IndependentSets<Exec> lower, upper;  // a row follows those that it has entries of that factor in
 };
 
 }  // namespace nonzero::detail

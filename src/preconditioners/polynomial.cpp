@@ -11,9 +11,9 @@ namespace nonzero::detail {
 namespace {
 
 template <class Scalar, class Exec>
-class JacobiInverse final : public Inverse<Scalar, Exec> {
+class JacobiMap final : public PreconditionerMap<Scalar, Exec> {
  public:
-  using Inverse<Scalar, Exec>::Inverse;
+  using PreconditionerMap<Scalar, Exec>::PreconditionerMap;
 
   void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
     const auto A = map->entries(exec);
@@ -32,10 +32,12 @@ class JacobiInverse final : public Inverse<Scalar, Exec> {
 };
 
 template <class Scalar, class Exec>
-class ChebyshevInverse final : public Inverse<Scalar, Exec> {
+class ChebyshevMap final : public PreconditionerMap<Scalar, Exec> {
  public:
-  ChebyshevInverse(const LinearMap<Scalar, Exec>& A, const ChebyshevOptions& options)
-      : Inverse<Scalar, Exec>(A), options_(options), scratch_(allocate<Scalar, Exec>("Nonzero::Chebyshev", A.rows())) {
+  ChebyshevMap(const LinearMap<Scalar, Exec>& A, const ChebyshevOptions& options)
+      : PreconditionerMap<Scalar, Exec>(A),
+        options_(options),
+        scratch_(allocate<Scalar, Exec>("Nonzero::Chebyshev", A.rows())) {
     require_positive("Chebyshev", "degree", options.degree);
     if (!(options.eigenvalue_ratio > 1) || !is_finite(options.eigenvalue_ratio))
       fail("Chebyshev", "eigenvalue_ratio is ", options.eigenvalue_ratio, ", but must be finite and above 1");
@@ -88,18 +90,18 @@ class ChebyshevInverse final : public Inverse<Scalar, Exec> {
 }  // namespace
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const JacobiOptions& /*options*/) {
-  return std::make_shared<JacobiInverse<Scalar, Exec>>(A);
+PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const JacobiOptions& /*options*/) {
+  return std::make_shared<JacobiMap<Scalar, Exec>>(A);
 }
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const ChebyshevOptions& options) {
-  return std::make_shared<ChebyshevInverse<Scalar, Exec>>(A, options);
+PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const ChebyshevOptions& options) {
+  return std::make_shared<ChebyshevMap<Scalar, Exec>>(A, options);
 }
 
-#define NONZERO_INSTANTIATE(Scalar, Exec)                                                                   \
-  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const JacobiOptions&); \
-  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const ChebyshevOptions&);
+#define NONZERO_INSTANTIATE(Scalar, Exec)                                                                      \
+  template PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>&, const JacobiOptions&); \
+  template PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>&, const ChebyshevOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

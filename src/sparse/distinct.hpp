@@ -44,7 +44,7 @@ inline void sort_distinct(const int* list, int count, int* sorted) {
 }
 
 /// Appends a column to `found`, unless the row has had it.
-struct MarkColumn {
+struct MarkNeighbour {
   int row;
   int *last_row, *found;
   int& count;
@@ -80,7 +80,7 @@ struct ListedRows {
     for (const int last = end; row < last; ++row) {
       int count = 0;
       for (int item = 0, items = source.items(row); item < items; ++item)
-        source.visit(row, item, MarkColumn{row, last_row, found, count});
+        source.visit(row, item, MarkNeighbour{row, last_row, found, count});
       if (used + count > piece.size()) {
         for (int k = 0; k < count; ++k) last_row[found[k]] = -1;
         refused = count;
@@ -136,7 +136,7 @@ SortedRows distinct_by_marks(Context<Exec>& context, int rows, int cols, const S
 }
 
 /// A hash table of 2^bits columns for each of some rows.
-struct ColumnTables {
+struct NeighbourTables {
   static constexpr int vacant = -1;
 
   const int* rows;  // null for all
@@ -167,7 +167,7 @@ SortedRows distinct_by_tables(Context<Exec>& context, int rows, const Source& so
   struct Round {
     Buffer<int> rows, slots;
     Index count;
-    ColumnTables tables;
+    NeighbourTables tables;
   };
   const Exec& exec = context.exec;
   const auto offsets = context.filled(Index(rows) + 1, 0, Life::kept);
@@ -178,8 +178,8 @@ SortedRows distinct_by_tables(Context<Exec>& context, int rows, const Source& so
   while (Index(3) << bits < 4 * expected) ++bits;
   for (Index count = rows; count > 0; bits += 2) {
     if (bits > 30) throw Error("nonzero: a row of a pattern has too many columns");
-    const auto slots = context.filled(count << bits, int(ColumnTables::vacant));
-    const ColumnTables tables{left.data(), slots.data(), bits};
+    const auto slots = context.filled(count << bits, int(NeighbourTables::vacant));
+    const NeighbourTables tables{left.data(), slots.data(), bits};
     rounds.push_back({left, slots, count, tables});
     const int lanes_a_row = lane_bits(exec, count, items / rows * count << 2 * (rounds.size() - 1));
     for_each_in_lanes(
@@ -209,7 +209,7 @@ SortedRows distinct_by_tables(Context<Exec>& context, int rows, const Source& so
   const SortedRows result{offsets, context.template take<int>(offsets_from_counts(exec, offsets), Life::kept)};
   int* const indices = result.indices.data();
   for (const Round& round : rounds) {
-    const ColumnTables tables = round.tables;
+    const NeighbourTables tables = round.tables;
     const int each = lane_bits(exec, round.count, round.count << tables.bits);
     for_each_in_lanes(
         "Nonzero::sparse::list", exec, round.count, each, NONZERO_LAMBDA(Index t, Lanes<Exec> lanes) {

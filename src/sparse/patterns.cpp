@@ -6,7 +6,7 @@
 namespace nonzero::detail {
 namespace {
 
-struct ProductColumns {
+struct ProductNeighbours {
   GraphView a, b;
   const int* only;  // offsets, or null
 
@@ -20,7 +20,7 @@ struct ProductColumns {
   }
 };
 
-struct SumColumns {
+struct SumNeighbours {
   GraphView a, b;
 
   KOKKOS_FUNCTION int items(int row) const { return a.degree(row) + b.degree(row); }
@@ -108,7 +108,7 @@ ProductPlan<Exec> ProductPlan<Exec>::of(Context<Exec>& context, const NodeGraph<
                                         const NodeGraph<Exec>* only) {
   ProductPlan plan{Extension<Exec>::with_rows(context, B, A.columns.ghosts())};
   const NodeGraph<Exec>& right = plan.right.graph;
-  const ProductColumns source{A.view(), right.view(), only != nullptr ? only->offsets.data() : nullptr};
+  const ProductNeighbours source{A.view(), right.view(), only != nullptr ? only->offsets.data() : nullptr};
   const auto expected = static_cast<Index>(std::sqrt(mean_degree(A)) * mean_degree(right));
   plan.graph = graph_of_distinct(context, A.rows, right.columns, source, A.edges(), expected,
                                  only != nullptr ? Order::any_on_cpu : Order::ascending);
@@ -156,7 +156,7 @@ NodeGraph<Exec> with_mirrors(Context<Exec>& context, const NodeGraph<Exec>& grap
   const NodeSet<Exec> columns(context, graph.rows, ghosts);
   const NodeGraph<Exec> a = renumbered(context, graph, columns, Life::temporary),
                         b = renumbered(context, mirrors, columns, Life::temporary);
-  NodeGraph<Exec> both = graph_of_distinct(context, graph.rows, columns, SumColumns{a.view(), b.view()},
+  NodeGraph<Exec> both = graph_of_distinct(context, graph.rows, columns, SumNeighbours{a.view(), b.view()},
                                            a.edges() + b.edges(), static_cast<Index>(1.5 * mean_degree(a)));
   if (!context.any(both.edges() != graph.edges())) return graph;
   both.columns.connect(context);

@@ -5,7 +5,7 @@
 namespace nonzero::detail {
 namespace {
 
-struct SelectedColumns {
+struct SelectedNeighbours {
   GraphView a;
   const int *rows, *new_of_old;
 
@@ -54,7 +54,7 @@ SubmatrixPlan<Exec> SubmatrixPlan<Exec>::of(Context<Exec>& context, const NodeGr
   const GraphView a = A.view();
   const Index mean = divide_up(A.edges(), larger(a.rows, 1));
   const NodeGraph<Exec> graph =
-      graph_of_distinct(context, own_rows, nodes, SelectedColumns{a, row, new_of_old}, mean * rows.size(), mean);
+      graph_of_distinct(context, own_rows, nodes, SelectedNeighbours{a, row, new_of_old}, mean * rows.size(), mean);
   const auto sources = context.template take<int>(graph.edges(), Life::kept);
   int* const source = sources.data();
   const int* const indices = graph.indices.data();

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <mutex>
-#include <nonzero/formats/detail/sum_map.hpp>
+#include <nonzero/formats/detail/sum_plan.hpp>
 
 #include "tuning/tuner.hpp"
 
@@ -24,7 +24,7 @@ Array<Value, Exec> gathered_values(const Exec& exec, const CrsArrays<Index, int,
 template <class Exec>
 std::pair<Pattern<Exec>, Array<int, Exec>> transposed_entries(const Exec& exec, const Pattern<Exec>& pattern) {
   const auto by_column =
-      group_by<int, Exec>(exec, pattern.entries(), pattern.cols, ElementOf<int>{pattern.columns.data()});
+      bucket_by<int, Exec>(exec, pattern.entries(), pattern.cols, ElementOf<int>{pattern.columns.data()});
   const Array<int, Exec> sources = by_column.items,
                          rows = allocate<int, Exec>("Nonzero::tuned::columns", pattern.entries());
   const Index* const offsets = pattern.offsets.data();

@@ -71,7 +71,7 @@ Storage<Value, Exec> Storage<Value, Exec>::in_layout(const Exec& exec, const Sor
     refuse(candidate.choice, "its layout is for real values");
   } else {
     const bool half = candidate.choice.is_half();
-    const EntryMap<Exec> map = map_entries(exec, source, candidate.graph, *candidate.layout, half);
+    const EntrySlots<Exec> map = map_entries(exec, source, candidate.graph, *candidate.layout, half);
     Storage storage{.values = padded_values<Value>(exec, candidate.layout->size, length(map.remainder.columns)),
                     .slots = map.slots,
                     .layout = candidate.layout};

@@ -15,7 +15,7 @@ nonzero::CrsMatrix<double> diagonal_matrix(const Factors& factors, int rows) {
 
 /// Builds it for diag(left) A diag(right), and solves in A's own units, so that only the preconditioner has changed.
 int iterations_in_units(const Model& A, const Factors& left, const Factors& right,
-                        const nonzero::detail::InverseKind& kind) {
+                        const nonzero::detail::PreconditionerChoice& kind) {
   const nonzero::Preconditioner<double> M(Device(), to_matrix(in_units(A, left, right)), kind);
   const auto L = diagonal_matrix(left, A.rows), R = diagonal_matrix(right, A.rows);
   const Vector in("in", A.rows), out("out", A.rows);
@@ -42,7 +42,7 @@ std::vector<std::pair<const char*, Factors>> other_units(int rows) {
           {"at random", each([&](int) { return std::pow(10.0, static_cast<double>(random() % 25) - 12); })}};
 }
 
-void expect_iterations_in_any_units(const Model& A, const nonzero::detail::InverseKind& kind, double growth) {
+void expect_iterations_in_any_units(const Model& A, const nonzero::detail::PreconditionerChoice& kind, double growth) {
   const int plain = iterations_in_units(A, {}, {}, kind);
   ASSERT_LT(plain, 200);
   for (const auto& [name, factors] : other_units(A.rows)) {

@@ -8,7 +8,7 @@ namespace test {
 using namespace nonzero::detail;
 
 /// The columns of each row of A B.
-struct ProductColumns {
+struct ProductNeighbours {
   GraphView a, b;
 
   KOKKOS_FUNCTION int items(int row) const { return a.degree(row); }
@@ -52,7 +52,7 @@ class GpuKernels : public testing::Test {
 TEST_F(GpuKernels, FindAPatternByHashTables) {
   Context<Device> context(exec, nullptr, SplitMatrix<double, Device>{});
   const GraphView g = blocks_of(A).g;
-  const SortedRows found = distinct_by_tables(context, g.rows, ProductColumns{g, g}, A.nnz(), 6);
+  const SortedRows found = distinct_by_tables(context, g.rows, ProductNeighbours{g, g}, A.nnz(), 6);
   const Matrix expected = to_matrix(square);
   EXPECT_EQ(context.download(found.offsets.data(), found.offsets.size()), to_list(expected.row_offsets()));
   EXPECT_EQ(context.download(found.indices.data(), found.indices.size()), to_list(expected.columns()));

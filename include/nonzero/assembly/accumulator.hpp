@@ -135,7 +135,7 @@ class Accumulator {
  private:
   CrsMatrix<Scalar, Space, Ordinal, Offset> matrix_;
   detail::Array<detail::Misses, Space> misses_;
-  std::shared_ptr<const detail::AssemblyMaps<Space, Ordinal, Offset>> maps_;
+  std::shared_ptr<const detail::AssemblyPlans<Space, Ordinal, Offset>> maps_;
 
   int exceptions_ = std::uncaught_exceptions();
 };

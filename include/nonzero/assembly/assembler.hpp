@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nonzero/assembly/detail/elements.hpp>
-#include <nonzero/formats/detail/sum_map.hpp>
+#include <nonzero/formats/detail/sum_plan.hpp>
 #include <vector>
 
 namespace nonzero {
@@ -20,12 +20,12 @@ struct AssembleOptions {
 namespace detail {
 
 template <class Space, class Ordinal, class Offset>
-struct AssemblyMaps {
+struct AssemblyPlans {
   static constexpr auto skipped = static_cast<Offset>(-1);
 
   std::vector<ElementBlock> blocks;
-  SumMap<Space, Ordinal, Offset> matrix;
-  Groups<Offset, Space> vector;
+  SumPlan<Space, Ordinal, Offset> matrix;
+  Buckets<Offset, Space> vector;
   Array<Offset, Space> entry_of_pair;  // or `skipped`
 };
 
@@ -49,8 +49,8 @@ void list_dofs(const Exec& exec, const Dofs& element_dofs, Index number, Index d
 }
 
 template <class Space, class Ordinal, class Offset, class Exec, class Dofs>
-AssemblyMaps<Space, Ordinal, Offset> make_assembly_maps(const Exec& exec, const std::vector<Dofs>& element_dofs,
-                                                        Index dof_count, Index rows) {
+AssemblyPlans<Space, Ordinal, Offset> make_assembly_maps(const Exec& exec, const std::vector<Dofs>& element_dofs,
+                                                         Index dof_count, Index rows) {
   using Dof = std::make_signed_t<Ordinal>;
   static_assert(rank_of<Dofs> == 2 && is_index<value_t<Dofs>>,
                 "nonzero: element_dofs is a View of integers, element by local dof");
@@ -58,7 +58,7 @@ AssemblyMaps<Space, Ordinal, Offset> make_assembly_maps(const Exec& exec, const 
   require_fits<Dof>("Assembler", "dof_count", dof_count);
   if (rows < 0 || rows > dof_count) fail("Assembler", "owned_rows is ", rows, ", but dof_count is ", dof_count);
 
-  AssemblyMaps<Space, Ordinal, Offset> maps;
+  AssemblyPlans<Space, Ordinal, Offset> maps;
   Index pairs = 0, listed = 0;
   for (const Dofs& view : element_dofs) {
     const ElementBlock block{length(view), Index(view.extent(1)), pairs, listed};
@@ -88,9 +88,9 @@ AssemblyMaps<Space, Ordinal, Offset> make_assembly_maps(const Exec& exec, const 
             column_of(block.first_pair + k) = static_cast<Ordinal>(own[pair.j]);
           });
     }
-    maps.matrix = make_sum_map<Space, Offset>(exec, rows, dof_count, pairs, row_of.data(), column_of.data());
+    maps.matrix = make_sum_plan<Space, Offset>(exec, rows, dof_count, pairs, row_of.data(), column_of.data());
   }
-  maps.vector = group_by<Offset, Space>(
+  maps.vector = bucket_by<Offset, Space>(
       exec, listed, rows, NONZERO_LAMBDA(Index k) { return dofs(k) < rows ? Index(dofs(k)) : Index(-1); });
 
   maps.entry_of_pair = filled<Offset, Space>(exec, "Nonzero::Assembler::entries", pairs, maps.skipped);
@@ -123,7 +123,7 @@ template <class Space = Kokkos::DefaultExecutionSpace, class Ordinal = int, clas
 class Assembler {
   using Exec = typename Space::execution_space;
   using Index = detail::Index;
-  using Maps = detail::AssemblyMaps<Space, Ordinal, Offset>;
+  using Maps = detail::AssemblyPlans<Space, Ordinal, Offset>;
 
  public:
   Assembler() = default;
@@ -155,8 +155,8 @@ class Assembler {
     const detail::ElementMatrixTerm<detail::value_t<Matrices>, Offset> term{
         element_matrices.data(), Offset(block.dofs * block.dofs), Index(element_matrices.stride(0)),
         Index(element_matrices.stride(1)), Index(element_matrices.stride(2))};
-    detail::sum_groups(exec, maps_->matrix.sources, block.first_pair, block.first_pair + block.pairs(), term,
-                       K.values().data(), 1, options.add);
+    detail::sum_buckets(exec, maps_->matrix.sources, block.first_pair, block.first_pair + block.pairs(), term,
+                        K.values().data(), 1, options.add);
   }
 
   /// `element_vectors(e, i)` goes to e's dof i. `f` has an element for each row of the matrix.
@@ -168,8 +168,9 @@ class Assembler {
     const detail::ElementBlock& block = checked_block(element_vectors, "element_vectors", options.block);
     detail::check_assembly<Exec>(function, element_vectors, f);
     detail::require_length(function, "f", detail::length(f), maps_->matrix.rows, "one for each row");
-    detail::sum_groups(exec, maps_->vector, block.first_dof, block.first_dof + block.elements * block.dofs,
-                       detail::element_vector_term<Offset>(element_vectors), f.data(), Index(f.stride(0)), options.add);
+    detail::sum_buckets(exec, maps_->vector, block.first_dof, block.first_dof + block.elements * block.dofs,
+                        detail::element_vector_term<Offset>(element_vectors), f.data(), Index(f.stride(0)),
+                        options.add);
   }
 
   template <detail::AnyView Elements, class Result>

@@ -7,8 +7,8 @@ namespace nonzero {
 namespace detail {
 
 template <class Space, class Ordinal, class Offset, class Exec, class Rows, class Columns>
-SumMap<Space, Ordinal, Offset> map_triplets(const Exec& exec, Index rows, Index cols, const Rows& row_indices,
-                                            const Columns& columns) {
+SumPlan<Space, Ordinal, Offset> map_triplets(const Exec& exec, Index rows, Index cols, const Rows& row_indices,
+                                             const Columns& columns) {
   constexpr const char* function = "TripletAssembler";
   static_assert(rank_of<Rows> == 1 && rank_of<Columns> == 1 && is_index<value_t<Rows>> && is_index<value_t<Columns>>,
                 "nonzero: row_indices and columns are rank-1 Views of integers");
@@ -35,7 +35,7 @@ SumMap<Space, Ordinal, Offset> map_triplets(const Exec& exec, Index rows, Index 
     fail(function, "triplet ", bad, " is at (", at(row_indices), ", ", at(columns), "), outside the ", rows, " x ",
          cols, " matrix");
   }
-  return make_sum_map<Space, Offset>(exec, rows, cols, count, row_of.data(), column_of.data());
+  return make_sum_plan<Space, Offset>(exec, rows, cols, count, row_of.data(), column_of.data());
 }
 
 }  // namespace detail
@@ -73,9 +73,9 @@ class TripletAssembler {
     detail::require_length(function, "values", detail::length(values), count_, "one for each pair");
     detail::check_assembly<Exec>(function, values, K.values());
     detail::require_pattern(exec, function, "K", detail::pattern_of(K), map_.pattern());
-    detail::sum_groups(exec, map_.sources, 0, count_,
-                       detail::Listed<detail::value_t<Values>>{values.data(), Index(values.stride(0))},
-                       K.values().data(), 1, options.add);
+    detail::sum_buckets(exec, map_.sources, 0, count_,
+                        detail::Listed<detail::value_t<Values>>{values.data(), Index(values.stride(0))},
+                        K.values().data(), 1, options.add);
   }
   template <detail::AnyView Values, class Scalar>
   void assemble(const Values& values, const CrsMatrix<Scalar, Space, Ordinal, Offset>& K,
@@ -84,7 +84,7 @@ class TripletAssembler {
   }
 
  private:
-  detail::SumMap<Space, Ordinal, Offset> map_;
+  detail::SumPlan<Space, Ordinal, Offset> map_;
   Index count_ = 0;
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nonzero/formats/bsr_matrix.hpp>
-#include <nonzero/formats/detail/sum_map.hpp>
+#include <nonzero/formats/detail/sum_plan.hpp>
 #include <nonzero/formats/hyb_matrix.hpp>
 #include <nonzero/formats/sellp_matrix.hpp>
 

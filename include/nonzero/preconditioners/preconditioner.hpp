@@ -2,7 +2,7 @@
 #pragma once
 
 #include <functional>
-#include <nonzero/preconditioners/detail/inverse.hpp>
+#include <nonzero/preconditioners/detail/preconditioner_map.hpp>
 #include <nonzero/tuning/tuned_matrix.hpp>
 
 namespace nonzero {
@@ -12,7 +12,7 @@ template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
 class Preconditioner : public Operator<Scalar, Space> {
   using Exec = typename Space::execution_space;
   using Map = detail::MapPointer<Scalar, Exec>;
-  using Inverse = detail::Inverse<Scalar, Exec>;
+  using State = detail::PreconditionerMap<Scalar, Exec>;
   static_assert(detail::require_compiled<Scalar, Exec>());
 
  public:
@@ -20,22 +20,22 @@ class Preconditioner : public Operator<Scalar, Space> {
 
   /// The application's own. `update_values` calls `refresh`.
   Preconditioner(const Operator<Scalar, Space>& M, std::function<void()> refresh = {})
-      : Preconditioner(Inverse::of_application(map_of(M), std::move(refresh))) {}
+      : Preconditioner(State::of_application(map_of(M), std::move(refresh))) {}
 
   /// Between a Space and its Kokkos::Device.
   template <class Other, class = std::enable_if_t<std::is_same_v<typename Other::execution_space, Exec>>>
-  Preconditioner(const Preconditioner<Scalar, Other>& other) : Preconditioner(other.inverse_) {}
+  Preconditioner(const Preconditioner<Scalar, Other>& other) : Preconditioner(other.state_) {}
 
   /// The kind that `options` belong to, or that is named. Waits for `exec`.
   template <detail::AnyMatrix Matrix, class Options>
   Preconditioner(const Exec& exec, const Matrix& A, const Options& options)
-      : Preconditioner(Inverse::build(exec, with_entries(A), options)) {}
+      : Preconditioner(State::build(exec, with_entries(A), options)) {}
 
   /// Takes the values of a matrix with the same pattern, and keeps what depends only on that. Waits for `exec`.
   template <detail::AnyMatrix Matrix>
   void update_values(const Exec& exec, const Matrix& A) const {
-    if (!inverse_) detail::fail("Preconditioner::update_values", "the preconditioner is default-constructed");
-    inverse_->update_values(exec, with_entries(A));
+    if (!state_) detail::fail("Preconditioner::update_values", "the preconditioner is default-constructed");
+    state_->update_values(exec, with_entries(A));
   }
   template <detail::AnyMatrix Matrix>
   void update_values(const Matrix& A) const {
@@ -43,21 +43,20 @@ class Preconditioner : public Operator<Scalar, Space> {
   }
 
   /// What was set up. For people: its form may change.
-  std::string report() const { return inverse_ ? inverse_->report() : std::string(); }
+  std::string report() const { return state_ ? state_->report() : std::string(); }
 
  private:
   template <class, class>
   friend class Preconditioner;
 
-  explicit Preconditioner(const std::shared_ptr<Inverse>& inverse)
-      : Operator<Scalar, Space>(Map(inverse)), inverse_(inverse) {}
+  explicit Preconditioner(const std::shared_ptr<State>& state) : Operator<Scalar, Space>(Map(state)), state_(state) {}
 
   template <class Matrix>
   static Map with_entries(const Matrix& A) {
     return detail::AsMap<Matrix>::template make_with_entries<Scalar, Exec>(A);
   }
 
-  std::shared_ptr<Inverse> inverse_;
+  std::shared_ptr<State> state_;
 };
 
 /// "none", "jacobi", "block-jacobi", "chebyshev", "ilu", "gauss-seidel", "amg" or "saddle-point", with its default

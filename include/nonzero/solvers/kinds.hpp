@@ -10,14 +10,14 @@
   class Name : public Solver<Scalar, Space> {                                                                       \
    public:                                                                                                          \
     Name() = default;                                                                                               \
-    template <detail::AnyMatrix Matrix, detail::AnyMatrix Inverse>                                                  \
-    Name(const Matrix& A, const Inverse& M, const SolveOptions& options = {})                                       \
+    template <detail::AnyMatrix Matrix, detail::AnyMatrix Preconditioning>                                          \
+    Name(const Matrix& A, const Preconditioning& M, const SolveOptions& options = {})                               \
         : Solver<Scalar, Space>(method, A, M, options) {}                                                           \
     template <detail::AnyMatrix Matrix>                                                                             \
     explicit Name(const Matrix& A, const SolveOptions& options = {}) : Solver<Scalar, Space>(method, A, options) {} \
   };                                                                                                                \
-  template <detail::AnyMatrix Matrix, detail::AnyMatrix Inverse>                                                    \
-  Name(const Matrix&, const Inverse&, const SolveOptions& = {})                                                     \
+  template <detail::AnyMatrix Matrix, detail::AnyMatrix Preconditioning>                                            \
+  Name(const Matrix&, const Preconditioning&, const SolveOptions& = {})                                             \
       -> Name<typename Matrix::scalar_type, typename Matrix::execution_space>;                                      \
   template <detail::AnyMatrix Matrix>                                                                               \
   Name(const Matrix&, const SolveOptions& = {})->Name<typename Matrix::scalar_type, typename Matrix::execution_space>

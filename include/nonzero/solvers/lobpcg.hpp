@@ -75,12 +75,12 @@ class Lobpcg {
   Lobpcg() = default;
 
   /// std::nullopt leaves out M or the preconditioner.
-  template <detail::AnyMatrix Stiffness, detail::MatrixOrNone Mass, detail::MatrixOrNone Inverse>
-  Lobpcg(const Stiffness& K, [[maybe_unused]] const Mass& M, [[maybe_unused]] const Inverse& preconditioner,
+  template <detail::AnyMatrix Stiffness, detail::MatrixOrNone Mass, detail::MatrixOrNone Preconditioning>
+  Lobpcg(const Stiffness& K, [[maybe_unused]] const Mass& M, [[maybe_unused]] const Preconditioning& preconditioner,
          const EigenOptions& options = {})
       : problem_{.K = detail::as_map<Scalar, Exec>(K), .options = options} {
     if constexpr (detail::AnyMatrix<Mass>) problem_.M = detail::as_map<Scalar, Exec>(M);
-    if constexpr (detail::AnyMatrix<Inverse>)
+    if constexpr (detail::AnyMatrix<Preconditioning>)
       problem_.preconditioner = detail::as_preconditioner<Scalar, Exec>(preconditioner);
     problem_.check();
   }
@@ -121,8 +121,8 @@ class Lobpcg {
   detail::EigenProblem<Scalar, Exec> problem_;
 };
 
-template <detail::AnyMatrix Matrix, detail::MatrixOrNone Mass, detail::MatrixOrNone Inverse>
-Lobpcg(const Matrix&, const Mass&, const Inverse&, const EigenOptions& = {})
+template <detail::AnyMatrix Matrix, detail::MatrixOrNone Mass, detail::MatrixOrNone Preconditioning>
+Lobpcg(const Matrix&, const Mass&, const Preconditioning&, const EigenOptions& = {})
     -> Lobpcg<typename Matrix::scalar_type, typename Matrix::execution_space>;
 template <detail::AnyMatrix Matrix, detail::AnyMatrix Second>
 Lobpcg(const Matrix&, const Second&, const EigenOptions& = {})

@@ -64,8 +64,8 @@ class Solver {
   Solver() = default;
 
   /// `method` is "cg", "bicgstab", "gmres" or "minres". M approximates the inverse of A.
-  template <detail::AnyMatrix Matrix, detail::AnyMatrix Inverse>
-  Solver(std::string_view method, const Matrix& A, const Inverse& M, const SolveOptions& options = {})
+  template <detail::AnyMatrix Matrix, detail::AnyMatrix Preconditioning>
+  Solver(std::string_view method, const Matrix& A, const Preconditioning& M, const SolveOptions& options = {})
       : state_(State::make(method, detail::as_map<Scalar, Exec>(A), detail::as_preconditioner<Scalar, Exec>(M),
                            options)) {}
   template <detail::AnyMatrix Matrix>
@@ -148,8 +148,8 @@ class Solver {
 };
 
 /// As Solver's constructors, in A's scalar and space.
-template <detail::AnyMatrix Matrix, detail::AnyMatrix Inverse>
-auto make_solver(std::string_view method, const Matrix& A, const Inverse& M, const SolveOptions& options = {}) {
+template <detail::AnyMatrix Matrix, detail::AnyMatrix Preconditioning>
+auto make_solver(std::string_view method, const Matrix& A, const Preconditioning& M, const SolveOptions& options = {}) {
   return Solver<typename Matrix::scalar_type, typename Matrix::execution_space>(method, A, M, options);
 }
 template <detail::AnyMatrix Matrix>

@@ -83,7 +83,7 @@ class Rows : public LayoutOf<Host, Rows, 1, true> {
                    [&](Index first, Index last) { kernel(view(), columns, first, last); });
     });
     if (!direct)
-      finish_from(exec, Interleaved<Scalar, 2>{reinterpret_cast<const Group<Scalar, 2>*>(copy.data), groups, groups},
+      finish_from(exec, Interleaved<Scalar, 2>{reinterpret_cast<const Packet<Scalar, 2>*>(copy.data), groups, groups},
                   to, rows);
     return 0;
   }

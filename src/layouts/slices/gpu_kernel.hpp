@@ -51,8 +51,8 @@ struct PlainRow {
 
 /// The same for one group of several columns. On an H100, 4 steps were 8% slower without blocks, and 1 step 10% with.
 template <int Block, class Scalar, int Width>
-struct GroupRow {
-  using sum_type = Group<Scalar, Width>;
+struct PacketRow {
+  using sum_type = Packet<Scalar, Width>;
   static constexpr int in_flight = Block == 1 ? 8 : larger(6 / Block, 1);
 
   Interleaved<Scalar, Width> x;
@@ -174,7 +174,7 @@ void multiply_slices(const Exec& exec, const SlicesView& s, const LayoutColumns<
     Teams<Exec, 256, 3>::launch_threads(
         "Nonzero::tuned::slices_columns", exec, rows * groups, NONZERO_LAMBDA(unsigned thread) {
           const Index group = first + thread % groups;
-          const auto row = sum_slice_row<Block>(s, values, thread / groups, GroupRow<Block, Scalar, width>{x, group});
+          const auto row = sum_slice_row<Block>(s, values, thread / groups, PacketRow<Block, Scalar, width>{x, group});
           to.store(row.index, group, row.sum);
         });
   }

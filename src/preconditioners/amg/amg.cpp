@@ -34,19 +34,19 @@ AmgOptions agreed(Context<Exec>& context, const AmgOptions& own, const Pattern<E
 }
 
 template <class Scalar, class Exec>
-class CycleMap : public Inverse<Scalar, Exec> {
+class CycleMap : public PreconditionerMap<Scalar, Exec> {
   using Wide = wide_t<Scalar>;
 
  public:
   /// A `native` one takes its vectors in the hierarchy's numbering.
   CycleMap(const LinearMap<Scalar, Exec>& A, const std::unique_ptr<Hierarchy<Wide, Exec>>& hierarchy, bool native)
-      : Inverse<Scalar, Exec>(A), hierarchy_(hierarchy), native_(native) {}
+      : PreconditionerMap<Scalar, Exec>(A), hierarchy_(hierarchy), native_(native) {}
 
   Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& f,
               Columns<Scalar> y) const override {
     constexpr Index most_at_once = 16;  // more gain nothing, and take memory on each level
     if (op != Op::none || !f.only_scales() || f.alpha != Scalar(1) || f.beta != Scalar(0) || y.count == 1)
-      return Inverse<Scalar, Exec>::apply(exec, op, x, f, y);
+      return PreconditionerMap<Scalar, Exec>::apply(exec, op, x, f, y);
     for (Index k = 0; k < y.count; k += most_at_once) {
       const Index count = smaller(most_at_once, y.count - k);
       cycle(exec, columns_from(x, k, count), columns_from(y, k, count));
@@ -100,11 +100,11 @@ class CycleMap : public Inverse<Scalar, Exec> {
 };
 
 template <class Scalar, class Exec>
-class AmgInverse final : public CycleMap<Scalar, Exec> {
+class AmgMap final : public CycleMap<Scalar, Exec> {
   using Wide = wide_t<Scalar>;
 
  public:
-  AmgInverse(const LinearMap<Scalar, Exec>& A, AmgOptions options)
+  AmgMap(const LinearMap<Scalar, Exec>& A, AmgOptions options)
       : CycleMap<Scalar, Exec>(A, hierarchy_, false), options_(std::move(options)), native_(A, hierarchy_, true) {}
 
   /// It builds anew if A has lost its symmetry, or is a rank's block alone where it was distributed.
@@ -166,17 +166,17 @@ void check(const AmgOptions& options) {
 }
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const AmgOptions& options) {
+PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const AmgOptions& options) {
   check(options);
   const AnyColumns& vectors = vectors_of(options.near_null_space);
   if (vectors.columns > 0 && !(on_host<Exec> ? vectors.on_host : vectors.on_device))
     fail("Amg", "the matrix's space cannot reach near_null_space; move it with Kokkos::deep_copy");
   if (vectors.complex && !is_complex<Scalar>) fail("Amg", "near_null_space is complex, but A is real");
-  return std::make_shared<AmgInverse<Scalar, Exec>>(A, options);
+  return std::make_shared<AmgMap<Scalar, Exec>>(A, options);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) \
-  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const AmgOptions&);
+  template PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>&, const AmgOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

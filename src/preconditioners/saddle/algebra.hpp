@@ -24,7 +24,7 @@ struct EntryLookup {
 };
 
 /// The source of `square_union`, for `graph_of_distinct`.
-struct UnionColumns {
+struct UnionNeighbours {
   GraphView a, b;
   NodeNumbers of_a, of_b, of_both;
 
@@ -45,7 +45,7 @@ NodeGraph<Exec> square_union(Context<Exec>& context, const NodeGraph<Exec>& A, c
   ghosts.insert(ghosts.end(), B.columns.ghosts().begin(), B.columns.ghosts().end());
   NodeSet<Exec> columns(context, A.rows, ghosts);
   columns.connect(context);
-  const UnionColumns source{A.view(), B.view(), A.columns.numbers(), B.columns.numbers(), columns.numbers()};
+  const UnionNeighbours source{A.view(), B.view(), A.columns.numbers(), B.columns.numbers(), columns.numbers()};
   const Index items = A.edges() + B.edges() + A.rows.count;
   return graph_of_distinct(context, A.rows, columns, source, items, divide_up(items, larger(A.rows.count, 1)));
 }

@@ -14,24 +14,27 @@ namespace {
 
 /// Its functions are public because nvcc allows device lambdas nowhere else.
 template <class Scalar, class Exec>
-class SaddlePointInverse final : public Inverse<Scalar, Exec> {
+class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
   using Wide = wide_t<Scalar>;
   using Parts = SaddleBlocks<Wide, Exec>;
   using Map = MapPointer<Scalar, Exec>;
 
   class Definite final : public AssigningMap<Scalar, Exec> {
    public:
-    explicit Definite(const SaddlePointInverse& whole)
+    explicit Definite(const SaddlePointMap& whole)
         : AssigningMap<Scalar, Exec>(whole.rows(), whole.ranks()), whole_(whole) {}
     void assign(const Exec& exec, const Scalar* b, Scalar* x) const override { whole_.solve(exec, b, x, true); }
 
    private:
-    const SaddlePointInverse& whole_;
+    const SaddlePointMap& whole_;
   };
 
  public:
-  SaddlePointInverse(const LinearMap<Scalar, Exec>& A, SaddlePointOptions options, Map schur)
-      : Inverse<Scalar, Exec>(A), options_(std::move(options)), schur_(std::move(schur), A.ranks()), definite_(*this) {}
+  SaddlePointMap(const LinearMap<Scalar, Exec>& A, SaddlePointOptions options, Map schur)
+      : PreconditionerMap<Scalar, Exec>(A),
+        options_(std::move(options)),
+        schur_(std::move(schur), A.ranks()),
+        definite_(*this) {}
 
   void update(const Exec& exec, const Map& map) override {
     const auto given = map->entries(exec);
@@ -185,13 +188,13 @@ class SaddlePointInverse final : public Inverse<Scalar, Exec> {
   }
 
   SaddlePointOptions options_;
-  SchurInverse<Scalar, Exec> schur_;
+  SchurPreconditioner<Scalar, Exec> schur_;
   Definite definite_;
   Fingerprint pattern_;
   Import<Wide, Exec> imported_ = {};
   Parts parts_;
   std::optional<SaddleBorder<Scalar, Exec>> border_;
-  InversePointer<Scalar, Exec> of_K_;
+  PreconditionerPointer<Scalar, Exec> of_K_;
   Buffer<Wide> U_;
   Buffer<ConstraintSize<Wide>> sizes_;
   Buffer<bool> is_negative_;  // of the free rows
@@ -201,17 +204,17 @@ class SaddlePointInverse final : public Inverse<Scalar, Exec> {
 }  // namespace
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, const SaddlePointOptions& options) {
+PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const SaddlePointOptions& options) {
   check(options.amg);
   const std::any& any = any_map_of(options.schur);
   const auto* const schur = std::any_cast<MapPointer<Scalar, Exec>>(&any);
   if (any.has_value() && schur == nullptr) fail("SaddlePoint", "schur has another scalar or execution space than A");
   if (schur != nullptr && !*schur) fail("SaddlePoint", "schur is default-constructed");
-  return std::make_shared<SaddlePointInverse<Scalar, Exec>>(A, options, schur != nullptr ? *schur : nullptr);
+  return std::make_shared<SaddlePointMap<Scalar, Exec>>(A, options, schur != nullptr ? *schur : nullptr);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) \
-  template InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>&, const SaddlePointOptions&);
+  template PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>&, const SaddlePointOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -14,13 +14,13 @@ namespace nonzero::detail {
 
 /// Builds multigrid if there is none yet, and else gives it the new values.
 template <class Scalar, class Exec>
-void set_multigrid(Context<Exec>& context, InversePointer<Scalar, Exec>& amg,
+void set_multigrid(Context<Exec>& context, PreconditionerPointer<Scalar, Exec>& amg,
                    const std::type_identity_t<MapPointer<Scalar, Exec>>& matrix, const AmgOptions& options) {
   context.ranks_in_step();
   if (amg) {
     amg->update_values(context.exec, matrix);
   } else {
-    amg = Inverse<Scalar, Exec>::build(context.exec, matrix, options);
+    amg = PreconditionerMap<Scalar, Exec>::build(context.exec, matrix, options);
   }
 }
 
@@ -35,7 +35,7 @@ enum class SchurKind {
 
 /// Its functions are public because nvcc allows device lambdas nowhere else.
 template <class Scalar, class Exec>
-class SchurInverse {
+class SchurPreconditioner {
   using Wide = wide_t<Scalar>;
   using Parts = SaddleBlocks<Wide, Exec>;
   using Values = typename Parts::Values;
@@ -49,7 +49,8 @@ class SchurInverse {
     double right;
   };
 
-  SchurInverse(Map given, std::shared_ptr<const Ranks> ranks) : given_(std::move(given)), ranks_(std::move(ranks)) {}
+  SchurPreconditioner(Map given, std::shared_ptr<const Ranks> ranks)
+      : given_(std::move(given)), ranks_(std::move(ranks)) {}
 
   const Map& given() const { return given_; }
 
@@ -79,7 +80,8 @@ class SchurInverse {
   }
 
   /// Chooses the kind the first time, and keeps it. `of_K` has its new values.
-  void update(Context<Exec>& context, const Parts& parts, const Values& v, const Inverse<Scalar, Exec>& of_K) {
+  void update(Context<Exec>& context, const Parts& parts, const Values& v,
+              const PreconditionerMap<Scalar, Exec>& of_K) {
     const bool first = !kind_;
     if (first) choose(context, parts, v);
     if (kind_ == SchurKind::given) set_multigrid(context, amg_, given_, {.block_size = 1});
@@ -269,8 +271,8 @@ class SchurInverse {
 
   /// The pressure is the potential of the flow that an even force drives. As that makes its equation consistent, it
   /// does not matter whether Z is singular. The force varies a little, so that no channel lies across it.
-  SmoothPressure probe(Context<Exec>& context, const Parts& parts, const Values& v, const Inverse<Scalar, Exec>& of_K,
-                       const Modes& constant) const {
+  SmoothPressure probe(Context<Exec>& context, const Parts& parts, const Values& v,
+                       const PreconditionerMap<Scalar, Exec>& of_K, const Modes& constant) const {
     const Exec& exec = context.exec;
     const NodeGraph<Exec>&U = parts.U.graph, &L = parts.L.graph;
     const Index count = L.rows.count, first = U.rows.first, total = U.rows.total();
@@ -328,7 +330,7 @@ class SchurInverse {
   std::optional<SchurKind> kind_;
   std::optional<ProductPlan<Exec>> product_;
   std::optional<NodeGraph<Exec>> graph_;
-  InversePointer<Scalar, Exec> amg_;
+  PreconditionerPointer<Scalar, Exec> amg_;
   Buffer<Factors> factors_;
   double weight_ = 1;
 };

@@ -168,9 +168,9 @@ Array<T, Space> segment_numbers(const Exec& exec, const Offsets& offsets, Index 
   return numbers;
 }
 
-/// Group g is items[offsets[g]] to items[offsets[g + 1] - 1].
+/// Bucket g is items[offsets[g]] to items[offsets[g + 1] - 1].
 template <class Item, class Space>
-struct Groups {
+struct Buckets {
   Array<Item, Space> offsets, items;
 };
 
@@ -201,26 +201,26 @@ std::pair<Array<value_t<Offsets>, Space>, Array<value_t<Items>, Space>> without_
   return {kept_offsets, kept};
 }
 
-/// Groups the items 0 to count - 1 by `group_of(item)`, leaving out those for which it is negative. Each
-/// group is sorted by `less`, which must order any two items, so the result is the same on every run.
-template <class Item, class Space, class Exec, class GroupOf, class Less = Ascending>
-Groups<Item, Space> group_by(const Exec& exec, Index count, Index groups, const GroupOf& group_of,
-                             const Less& less = {}) {
-  const auto offsets = filled<Item, Space>(exec, "Nonzero::group::offsets", groups + 1);
+/// Sorts into buckets the items 0 to count - 1 by `bucket_of(item)`, leaving out those for which it is negative. Each
+/// bucket is sorted by `less`, which must order any two items, so the result is the same on every run.
+template <class Item, class Space, class Exec, class BucketOf, class Less = Ascending>
+Buckets<Item, Space> bucket_by(const Exec& exec, Index count, Index buckets, const BucketOf& bucket_of,
+                               const Less& less = {}) {
+  const auto offsets = filled<Item, Space>(exec, "Nonzero::bucket::offsets", buckets + 1);
   Item* const sizes = offsets.data();
   for_each(
-      "Nonzero::group::count", exec, count, NONZERO_LAMBDA(Index item) {
-        if (const Index group = group_of(item); group >= 0) Kokkos::atomic_add(sizes + group, Item(1));
+      "Nonzero::bucket::count", exec, count, NONZERO_LAMBDA(Index item) {
+        if (const Index bucket = bucket_of(item); bucket >= 0) Kokkos::atomic_add(sizes + bucket, Item(1));
       });
-  const auto items = allocate<Item, Space>("Nonzero::group::items", counts_to_offsets(exec, offsets));
+  const auto items = allocate<Item, Space>("Nonzero::bucket::items", counts_to_offsets(exec, offsets));
   {
-    const auto cursors = converted<Item, Space>(exec, "Nonzero::group::cursors", offsets);
+    const auto cursors = converted<Item, Space>(exec, "Nonzero::bucket::cursors", offsets);
     Item* const next = cursors.data();
     Item* const placed = items.data();
     for_each(
-        "Nonzero::group::place", exec, count, NONZERO_LAMBDA(Index item) {
-          if (const Index group = group_of(item); group >= 0) {
-            placed[Kokkos::atomic_fetch_add(next + group, Item(1))] = static_cast<Item>(item);
+        "Nonzero::bucket::place", exec, count, NONZERO_LAMBDA(Index item) {
+          if (const Index bucket = bucket_of(item); bucket >= 0) {
+            placed[Kokkos::atomic_fetch_add(next + bucket, Item(1))] = static_cast<Item>(item);
           }
         });
     wait_for(exec);

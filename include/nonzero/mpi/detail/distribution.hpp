@@ -2,7 +2,7 @@
 // DistributedMatrix but its values.
 #pragma once
 
-#include <nonzero/formats/detail/sum_map.hpp>
+#include <nonzero/formats/detail/sum_plan.hpp>
 #include <nonzero/mpi/halo.hpp>
 
 namespace nonzero::detail {
@@ -27,7 +27,7 @@ struct Distribution {
   Index first_row = 0, first_col = 0, global_rows = 0, global_cols = 0;
   Channels columns;         // the ghosts are the ghost block's columns, in the order of their global numbers
   Index ghosts_before = 0;  // those of lower ranks
-  SumMap<Exec, int, int> local, ghost;
+  SumPlan<Exec, int, int> local, ghost;
   Array<int, Exec> ghost_rows;
 
   // The contributions are the given matrix's first `own_entries`, then those that `entries` brings from the ghost

@@ -2,7 +2,7 @@
 // group of columns. Very long rows are cut into pieces, whose sums are added afterwards in a fixed order.
 #pragma once
 
-#include <nonzero/core/detail/column_groups.hpp>
+#include <nonzero/core/detail/packets.hpp>
 #include <nonzero/core/detail/progress.hpp>
 #include <nonzero/formats/detail/segments.hpp>
 #include <nonzero/multiply/detail/crs_arrays.hpp>
@@ -39,13 +39,13 @@ LongRows<Exec> find_long_rows(const Exec& exec, const Offset* offsets, Index row
 }
 
 template <class Exec, class Arrays, class Sum, int Width>
-KOKKOS_FORCEINLINE_FUNCTION Group<Sum, Width> sum_group(const Arrays& A, const Interleaved<Sum, Width>& x, Index g,
-                                                        Index entry, Index end) {
+KOKKOS_FORCEINLINE_FUNCTION Packet<Sum, Width> sum_group(const Arrays& A, const Interleaved<Sum, Width>& x, Index g,
+                                                         Index entry, Index end) {
   constexpr int in_flight = on_host<Exec> ? 1 : 8;
-  Group<Sum, Width> sum;
+  Packet<Sum, Width> sum;
   for (; entry < end; entry += in_flight) {
     std::remove_cvref_t<decltype(A.values[0])> a[in_flight];
-    Group<Sum, Width> b[in_flight];
+    Packet<Sum, Width> b[in_flight];
     for (int u = 0; u < in_flight; ++u) {
       a[u] = entry + u < end ? A.values[entry + u] : 0;
       if (entry + u < end) b[u] = x(Index(A.columns[entry + u]), g);
@@ -80,7 +80,7 @@ void multiply_crs_groups(const Exec& exec, const Arrays& A, const Interleaved<Su
   const Index *const long_rows = held.plan->rows.data(), *const first_pieces = held.plan->first_pieces.data(),
                      count = length(held.plan->rows);
   const auto room = lease_scratch<Sum>(exec, plans, held.plan->pieces * x.groups * Width);
-  auto* const sums = reinterpret_cast<Group<Sum, Width>*>(room.data);
+  auto* const sums = reinterpret_cast<Packet<Sum, Width>*>(room.data);
   for_each_group(
       "Nonzero::multiply::pieces", exec, held.plan->pieces, x.groups, NONZERO_LAMBDA(Index piece, Index g) {
         const Index r = segment_of(first_pieces, count, piece),
@@ -90,7 +90,7 @@ void multiply_crs_groups(const Exec& exec, const Arrays& A, const Interleaved<Su
       });
   for_each_group(
       "Nonzero::multiply::long_rows", exec, count, x.groups, NONZERO_LAMBDA(Index r, Index g) {
-        Group<Sum, Width> sum;
+        Packet<Sum, Width> sum;
         for (Index piece = first_pieces[r]; piece < first_pieces[r + 1]; ++piece) sum += sums[piece * x.groups + g];
         to.store(rows != nullptr ? rows[long_rows[r]] : long_rows[r], g, sum);
       });
@@ -101,12 +101,12 @@ template <class Exec, class Arrays, class X, class Sum, class Y>
 void multiply_crs_columns(const Exec& exec, const Arrays& A, Op op, const Columns<const X>& x,
                           const FinishedColumns<Sum, Y>& to, PlanCache& plans) {
   if (op == Op::none)
-    return multiply_crs_groups(exec, A, interleave<Sum, group_width<Sum, Exec>>(exec, plans, x).first, to, nullptr,
+    return multiply_crs_groups(exec, A, interleave<Sum, packet_width<Sum, Exec>>(exec, plans, x).first, to, nullptr,
                                plans);
   using Offsets = Array<std::remove_pointer_t<decltype(A.offsets)>, Exec>;
   for_each_group(
       "Nonzero::multiply::scale", exec, A.cols, x.count,
-      NONZERO_LAMBDA(Index j, Index k) { to.store(j, k, Group<Sum, 1>()); });
+      NONZERO_LAMBDA(Index j, Index k) { to.store(j, k, Packet<Sum, 1>()); });
   for_each_entry(
       "Nonzero::multiply::crs_transposed", exec, Offsets(A.offsets, A.rows + 1), A.entries,
       NONZERO_LAMBDA(Index i, Index e) {

@@ -7,9 +7,9 @@ namespace nonzero::detail {
 namespace {
 
 template <class Scalar, class Exec>
-class Identity final : public Inverse<Scalar, Exec> {
+class Identity final : public PreconditionerMap<Scalar, Exec> {
  public:
-  using Inverse<Scalar, Exec>::Inverse;
+  using PreconditionerMap<Scalar, Exec>::PreconditionerMap;
 
   void update(const Exec& /*exec*/, const MapPointer<Scalar, Exec>& /*A*/) override {}
   void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
@@ -20,10 +20,10 @@ class Identity final : public Inverse<Scalar, Exec> {
 };
 
 template <class Scalar, class Exec>
-class ApplicationsInverse final : public Inverse<Scalar, Exec> {
+class ApplicationsMap final : public PreconditionerMap<Scalar, Exec> {
  public:
-  ApplicationsInverse(const MapPointer<Scalar, Exec>& M, std::function<void()> refresh)
-      : Inverse<Scalar, Exec>(*M), map_(M), refresh_(std::move(refresh)) {}
+  ApplicationsMap(const MapPointer<Scalar, Exec>& M, std::function<void()> refresh)
+      : PreconditionerMap<Scalar, Exec>(*M), map_(M), refresh_(std::move(refresh)) {}
 
   void update(const Exec& /*exec*/, const MapPointer<Scalar, Exec>& /*A*/) override {
     if (refresh_) refresh_();
@@ -37,7 +37,7 @@ class ApplicationsInverse final : public Inverse<Scalar, Exec> {
 };
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> make_inverse(const LinearMap<Scalar, Exec>& A, std::string_view /*none*/) {
+PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, std::string_view /*none*/) {
   return std::make_shared<Identity<Scalar, Exec>>(A);
 }
 
@@ -50,7 +50,7 @@ void require_shape(const char* function, const Map& A, Index rows) {
 
 }  // namespace
 
-InverseKind kind_named(std::string_view name) {
+PreconditionerChoice kind_named(std::string_view name) {
   if (name == "none") return name;
   if (name == "jacobi") return JacobiOptions();
   if (name == "block-jacobi") return BlockJacobiOptions();
@@ -63,33 +63,35 @@ InverseKind kind_named(std::string_view name) {
        "', but must be none, jacobi, block-jacobi, chebyshev, ilu, gauss-seidel, amg or saddle-point");
 }
 
-void require_available(const InverseKind& kind) {
+void require_available(const PreconditionerChoice& kind) {
   if (std::holds_alternative<GaussSeidelOptions>(kind)) require_kokkos_kernels("GaussSeidel");
 }
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> Inverse<Scalar, Exec>::build(const Exec& exec, const Map& A, const InverseKind& kind) {
-  InversePointer<Scalar, Exec> inverse;
+PreconditionerPointer<Scalar, Exec> PreconditionerMap<Scalar, Exec>::build(const Exec& exec, const Map& A,
+                                                                           const PreconditionerChoice& kind) {
+  PreconditionerPointer<Scalar, Exec> inverse;
   set_up_together("Preconditioner", A ? A->ranks().get() : nullptr, [&] {
     require_shape("Preconditioner", A, A ? A->rows() : 0);
     const auto* const name = std::get_if<std::string_view>(&kind);
-    const InverseKind chosen = name != nullptr ? kind_named(*name) : kind;
+    const PreconditionerChoice chosen = name != nullptr ? kind_named(*name) : kind;
     require_available(chosen);
-    inverse = std::visit([&](const auto& options) { return make_inverse(*A, options); }, chosen);
+    inverse = std::visit([&](const auto& options) { return make_map(*A, options); }, chosen);
   });
   inverse->update_values(exec, A);
   return inverse;
 }
 
 template <class Scalar, class Exec>
-InversePointer<Scalar, Exec> Inverse<Scalar, Exec>::of_application(const Map& M, std::function<void()> refresh) {
+PreconditionerPointer<Scalar, Exec> PreconditionerMap<Scalar, Exec>::of_application(const Map& M,
+                                                                                    std::function<void()> refresh) {
   if (!M) fail("Preconditioner", "M is default-constructed");
   if (M->rows() != M->cols()) fail("Preconditioner", "M is ", M->rows(), " x ", M->cols(), ", but must be square");
-  return std::make_shared<ApplicationsInverse<Scalar, Exec>>(M, std::move(refresh));
+  return std::make_shared<ApplicationsMap<Scalar, Exec>>(M, std::move(refresh));
 }
 
 template <class Scalar, class Exec>
-void Inverse<Scalar, Exec>::update_values(const Exec& exec, const Map& A) {
+void PreconditionerMap<Scalar, Exec>::update_values(const Exec& exec, const Map& A) {
   const Region region("Nonzero::Preconditioner::update_values");
   const Ranks* const ranks = (A && A->ranks() ? A->ranks() : this->ranks()).get();
   together(ranks, [&] { require_shape("Preconditioner::update_values", A, this->rows()); });
@@ -97,7 +99,7 @@ void Inverse<Scalar, Exec>::update_values(const Exec& exec, const Map& A) {
   wait_for(exec);
 }
 
-#define NONZERO_INSTANTIATE(Scalar, Exec) template class Inverse<Scalar, Exec>;
+#define NONZERO_INSTANTIATE(Scalar, Exec) template class PreconditionerMap<Scalar, Exec>;
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -9,18 +9,18 @@ namespace nonzero::detail {
 
 /// A GPU's thread loads up to 16 bytes at once.
 template <class Scalar, class Exec>
-inline constexpr int group_width = (on_host<Exec> ? 32 : 16) / sizeof(Scalar);
+inline constexpr int packet_width = (on_host<Exec> ? 32 : 16) / sizeof(Scalar);
 
 /// The elements of neighbouring columns in one row.
 template <class Scalar, int Width>
-struct alignas(smaller<std::size_t>(16, Width * sizeof(Scalar))) Group {
+struct alignas(smaller<std::size_t>(16, Width * sizeof(Scalar))) Packet {
   Scalar of[Width] = {};
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator+=(const Group& other) {
+  KOKKOS_FORCEINLINE_FUNCTION void operator+=(const Packet& other) {
     for (int k = 0; k < Width; ++k) of[k] += other.of[k];
   }
   template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION friend Group operator*(const Value& a, Group group) {
+  KOKKOS_FORCEINLINE_FUNCTION friend Packet operator*(const Value& a, Packet group) {
     for (int k = 0; k < Width; ++k) group.of[k] = widen<Scalar>(a) * group.of[k];
     return group;
   }
@@ -28,10 +28,10 @@ struct alignas(smaller<std::size_t>(16, Width * sizeof(Scalar))) Group {
 
 template <class Scalar, int Width>
 struct Interleaved {
-  const Group<Scalar, Width>* data;
+  const Packet<Scalar, Width>* data;
   Index pitch, groups;  // from row to row, in groups; and in a row
 
-  KOKKOS_FORCEINLINE_FUNCTION Group<Scalar, Width> operator()(Index i, Index g) const { return data[i * pitch + g]; }
+  KOKKOS_FORCEINLINE_FUNCTION Packet<Scalar, Width> operator()(Index i, Index g) const { return data[i * pitch + g]; }
 };
 
 /// Calls `body(i, g)`, with a GPU's neighbouring threads on the groups of one row.
@@ -67,16 +67,16 @@ void for_each_in_tiles(const char* label, const Exec& exec, Index rows, Index co
 template <int Width, class T>
 bool is_interleaved(const Columns<T>& x) {
   return x.column_step == 1 && x.count % Width == 0 && x.row_step % Width == 0 &&
-         reinterpret_cast<std::uintptr_t>(x.data) % alignof(Group<std::remove_const_t<T>, Width>) == 0;
+         reinterpret_cast<std::uintptr_t>(x.data) % alignof(Packet<std::remove_const_t<T>, Width>) == 0;
 }
 
 /// Row i is x's row `source(i)`, with zeros up to a whole group. That is x itself where it can be, and else a copy in
 /// the scratch of `plans`, which the lease holds.
 template <class Scalar, int Width, class Exec, class X>
-std::pair<Interleaved<Scalar, Width>, Lease<Group<Scalar, Width>, Exec>> interleave(const Exec& exec, PlanCache& plans,
-                                                                                    const Columns<const X>& x,
-                                                                                    const Numbering& source = {}) {
-  using Elements = Group<Scalar, Width>;
+std::pair<Interleaved<Scalar, Width>, Lease<Packet<Scalar, Width>, Exec>> interleave(const Exec& exec, PlanCache& plans,
+                                                                                     const Columns<const X>& x,
+                                                                                     const Numbering& source = {}) {
+  using Elements = Packet<Scalar, Width>;
   const Index groups = divide_up(x.count, Width);
   if (std::is_same_v<X, Scalar> && source.image == nullptr && is_interleaved<Width>(x))
     return {Interleaved<Scalar, Width>{reinterpret_cast<const Elements*>(x.data), x.row_step / Width, groups},
@@ -108,7 +108,7 @@ struct FinishedColumns {
   Columns<Y> y;
 
   template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION void store(Index i, Index g, const Group<Scalar, Width>& sums) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store(Index i, Index g, const Packet<Scalar, Width>& sums) const {
     for (int u = 0; u < Width; ++u) {
       const Index k = g * Width + u;
       if (k >= y.count) return;

@@ -11,31 +11,31 @@
 namespace nonzero::detail {
 
 /// A kind's options, or its name.
-using InverseKind = std::variant<std::string_view, JacobiOptions, BlockJacobiOptions, ChebyshevOptions, IluOptions,
-                                 GaussSeidelOptions, AmgOptions, SaddlePointOptions>;
+using PreconditionerChoice = std::variant<std::string_view, JacobiOptions, BlockJacobiOptions, ChebyshevOptions,
+                                          IluOptions, GaussSeidelOptions, AmgOptions, SaddlePointOptions>;
 
 /// Refuses an unknown name. Only "none" stays a name.
-InverseKind kind_named(std::string_view name);
+PreconditionerChoice kind_named(std::string_view name);
 
 /// Refuses a kind that needs Kokkos Kernels, if that cannot be used.
-void require_available(const InverseKind& kind);
+void require_available(const PreconditionerChoice& kind);
 
 /// Each refuses options that are out of range.
 void check(const AmgOptions& options);
 void check(const IluOptions& options);
 
 template <class Scalar, class Exec>
-class Inverse : public AssigningMap<Scalar, Exec> {
+class PreconditionerMap : public AssigningMap<Scalar, Exec> {
  public:
   using Map = MapPointer<Scalar, Exec>;
 
   using AssigningMap<Scalar, Exec>::AssigningMap;
   /// With the shape and the ranks of A.
-  explicit Inverse(const LinearMap<Scalar, Exec>& A) : AssigningMap<Scalar, Exec>(A.rows(), A.ranks()) {}
+  explicit PreconditionerMap(const LinearMap<Scalar, Exec>& A) : AssigningMap<Scalar, Exec>(A.rows(), A.ranks()) {}
 
   /// A has entries. This and `update_values` fail on all ranks or on none, and wait for `exec`.
-  static std::shared_ptr<Inverse> build(const Exec& exec, const Map& A, const InverseKind& kind);
-  static std::shared_ptr<Inverse> of_application(const Map& M, std::function<void()> refresh);
+  static std::shared_ptr<PreconditionerMap> build(const Exec& exec, const Map& A, const PreconditionerChoice& kind);
+  static std::shared_ptr<PreconditionerMap> of_application(const Map& M, std::function<void()> refresh);
 
   void update_values(const Exec& exec, const Map& A);
 

@@ -13,14 +13,14 @@ struct Remainder {
 };
 
 template <class Exec>
-struct EntryMap {
+struct EntrySlots {
   Array<int, Exec> slots;  // as Storage::slots
   Remainder<Exec> remainder;
 };
 
 /// `layout` was built from `graph`, which comes from `source`.
 template <class Exec>
-EntryMap<Exec> map_entries(const Exec& exec, const SortedPattern<Exec>& source, const Graph<Exec>& graph,
-                           const Layout<Exec>& layout, bool half);
+EntrySlots<Exec> map_entries(const Exec& exec, const SortedPattern<Exec>& source, const Graph<Exec>& graph,
+                             const Layout<Exec>& layout, bool half);
 
 }  // namespace nonzero::detail

@@ -8,11 +8,11 @@
 namespace nonzero::detail {
 
 template <class Space, class Ordinal, class Offset>
-struct SumMap {
+struct SumPlan {
   Index rows = 0, cols = 0;
   Array<Offset, Space> offsets;
   Array<Ordinal, Space> columns;
-  Groups<Offset, Space> sources;  // of each entry, ascending
+  Buckets<Offset, Space> sources;  // of each entry, ascending
 
   CrsPattern<Space, Ordinal, Offset> pattern() const { return {rows, cols, offsets, columns}; }
 
@@ -26,7 +26,7 @@ struct SumMap {
 };
 
 template <class Ordinal>
-struct ByColumnThenPosition {
+struct ByIndexThenPosition {
   const Ordinal* columns;
 
   template <class Item>
@@ -44,27 +44,28 @@ struct ElementOf {
 
 /// Contribution k goes to (`row_of[k]`, `column_of[k]`), or nowhere if that row is negative.
 template <class Space, class Offset, class Exec, class Row, class Ordinal>
-SumMap<Space, Ordinal, Offset> make_sum_map(const Exec& exec, Index rows, Index cols, Index count, const Row* row_of,
-                                            const Ordinal* column_of) {
+SumPlan<Space, Ordinal, Offset> make_sum_plan(const Exec& exec, Index rows, Index cols, Index count, const Row* row_of,
+                                              const Ordinal* column_of) {
   const auto by_row =
-      group_by<Offset, Space>(exec, count, rows, ElementOf<Row>{row_of}, ByColumnThenPosition<Ordinal>{column_of});
+      bucket_by<Offset, Space>(exec, count, rows, ElementOf<Row>{row_of}, ByIndexThenPosition<Ordinal>{column_of});
   const Offset *const begins = by_row.offsets.data(), *const items = by_row.items.data();
   const Index kept = length(by_row.items);
 
-  const auto entries_before = allocate<Offset, Space>("Nonzero::sum_map::ranks", kept + 1);
+  const auto entries_before = allocate<Offset, Space>("Nonzero::sum_plan::ranks", kept + 1);
   for_each_entry(
-      "Nonzero::sum_map::mark", exec, by_row.offsets, kept, NONZERO_LAMBDA(Index row, Index k) {
+      "Nonzero::sum_plan::mark", exec, by_row.offsets, kept, NONZERO_LAMBDA(Index row, Index k) {
         entries_before(k) = k == Index(begins[row]) || column_of[items[k]] != column_of[items[k - 1]] ? 1 : 0;
       });
   const Index entries = counts_to_offsets(exec, entries_before);
 
   const auto offsets = allocate<Offset, Space>("Nonzero::row_offsets", rows + 1);
   const auto columns = allocate<Ordinal, Space>("Nonzero::columns", entries);
-  const auto starts = allocate<Offset, Space>("Nonzero::sum_map::starts", entries + 1);
+  const auto starts = allocate<Offset, Space>("Nonzero::sum_plan::starts", entries + 1);
   for_each(
-      "Nonzero::sum_map::offsets", exec, rows + 1, NONZERO_LAMBDA(Index i) { offsets(i) = entries_before(begins[i]); });
+      "Nonzero::sum_plan::offsets", exec, rows + 1,
+      NONZERO_LAMBDA(Index i) { offsets(i) = entries_before(begins[i]); });
   for_each(
-      "Nonzero::sum_map::entries", exec, kept + 1, NONZERO_LAMBDA(Index k) {
+      "Nonzero::sum_plan::entries", exec, kept + 1, NONZERO_LAMBDA(Index k) {
         if (k < kept && entries_before(k + 1) == entries_before(k)) return;
         starts(entries_before(k)) = static_cast<Offset>(k);
         if (k < kept) columns(entries_before(k)) = column_of[items[k]];
@@ -73,14 +74,14 @@ SumMap<Space, Ordinal, Offset> make_sum_map(const Exec& exec, Index rows, Index 
   return {rows, cols, offsets, columns, {starts, by_row.items}};
 }
 
-/// Sets each element of `result`, or adds to it, the sum of `term(item)` over its group's items from `first`
+/// Sets each element of `result`, or adds to it, the sum of `term(item)` over its bucket's items from `first`
 /// to below `end`.
-template <class Exec, class Groups, class Term, class Scalar>
-void sum_groups(const Exec& exec, const Groups& groups, Index first, Index end, const Term& term, Scalar* result,
-                Index stride, bool add) {
-  const auto *const starts = groups.offsets.data(), *const items = groups.items.data();
+template <class Exec, class Buckets, class Term, class Scalar>
+void sum_buckets(const Exec& exec, const Buckets& buckets, Index first, Index end, const Term& term, Scalar* result,
+                 Index stride, bool add) {
+  const auto *const starts = buckets.offsets.data(), *const items = buckets.items.data();
   for_each(
-      "Nonzero::sum_groups", exec, length(groups.offsets) - 1, NONZERO_LAMBDA(Index g) {
+      "Nonzero::sum_buckets", exec, length(buckets.offsets) - 1, NONZERO_LAMBDA(Index g) {
         using Sum = widest_t<Scalar, decltype(term(0))>;
         Sum sum = 0;
         for (auto k = starts[g]; k < starts[g + 1]; ++k) {
@@ -91,7 +92,7 @@ void sum_groups(const Exec& exec, const Groups& groups, Index first, Index end, 
       });
 }
 
-/// The term of `sum_groups` for a rank-1 View.
+/// The term of `sum_buckets` for a rank-1 View.
 template <class T>
 struct Listed {
   const T* data;
@@ -105,9 +106,9 @@ template <class Space, class Offset, class Exec, class Ordinal, class Scalar>
 CrsMatrix<Scalar, Space, Ordinal, Offset> sum_triplets(const Exec& exec, Index rows, Index cols, Index count,
                                                        const Ordinal* row_of, const Ordinal* column_of,
                                                        const Scalar* values) {
-  const auto map = make_sum_map<Space, Offset>(exec, rows, cols, count, row_of, column_of);
+  const auto map = make_sum_plan<Space, Offset>(exec, rows, cols, count, row_of, column_of);
   const auto A = map.template matrix<Scalar>(exec);
-  sum_groups(exec, map.sources, 0, count, Listed<Scalar>{values, 1}, A.values().data(), 1, false);
+  sum_buckets(exec, map.sources, 0, count, Listed<Scalar>{values, 1}, A.values().data(), 1, false);
   wait_for(exec);
   return A;
 }

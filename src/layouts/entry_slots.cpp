@@ -1,4 +1,4 @@
-#include "layouts/entry_map.hpp"
+#include "layouts/entry_slots.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -94,10 +94,10 @@ Remainder<Exec> gather_remainder(const Exec& exec, const Pattern<Exec>& pattern,
 }  // namespace
 
 template <class Exec>
-EntryMap<Exec> map_entries(const Exec& exec, const SortedPattern<Exec>& source, const Graph<Exec>& graph,
-                           const Layout<Exec>& layout, bool half) {
+EntrySlots<Exec> map_entries(const Exec& exec, const SortedPattern<Exec>& source, const Graph<Exec>& graph,
+                             const Layout<Exec>& layout, bool half) {
   const Numbering number{graph.new_of_old.data(), graph.row_nodes()};
-  EntryMap<Exec> map{find_slots(exec, source.pattern, graph, layout), {}};
+  EntrySlots<Exec> map{find_slots(exec, source.pattern, graph, layout), {}};
   if (source.has_repeats()) leave_repeats_over(exec, map.slots, layout.size.slots);
   if (layout.size.edges * graph.block * graph.block < source.pattern.entries()) {
     map.remainder = gather_remainder(exec, source.pattern, number, map.slots, layout.size.slots);
@@ -106,9 +106,9 @@ EntryMap<Exec> map_entries(const Exec& exec, const SortedPattern<Exec>& source, 
   return map;
 }
 
-#define NONZERO_INSTANTIATE(Exec)                                                                  \
-  template EntryMap<Exec> map_entries(const Exec&, const SortedPattern<Exec>&, const Graph<Exec>&, \
-                                      const Layout<Exec>&, bool);
+#define NONZERO_INSTANTIATE(Exec)                                                                    \
+  template EntrySlots<Exec> map_entries(const Exec&, const SortedPattern<Exec>&, const Graph<Exec>&, \
+                                        const Layout<Exec>&, bool);
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 
 }  // namespace nonzero::detail

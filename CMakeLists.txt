@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.21)
-project(Nonzero VERSION 0.1.0 DESCRIPTION "Sparse products for finite elements, on Kokkos" LANGUAGES CXX)
+project(Nonzero VERSION 0.2.0 DESCRIPTION "Sparse products for finite elements, on Kokkos" LANGUAGES CXX)
+
+# Before 1.0 a minor version may break programs. So the loader and find_package both refuse any other.
+set(NONZERO_SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set(NONZERO_COMPATIBILITY SameMinorVersion)
 
 option(NONZERO_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP_LEVEL})
 option(NONZERO_BUILD_BENCHMARK "Build nonzero-bench (needs CLI11 and nlohmann-json)" ${PROJECT_IS_TOP_LEVEL})

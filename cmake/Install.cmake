@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Nonzero)
 
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE PATTERN "*.in" EXCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(TARGET nonzero-bench)
   file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -23,7 +23,7 @@ if(NONZERO_LIBRARY_TYPE STREQUAL "SHARED" AND Kokkos_DIR)
 endif()
 
 configure_package_config_file(cmake/NonzeroConfig.cmake.in NonzeroConfig.cmake INSTALL_DESTINATION ${package_dir})
-write_basic_package_version_file(NonzeroConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(NonzeroConfigVersion.cmake COMPATIBILITY ${NONZERO_COMPATIBILITY})
 install(FILES ${PROJECT_BINARY_DIR}/NonzeroConfig.cmake ${PROJECT_BINARY_DIR}/NonzeroConfigVersion.cmake
         cmake/NonzeroKokkos.cmake DESTINATION ${package_dir})
 

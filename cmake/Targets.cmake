@@ -78,7 +78,7 @@ function(nonzero_add_library part)
   add_library(Nonzero::${part} ALIAS ${target})
   nonzero_own_target(${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${part} POSITION_INDEPENDENT_CODE ON INSTALL_RPATH $ORIGIN
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    VERSION ${PROJECT_VERSION} SOVERSION ${NONZERO_SOVERSION})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   install(TARGETS ${target} EXPORT ${target})
   install(EXPORT ${target} NAMESPACE Nonzero:: FILE ${target}Targets.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Nonzero)

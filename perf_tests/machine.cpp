@@ -1,7 +1,7 @@
 #include "machine.hpp"
 
+#include <nonzero/version.h>
 #include <fstream>
-#include <nonzero/core/config.hpp>
 #include <nonzero/core/detail/arrays.hpp>
 
 #include "threads.hpp"

@@ -1,5 +1,7 @@
 #include "options.hpp"
 
+#include <nonzero/version.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
@@ -166,6 +168,7 @@ const char* name_of(Layout layout) { return layout == Layout::left ? "left" : "r
 
 std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options) {
   CLI::App app("Checks and times Nonzero beside other libraries.", "nonzero-bench");
+  app.set_version_flag("--version", "nonzero-bench " NONZERO_VERSION);
   app.require_subcommand(1);
   app.footer(
       "Exit status: 0 all ok, 1 a check failed or a solve did not converge, 2 bad input.\nOptions that start with "

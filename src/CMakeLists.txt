@@ -9,6 +9,7 @@ foreach(scalar IN LISTS NONZERO_SCALARS)
   set(NONZERO_HAS_${name} ON)
 endforeach()
 configure_file(../include/nonzero/core/config.hpp.in ${PROJECT_BINARY_DIR}/include/nonzero/core/config.hpp)
+configure_file(../include/nonzero/version.h.in ${PROJECT_BINARY_DIR}/include/nonzero/version.h)
 
 # Those that use no Kokkos.
 set(host_sources

@@ -6,6 +6,7 @@
 #define NONZERO_H
 
 /* NOLINTBEGIN(modernize-use-using): this is C */
+#include <nonzero/version.h>
 #include <stdint.h>
 
 #ifdef __cplusplus

@@ -1,6 +1,8 @@
 // All of Nonzero but mpi/ and interop/.
 #pragma once
 
+#include <nonzero/version.h>
+
 #include <nonzero/assembly/accumulator.hpp>
 #include <nonzero/assembly/assembler.hpp>
 #include <nonzero/assembly/constrained.hpp>

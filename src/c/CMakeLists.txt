@@ -1,7 +1,8 @@
 nonzero_add_library(c arrays.cpp constrained.cpp create.cpp distributed.cpp matrix.cpp session.cpp solver.cpp to_csr.cpp
   triangle.cpp)
 target_include_directories(nonzero_c
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 nonzero_compile_as_one(NONZERO_JOIN_SOURCES nonzero_c)
 
 set(beneath Nonzero::nonzero)

@@ -19,3 +19,19 @@ nonzero_add_script_test(Build.RefusesALapackWith64BitIntegers wide_lapack.cmake 
 nonzero_add_script_test(Build.UsesTheKokkosAndKernelsOfACurrentTrilinos current_trilinos.cmake)
 nonzero_add_script_test(Build.UsesDebiansTrilinosOnlyWhenThereIsNoOtherKokkos debian_trilinos.cmake)
 nonzero_add_script_test(Build.TheDemoCompilesTheScalarsItNeedsAndLosesNone demo_scalars.cmake)
+
+nonzero_add_script_test(Release.HasTheChangelogsVersionAndRefusesAnother release.cmake
+  -DSOVERSION=$<TARGET_PROPERTY:nonzero,SOVERSION>)
+if(TARGET nonzero-bench)
+  add_test(NAME Release.TheBenchmarkPrintsTheVersion COMMAND nonzero-bench --version)
+  set_tests_properties(Release.TheBenchmarkPrintsTheVersion PROPERTIES
+    PASS_REGULAR_EXPRESSION "(^|\n)nonzero-bench ${PROJECT_VERSION}\n")
+endif()
+if(TARGET Nonzero::fortran)
+  add_executable(print-version print_version.f90)
+  nonzero_own_target(print-version)
+  target_link_libraries(print-version PRIVATE Nonzero::fortran)
+  add_test(NAME Release.FortranSeesTheVersion COMMAND print-version)
+  set_tests_properties(Release.FortranSeesTheVersion PROPERTIES
+    PASS_REGULAR_EXPRESSION "(^|\n)${PROJECT_VERSION} is ${PROJECT_VERSION}\n")
+endif()

@@ -8,7 +8,7 @@ endforeach()
 
 set(mock ${work}/mock_trilinos)
 file(COPY ${CMAKE_CURRENT_LIST_DIR}/mock_trilinos DESTINATION ${work})
-foreach(part CMakeLists.txt README.md cmake docs include src)
+foreach(part CMakeLists.txt README.md CHANGELOG.md CONTRIBUTING.md cmake docs include src)
   file(COPY ${SOURCE_DIR}/${part} DESTINATION ${work}/nonzero)
 endforeach()
 

@@ -1,7 +1,7 @@
 # An application outside Nonzero's tree, in C and Fortran.
 cmake_minimum_required(VERSION 3.21)
 project(Bindings C)
-find_package(Nonzero REQUIRED COMPONENTS c)
+find_package(Nonzero 0.2 REQUIRED COMPONENTS c)
 enable_testing()
 
 add_executable(in_c ../../c/c_test.c)

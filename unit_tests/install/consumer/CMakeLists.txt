@@ -4,7 +4,7 @@ project(Consumer CXX ${LANGUAGE})
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 if(HOW STREQUAL "find_package")
-  find_package(Nonzero REQUIRED)
+  find_package(Nonzero 0.2 REQUIRED)
 elseif(HOW STREQUAL "add_subdirectory")
   find_package(Kokkos REQUIRED)
   add_subdirectory(${FROM} _deps/nonzero-build)  # where FetchContent builds it

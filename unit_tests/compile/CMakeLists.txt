@@ -34,4 +34,10 @@ add_test(NAME Compile.Errors.AreAllTested
   COMMAND ${CMAKE_COMMAND} -DINCLUDE_DIR=${PROJECT_SOURCE_DIR}/include -P ${CMAKE_CURRENT_SOURCE_DIR}/every_error.cmake)
 set_tests_properties(Compile.Errors.AreAllTested PROPERTIES LABELS packaging)
 
+set(reference ${PROJECT_SOURCE_DIR}/cmake/Reference.cmake)
+add_test(NAME Manual.ReferenceFollowsTheHeaders COMMAND ${CMAKE_COMMAND} -DCHECK=ON -P ${reference})
+add_test(NAME Manual.ReferenceOfOtherHeadersIsRefused
+  COMMAND ${CMAKE_COMMAND} -DCHECK=ON -DINCLUDE_DIR=${PROJECT_SOURCE_DIR}/include/nonzero/solvers -P ${reference})
+set_tests_properties(Manual.ReferenceOfOtherHeadersIsRefused PROPERTIES PASS_REGULAR_EXPRESSION "differs from the headers")
+
 include(headers.cmake)

@@ -1,9 +1,8 @@
 #include "assembly/elimination.hpp"
 
 #include "sparse/export.hpp"
+#include "sparse/galerkin.hpp"
 #include "sparse/import.hpp"
-#include "sparse/product.hpp"
-#include "sparse/transpose.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -58,32 +57,11 @@ SplitMatrix<wide_t<Scalar>, Exec> identity_with_ties(const Exec& exec, const Tie
 
 /// Q^H A Q, for Q = I + sign T.
 template <class Scalar, class Exec>
-SplitMatrix<Scalar, Exec> through_ties(const Exec& exec, const Ranks* ranks, const SplitMatrix<Scalar, Exec>& given,
-                                       const TiedDofs<Scalar, Exec>& tied, double sign) {
-  using Wide = wide_t<Scalar>;
-  const auto blocks = [](const NodeGraph<Exec>& graph, const Buffer<Wide>& values) {
-    return Blocks<const Wide>{graph.view(), 1, 1, values.data()};
-  };
-  SplitMatrix<Scalar, Exec> result;
-  together(ranks, [&] {
-    const auto a = widened(exec, given);
-    const auto q = identity_with_ties(exec, tied, given.local.rows(), sign);
-    Context<Exec> context(exec, ranks, a);
-    const auto A = Import<Wide, Exec>::of(context, a, 1, {}), Q = Import<Wide, Exec>::of(context, q, 1, {});
-    const auto of_A = A.values(context, "Constrained", a), of_Q = Q.values(context, "Constrained", q);
-
-    const auto adjoint = TransposePlan<Exec>::of(context, Q.graph);
-    const auto of_adjoint = context.template take<Wide>(adjoint.graph.edges());
-    adjoint.values(context, blocks(Q.graph, of_Q), of_adjoint.data());
-    const auto right = ProductPlan<Exec>::of(context, A.graph, Q.graph);
-    const auto of_right = product_values(context, right, blocks(A.graph, of_A), blocks(Q.graph, of_Q));
-    const auto whole = ProductPlan<Exec>::of(context, adjoint.graph, right.graph);
-    const auto of_whole =
-        product_values(context, whole, blocks(adjoint.graph, of_adjoint), blocks(right.graph, of_right));
-    result = *EntriesOnly<Scalar, Exec>(exec, whole.connected(context), of_whole.data(), nullptr).entries(exec);
-    if (context.is_alone()) result.exchange = given.exchange;
-  });
-  return result;
+NodeMatrix<wide_t<Scalar>, Exec> through_ties(Context<Exec>& context, const SplitMatrix<Scalar, Exec>& given,
+                                              const TiedDofs<Scalar, Exec>& tied, double sign) {
+  const auto A = imported(context, "Constrained", given);
+  const auto Q = imported(context, "Constrained", identity_with_ties(context.exec, tied, given.local.rows(), sign));
+  return Galerkin<Exec>::of(context, A.graph, Q.graph).matrix(context, A.blocks(), Q.blocks());
 }
 
 /// The first entry on the diagonal in row i, or -1.
@@ -189,7 +167,14 @@ Array<Scalar, Exec> Elimination<Scalar, Exec>::diagonal(const Split& K) const {
 // The columns of I + T for the free dofs are those of P, and the others are cleared afterwards.
 template <class Scalar, class Exec>
 auto Elimination<Scalar, Exec>::entries(const Split& K, const Array<Scalar, Exec>& D) const -> Split {
-  const Split A = tied != nullptr ? through_ties(exec, ranks, K, *tied, 1) : K;
+  Split A = K;
+  if (tied != nullptr) {
+    together(ranks, [&] {
+      Context<Exec> context(exec, ranks, K);
+      A = as_split<Scalar>(exec, through_ties(context, K, *tied, 1));
+      if (context.is_alone()) A.exchange = K.exchange;
+    });
+  }
   const Index n = A.local.rows(), ghosts = A.exchange ? A.exchange->ghosts() : 0;
   Array<char, Exec> marks;
   together(ranks, [&] {
@@ -215,14 +200,12 @@ auto Elimination<Scalar, Exec>::entries(const Split& K, const Array<Scalar, Exec
 
 template <class Scalar, class Exec>
 GlobalRows<Scalar, Exec> Elimination<Scalar, Exec>::exported(const Split& K, const Array<Scalar, Exec>& D) const {
-  Split A = entries(K, D);
-  if (tied != nullptr) A = through_ties(exec, ranks, A, *tied, -1);
+  const Split A = entries(K, D);
   GlobalRows<Scalar, Exec> result{};
   together(ranks, [&] {
-    const auto wide = widened(exec, A);
-    Context<Exec> context(exec, ranks, wide);
-    const auto sorted = Import<wide_t<Scalar>, Exec>::of(context, wide, 1, {});
-    result = as_global_rows<Scalar>(exec, sorted.graph, sorted.values(context, "eliminate", wide));
+    Context<Exec> context(exec, ranks, A);
+    result = as_global_rows<Scalar>(
+        exec, tied != nullptr ? through_ties(context, A, *tied, -1) : imported(context, "eliminate", A));
   });
   return result;
 }

@@ -2,14 +2,13 @@
 #pragma once
 
 #include "graph/structure.hpp"
-#include "sparse/context.hpp"
+#include "sparse/node_graph.hpp"
 
 namespace nonzero::detail {
 
-/// The size of the blocks that all ranks have, or 0. A rank without rows has no say.
+/// The size of the blocks that all ranks have, or 0. A rank without rows has no say, and gives 0 as its `own`.
 template <class Exec>
-int block_size_on_all_ranks(Context<Exec>& context, const Pattern<Exec>& pattern) {
-  const int own = pattern.rows == 0 ? 0 : Structure<Exec>::block_size(context.exec, pattern);
+int common_block_size(Context<Exec>& context, int own) {
   struct Objections {
     double to[largest_block + 1];
   } objections{};
@@ -19,6 +18,21 @@ int block_size_on_all_ranks(Context<Exec>& context, const Pattern<Exec>& pattern
   int block = larger(static_cast<int>(objections.to[0]), 1);
   while (block > 1 && objections.to[block] > 0) --block;
   return block > 1 ? block : 0;
+}
+
+template <class Exec>
+int block_size_on_all_ranks(Context<Exec>& context, const Pattern<Exec>& pattern) {
+  return common_block_size(context, pattern.rows == 0 ? 0 : Structure<Exec>::block_size(context.exec, pattern));
+}
+
+template <class Exec>
+int block_size_on_all_ranks(Context<Exec>& context, const NodeGraph<Exec>& graph) {
+  const GraphView g = graph.view();
+  const int owned = graph.columns.own.count;
+  const auto is_owned = NONZERO_LAMBDA(Index, int e) { return g.columns[e] < owned; };
+  Graph<Exec> local{g.rows, owned, graph.offsets.view(context.exec), graph.indices.view(context.exec)};
+  if (g.cols > owned) local = select_edges(context.exec, local, is_owned);
+  return common_block_size(context, g.rows == 0 ? 0 : find_block_size(context.exec, local, false));
 }
 
 }  // namespace nonzero::detail

@@ -9,21 +9,6 @@
 namespace nonzero::detail {
 namespace {
 
-template <class Wide, class Exec>
-struct Imported {
-  template <class Scalar>
-  Imported(Context<Exec>& context, const char* function, const SplitMatrix<Scalar, Exec>& given)
-      : split(widened(context.exec, given)),
-        imported(Import<Wide, Exec>::of(context, split, 1, {})),
-        values(imported.values(context, function, split)) {}
-
-  Blocks<const Wide> blocks() const { return {imported.graph.view(), 1, 1, values.data()}; }
-
-  SplitMatrix<Wide, Exec> split;
-  Import<Wide, Exec> imported;
-  Buffer<Wide> values;
-};
-
 /// Counts of nonzero values.
 struct TriangleCounts {
   double below, above, imaginary;  // the last on the diagonal
@@ -78,10 +63,10 @@ GlobalRows<Scalar, Exec> Algebra<Scalar, Exec>::submatrix(const Exec& exec, cons
     const auto own_rows = converted<int, Exec>(exec, "Nonzero::list", rows),
                own_columns = converted<int, Exec>(exec, "Nonzero::list", columns);
     Context<Exec> context(exec, ranks, A);
-    const Imported<wide_t<Scalar>, Exec> whole(context, "submatrix", A);
-    const auto plan = SubmatrixPlan<Exec>::of(context, whole.imported.graph, {own_rows.data(), length(rows)},
+    const auto whole = imported(context, "submatrix", A);
+    const auto plan = SubmatrixPlan<Exec>::of(context, whole.graph, {own_rows.data(), length(rows)},
                                               {own_columns.data(), length(columns)});
-    result = as_global_rows<Scalar>(exec, plan.graph, plan.values(context, whole.values.data()));
+    result = as_global_rows<Scalar>(exec, {plan.graph, plan.values(context, whole.values.data())});
   });
   return result;
 }
@@ -94,9 +79,9 @@ GlobalRows<Scalar, Exec> Algebra<Scalar, Exec>::product(const Exec& exec, const 
     if (A.local.cols() != B.local.rows())
       fail("matrix_product", "A has ", A.local.cols(), " columns, but B has ", B.local.rows(), " rows");
     Context<Exec> context(exec, ranks, A);
-    const Imported<wide_t<Scalar>, Exec> left(context, "matrix_product", A), right(context, "matrix_product", B);
-    const auto plan = ProductPlan<Exec>::of(context, left.imported.graph, right.imported.graph);
-    result = as_global_rows<Scalar>(exec, plan.graph, product_values(context, plan, left.blocks(), right.blocks()));
+    const auto left = imported(context, "matrix_product", A), right = imported(context, "matrix_product", B);
+    const auto plan = ProductPlan<Exec>::of(context, left.graph, right.graph);
+    result = as_global_rows<Scalar>(exec, {plan.graph, product_values(context, plan, left.blocks(), right.blocks())});
   });
   return result;
 }
@@ -112,16 +97,14 @@ GlobalRows<Scalar, Exec> Algebra<Scalar, Exec>::from_triangle(const Exec& exec, 
     Context<Exec> context(exec, ranks, U);
     const bool hermitian = context.any(options.hermitian);
     const auto wide = widened(exec, U);
-    auto imported = Import<Wide, Exec>::of(context, wide, 1, {});
-    imported.make_pattern_symmetric(context);
-    const NodeGraph<Exec>& graph = imported.graph;
-    const auto half = imported.values(context, "from_triangle", wide);
+    auto plan = Import<Wide, Exec>::of(context, wide, 1, {});
+    plan.make_pattern_symmetric(context);
+    const NodeGraph<Exec>& graph = plan.graph;
+    const auto half = plan.values(context, "from_triangle", wide);
     require_triangle(context, graph, half.data(), hermitian);
-    const auto whole = context.template take<Wide>(graph.edges());
-    TransposePlan<Exec>::of(context, graph)
-        .values(context, Blocks<const Wide>{graph.view(), 1, 1, half.data()}, whole.data());
+    const auto whole = TransposePlan<Exec>::of(context, graph).values(context, blocks_on(graph, half));
     join_halves(exec, graph, half.data(), hermitian, whole.data());
-    result = as_global_rows<Scalar>(exec, graph, whole);
+    result = as_global_rows<Scalar>(exec, {graph, whole});
   });
   return result;
 }

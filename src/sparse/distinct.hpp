@@ -243,4 +243,12 @@ NodeGraph<Exec> graph_of_distinct(Context<Exec>& context, const Ownership& rows,
   return {rows, columns, found.offsets, found.indices};
 }
 
+/// A square graph with the mirror of each edge. It is the same graph if that has them all, on every rank.
+template <class Exec>
+NodeGraph<Exec> with_mirrors(Context<Exec>& context, const NodeGraph<Exec>& graph);
+
+/// The pattern of A + B + I, connected.
+template <class Exec>
+NodeGraph<Exec> square_union(Context<Exec>& context, const NodeGraph<Exec>& A, const NodeGraph<Exec>& B);
+
 }  // namespace nonzero::detail

@@ -8,8 +8,8 @@
 namespace nonzero::detail {
 
 template <class Scalar, class Exec>
-GlobalRows<Scalar, Exec> as_global_rows(const Exec& exec, const NodeGraph<Exec>& graph,
-                                        const Buffer<wide_t<Scalar>>& values) {
+GlobalRows<Scalar, Exec> as_global_rows(const Exec& exec, const NodeMatrix<wide_t<Scalar>, Exec>& A) {
+  const NodeGraph<Exec>& graph = A.graph;
   const auto columns = allocate<Index, Exec>("Nonzero::columns", graph.edges());
   const NodeNumbers numbers = graph.columns.numbers();
   const int* const local = graph.indices.data();
@@ -18,7 +18,7 @@ GlobalRows<Scalar, Exec> as_global_rows(const Exec& exec, const NodeGraph<Exec>&
       NONZERO_LAMBDA(Index e) { columns(e) = numbers.global(local[e]); });
   return {{unchecked, graph.rows.count, graph.columns.own.total(),
            converted<Index, Exec>(exec, "Nonzero::offsets", graph.offsets.view(exec)), columns,
-           converted<Scalar, Exec>(exec, "Nonzero::values", values.view(exec))},
+           converted<Scalar, Exec>(exec, "Nonzero::values", A.values.view(exec))},
           graph.columns.own.count};
 }
 
@@ -44,35 +44,20 @@ CrsMatrix<Scalar, Exec, int, Offset> columns_between(const Exec& exec, const Gra
   return {unchecked, g.rows, end - first, offsets, columns, kept};
 }
 
-/// A map that has only its entries, for a preconditioner to be built from.
+/// A is connected.
 template <class Scalar, class Exec>
-class EntriesOnly final : public LinearMap<Scalar, Exec> {
- public:
-  /// The graph is connected.
-  EntriesOnly(const Exec& exec, const NodeGraph<Exec>& graph, const wide_t<Scalar>* values,
-              std::shared_ptr<const Ranks> ranks)
-      : LinearMap<Scalar, Exec>(graph.rows.count, graph.columns.own.count, std::move(ranks)) {
-    const int owned = graph.columns.own.count, all = graph.columns.size();
-    SplitMatrix<Scalar, Exec> split{.local = columns_between<Scalar, Index>(exec, graph.view(), values, 0, owned),
-                                    .exchange = graph.columns.halo,
-                                    .first_row = graph.rows.first};
-    if (all > owned) {
-      split.ghost = columns_between<Scalar, int>(exec, graph.view(), values, owned, all);
-      const auto every_row = filled<int, Exec>(exec, "Nonzero::ghost_rows", graph.rows.count, 1);
-      counts_to_offsets(exec, every_row);
-      split.ghost_rows = every_row;
-    }
-    entries_ = std::make_shared<SplitMatrix<Scalar, Exec>>(split);
-  }
-
-  Index apply(const Exec& /*exec*/, Op /*op*/, Columns<const Scalar> /*x*/, const Finish<Scalar>& /*finish*/,
-              Columns<Scalar> /*y*/) const override {
-    fail("multiply", "this operator has entries only");
-  }
-  std::shared_ptr<const SplitMatrix<Scalar, Exec>> entries(const Exec& /*exec*/) const override { return entries_; }
-
- private:
-  std::shared_ptr<const SplitMatrix<Scalar, Exec>> entries_;
-};
+SplitMatrix<Scalar, Exec> as_split(const Exec& exec, const NodeMatrix<wide_t<Scalar>, Exec>& A) {
+  const GraphView g = A.graph.view();
+  const int owned = A.graph.columns.own.count;
+  SplitMatrix<Scalar, Exec> split{.local = columns_between<Scalar, Index>(exec, g, A.values.data(), 0, owned),
+                                  .exchange = A.graph.columns.halo,
+                                  .first_row = A.graph.rows.first};
+  if (g.cols == owned) return split;
+  split.ghost = columns_between<Scalar, int>(exec, g, A.values.data(), owned, g.cols);
+  const auto every_row = filled<int, Exec>(exec, "Nonzero::ghost_rows", g.rows, 1);
+  counts_to_offsets(exec, every_row);
+  split.ghost_rows = every_row;
+  return split;
+}
 
 }  // namespace nonzero::detail

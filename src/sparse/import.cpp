@@ -1,7 +1,6 @@
 #include "sparse/import.hpp"
 
 #include "sparse/distinct.hpp"
-#include "sparse/transpose.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -14,7 +13,6 @@ struct SplitRows {
   const int* ghost_rows;
   const Index* ghost_columns;  // -1 for one that the graph lacks
   Numbering callers_row, own_row;
-  int block;
 
   /// Calls `visit(column, value)`.
   template <class Visit>
@@ -24,12 +22,37 @@ struct SplitRows {
     if (const Index r = look_up(ghost_rows, ghost.rows, i); r < ghost.rows)
       ghost.visit_row(r, [&](Index j, const Wide& value) { visit(ghost_columns[j], value); });
   }
+};
 
-  // As a source of distinct columns.
+/// The same of a NodeMatrix.
+template <class Wide>
+struct NodeRows {
+  Blocks<const Wide> A;
+  Index owned;
+  const Index* ghost_columns;
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit_row(Index i, const Visit& visit) const {
+    const ScalarRow row(A, i);
+    for (int k = 0; k < row.degree; ++k) {
+      for (int c = 0; c < A.width; ++c) {
+        const Index j = Index(row.nodes[k]) * A.width + c;
+        visit(j < owned ? j : ghost_columns[j - owned], row.values[Index(k) * A.width + c]);
+      }
+    }
+  }
+};
+
+/// A source of distinct columns: the nodes that the rows of a node reach.
+template <class Rows>
+struct ReachedNodes {
+  Rows rows;
+  int block;
+
   KOKKOS_FUNCTION int items(int /*node*/) const { return block; }
   template <class Add>
   KOKKOS_FORCEINLINE_FUNCTION void visit(int node, int r, const Add& add) const {
-    visit_row(Index(node) * block + r, [&](Index j, const Wide&) { add(static_cast<int>(quotient(j, block))); });
+    rows.visit_row(Index(node) * block + r, [&](Index j, const auto&) { add(static_cast<int>(quotient(j, block))); });
   }
 };
 
@@ -48,6 +71,15 @@ std::vector<Index> ghost_numbers(Context<Exec>& context, const SplitMatrix<Wide,
   A.exchange->end_update(context.exec, Columns<Index>{numbers + rows, ghosts});
   return context.download(numbers + rows, ghosts);
 }
+template <class Wide, class Exec>
+std::vector<Index> ghost_numbers(Context<Exec>& /*context*/, const NodeMatrix<Wide, Exec>& A,
+                                 const Numbering& /*same*/) {
+  std::vector<Index> numbers;
+  for (const Index node : A.graph.columns.ghosts()) {
+    for (int c = 0; c < A.block; ++c) numbers.push_back(node * A.block + c);
+  }
+  return numbers;
+}
 
 template <class Exec>
 Buffer<Index> local_columns(Context<Exec>& context, std::vector<Index> numbers, const NodeSet<Exec>& nodes, int block) {
@@ -60,17 +92,18 @@ Buffer<Index> local_columns(Context<Exec>& context, std::vector<Index> numbers, 
 }
 
 template <class Wide, class Exec>
-SplitRows<Wide> rows_of(const Import<Wide, Exec>& imported, const SplitMatrix<Wide, Exec>& A,
-                        const Buffer<Index>& ghosts) {
-  return {A.local.view(), A.ghost.view(),         A.ghost_rows.data(),
-          ghosts.data(),  imported.callers_row(), imported.callers_row().inverse(),
-          imported.block};
+SplitRows<Wide> rows_of(const SplitMatrix<Wide, Exec>& A, const Numbering& callers_row, const Buffer<Index>& ghosts) {
+  return {A.local.view(), A.ghost.view(), A.ghost_rows.data(), ghosts.data(), callers_row, callers_row.inverse()};
+}
+template <class Wide, class Exec>
+NodeRows<Wide> rows_of(const NodeMatrix<Wide, Exec>& A, const Numbering& /*same*/, const Buffer<Index>& ghosts) {
+  return {A.blocks(), Index(A.graph.columns.own.count) * A.block, ghosts.data()};
 }
 
 /// Whether the rows ascend, with no repeats, and hold only full blocks.
-template <class Exec>
-bool has_sorted_blocks(const Exec& exec, const Pattern<Exec>& A, int block) {
-  const Index* const offsets = A.offsets.data();
+template <class Exec, class Offset>
+bool has_sorted_blocks(const Exec& exec, const CrsPattern<Exec, int, Offset>& A, int block) {
+  const Offset* const offsets = A.offsets.data();
   const int* const columns = A.columns.data();
   const auto uneven = NONZERO_LAMBDA(Index i) {
     const Index size = offsets[i + 1] - offsets[i];
@@ -88,12 +121,12 @@ bool has_sorted_blocks(const Exec& exec, const Pattern<Exec>& A, int block) {
 }
 
 /// Of a pattern that `has_sorted_blocks`.
-template <class Exec>
-SortedRows first_of_each_block(Context<Exec>& context, const Pattern<Exec>& A, int block) {
+template <class Exec, class Offset>
+SortedRows first_of_each_block(Context<Exec>& context, const CrsPattern<Exec, int, Offset>& A, int block) {
   const Index nodes = A.rows / block, area = Index(block) * block;
   const SortedRows result{context.template take<int>(nodes + 1, Life::kept),
                           context.template take<int>(A.entries() / area, Life::kept)};
-  const Index* const given = A.offsets.data();
+  const Offset* const given = A.offsets.data();
   const int* const columns = A.columns.data();
   int *const offsets = result.offsets.data(), *const indices = result.indices.data();
   for_each(
@@ -111,40 +144,87 @@ SortedRows first_of_each_block(Context<Exec>& context, const Pattern<Exec>& A, i
   return result;
 }
 
-}  // namespace
-
-template <class Wide, class Exec>
-Import<Wide, Exec> Import<Wide, Exec>::of(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A, int block,
-                                          const Numbering& callers_row) {
-  Import imported{block};
-  if (callers_row.image != nullptr) {
-    imported.nodes = callers_row.nodes;
-    imported.image = context.template take<int>(imported.nodes.count, Life::kept);
-    imported.preimage = context.template take<int>(imported.nodes.count, Life::kept);
-    context.copy(callers_row.image, imported.nodes.count, imported.image.data());
-    context.copy(callers_row.preimage, imported.nodes.count, imported.preimage.data());
-  }
-  const Pattern<Exec> pattern = pattern_of(A.local);
+/// Sets the graph. The `pattern` has A's rows and owned columns, and all of its `entries` in a single process.
+template <class Wide, class Exec, class Matrix, class Offset>
+void find_nodes(Context<Exec>& context, const Matrix& A, const CrsPattern<Exec, int, Offset>& pattern, Index entries,
+                Import<Wide, Exec>& plan) {
+  const int block = plan.block;
+  const Numbering callers_row = plan.callers_row();
   const Ownership rows(context.starts(pattern.rows / block), context.rank());
-  const std::vector<Index> numbers = ghost_numbers(context, A, imported.callers_row().inverse());
+  const std::vector<Index> numbers = ghost_numbers(context, A, callers_row.inverse());
   std::vector<Index> ghosts = numbers;
   for (Index& ghost : ghosts) ghost /= block;
   NodeSet<Exec> columns(context, {context.starts(pattern.cols / block), context.rank()}, ghosts);
   columns.connect(context);
 
-  imported.has_same_layout = context.is_alone() && callers_row.image == nullptr &&
-                             pattern.entries() / block / block <= largest_index<int> &&
-                             has_sorted_blocks(context.exec, pattern, block);
-  if (imported.has_same_layout) {
+  plan.has_same_layout = context.is_alone() && callers_row.image == nullptr &&
+                         entries / block / block <= largest_index<int> &&
+                         has_sorted_blocks(context.exec, pattern, block);
+  if (plan.has_same_layout) {
     const SortedRows found = first_of_each_block(context, pattern, block);
-    imported.graph = {rows, columns, found.offsets, found.indices};
+    plan.graph = {rows, columns, found.offsets, found.indices};
   } else {
     const auto ghost_columns = local_columns(context, numbers, columns, block);
-    const Index mean = divide_up(pattern.entries() + A.ghost.nnz(), larger<Index>(pattern.rows, 1) * block);
-    imported.graph =
-        graph_of_distinct(context, rows, columns, rows_of(imported, A, ghost_columns), pattern.rows, mean + mean / 2);
+    const auto from = rows_of(A, callers_row, ghost_columns);
+    const Index mean = divide_up(entries, larger<Index>(pattern.rows, 1) * block);
+    plan.graph = graph_of_distinct(context, rows, columns, ReachedNodes<std::decay_t<decltype(from)>>{from, block},
+                                   pattern.rows, mean + mean / 2);
   }
-  return imported;
+}
+
+template <class Wide, class Exec, class Matrix>
+Buffer<Wide> placed_values(Context<Exec>& context, const char* function, const Matrix& A,
+                           const Import<Wide, Exec>& plan) {
+  const int block = plan.block;
+  const auto ghost_columns =
+      local_columns(context, ghost_numbers(context, A, plan.callers_row().inverse()), plan.graph.columns, block);
+  const auto from = rows_of(A, plan.callers_row(), ghost_columns);
+  const auto result = context.filled(plan.graph.edges() * block * block, Wide(0));
+  const Blocks<Wide> to{plan.graph.view(), block, block, result.data()};
+  const Index rows = Index(to.g.rows) * block;
+  const Index bad = first_where(
+      "Nonzero::sparse::import", context.exec, rows, NONZERO_LAMBDA(Index i) {
+        const ScalarRow<Wide> row(to, i);
+        bool outside = false;
+        int place = 0;  // as a rule, an entry lies in the same block as the last, or in the next
+        from.visit_row(i, [&](Index j, const Wide& value) {
+          const Index node = j < 0 ? -1 : quotient(j, row.width);
+          if (place < row.degree && row.nodes[place] != node) ++place;
+          if (place == row.degree || row.nodes[place] != node)
+            place = place_in(row.nodes, row.degree, static_cast<int>(node));
+          outside = outside || place == row.degree;
+          if (!outside) row.values[(place - node) * row.width + j] += value;
+        });
+        return outside;
+      });
+  if (bad < rows) fail(function, "the matrix has another pattern: its columns on other ranks differ");
+  return result;
+}
+
+}  // namespace
+
+template <class Wide, class Exec>
+Import<Wide, Exec> Import<Wide, Exec>::of(Context<Exec>& context, const AnyRows<Wide, Exec>& A, int block,
+                                          const Numbering& callers_row) {
+  Import plan{block};
+  if (const auto* const made = std::get_if<NodeMatrix<Wide, Exec>>(&A)) {
+    const NodeGraph<Exec>& g = made->graph;
+    if (made->block == block) return {block, g, true};
+    const CrsPattern<Exec, int, int> pattern{g.rows.count, g.columns.own.count, g.offsets.view(context.exec),
+                                             g.indices.view(context.exec)};
+    find_nodes(context, *made, pattern, g.edges(), plan);
+    return plan;
+  }
+  if (callers_row.image != nullptr) {
+    plan.nodes = callers_row.nodes;
+    plan.image = context.template take<int>(plan.nodes.count, Life::kept);
+    plan.preimage = context.template take<int>(plan.nodes.count, Life::kept);
+    context.copy(callers_row.image, plan.nodes.count, plan.image.data());
+    context.copy(callers_row.preimage, plan.nodes.count, plan.preimage.data());
+  }
+  const auto& given = std::get<SplitMatrix<Wide, Exec>>(A);
+  find_nodes(context, given, pattern_of(given.local), given.local.nnz() + given.ghost.nnz(), plan);
+  return plan;
 }
 
 template <class Wide, class Exec>
@@ -156,31 +236,12 @@ void Import<Wide, Exec>::make_pattern_symmetric(Context<Exec>& context) {
 
 template <class Wide, class Exec>
 Buffer<Wide> Import<Wide, Exec>::values(Context<Exec>& context, const char* function,
-                                        const SplitMatrix<Wide, Exec>& A) const {
-  if (has_same_layout) return {A.local.values().data(), A.local.nnz()};
-  const auto ghost_columns =
-      local_columns(context, ghost_numbers(context, A, callers_row().inverse()), graph.columns, block);
-  const SplitRows<Wide> from = rows_of(*this, A, ghost_columns);
-  const auto result = context.filled(graph.edges() * block * block, Wide(0));
-  const Blocks<Wide> to{graph.view(), block, block, result.data()};
-  const Index rows = A.local.rows(),
-              bad = first_where(
-                  "Nonzero::sparse::import", context.exec, rows, NONZERO_LAMBDA(Index i) {
-                    const ScalarRow<Wide> row(to, i);
-                    bool outside = false;
-                    int place = 0;  // as a rule, an entry lies in the same block as the last, or in the next
-                    from.visit_row(i, [&](Index j, const Wide& value) {
-                      const Index node = j < 0 ? -1 : quotient(j, row.width);
-                      if (place < row.degree && row.nodes[place] != node) ++place;
-                      if (place == row.degree || row.nodes[place] != node)
-                        place = place_in(row.nodes, row.degree, static_cast<int>(node));
-                      outside = outside || place == row.degree;
-                      if (!outside) row.values[(place - node) * row.width + j] += value;
-                    });
-                    return outside;
-                  });
-  if (bad < rows) fail(function, "the matrix has another pattern: its columns on other ranks differ");
-  return result;
+                                        const AnyRows<Wide, Exec>& A) const {
+  if (const auto* const made = std::get_if<NodeMatrix<Wide, Exec>>(&A))
+    return has_same_layout ? made->values : placed_values(context, function, *made, *this);
+  const auto& given = std::get<SplitMatrix<Wide, Exec>>(A);
+  if (!has_same_layout) return placed_values(context, function, given, *this);
+  return {given.local.values().data(), given.local.nnz(), std::make_shared<Entries<Wide, Exec>>(given.local)};
 }
 
 #define NONZERO_INSTANTIATE(Wide, Exec) template struct Import<Wide, Exec>;

@@ -1,21 +1,27 @@
 // From a caller's matrix to one of blocks: its graph once, and its values as often as they change.
 #pragma once
 
+#include <variant>
+
 #include "sparse/node_graph.hpp"
 
 namespace nonzero::detail {
 
+/// A caller's matrix, or a connected one that the algebra has made.
+template <class Wide, class Exec>
+using AnyRows = std::variant<SplitMatrix<Wide, Exec>, NodeMatrix<Wide, Exec>>;
+
 template <class Wide, class Exec>
 struct Import {
   /// A node is `block` consecutive rows, on every rank. The row i of the result is the caller's `callers_row(i)`, which
-  /// must keep the nodes whole.
-  static Import of(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A, int block, const Numbering& callers_row);
+  /// must keep the nodes whole. A NodeMatrix keeps its numbering, and has blocks of that size or of 1.
+  static Import of(Context<Exec>& context, const AnyRows<Wide, Exec>& A, int block, const Numbering& callers_row);
 
   /// Gives each edge its mirror.
   void make_pattern_symmetric(Context<Exec>& context);
 
   /// They may be A's own. An entry outside the graph is refused in the name of `function`.
-  Buffer<Wide> values(Context<Exec>& context, const char* function, const SplitMatrix<Wide, Exec>& A) const;
+  Buffer<Wide> values(Context<Exec>& context, const char* function, const AnyRows<Wide, Exec>& A) const;
 
   Numbering callers_row() const { return {image.data(), nodes, preimage.data()}; }
 
@@ -47,6 +53,15 @@ SplitMatrix<wide_t<Scalar>, Exec> widened(const Exec& exec, const SplitMatrix<Sc
                       wide(A.ghost)};
     return result;
   }
+}
+
+/// In blocks of 1 x 1, for values that do not change.
+template <class Scalar, class Exec>
+NodeMatrix<wide_t<Scalar>, Exec> imported(Context<Exec>& context, const char* function,
+                                          const SplitMatrix<Scalar, Exec>& A) {
+  const auto wide = widened(context.exec, A);
+  const auto plan = Import<wide_t<Scalar>, Exec>::of(context, wide, 1, {});
+  return {plan.graph, plan.values(context, function, wide)};
 }
 
 }  // namespace nonzero::detail

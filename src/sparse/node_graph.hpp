@@ -141,6 +141,21 @@ struct Blocks {
   Blocks<const T> as_const() const { return {g, height, width, values}; }
 };
 
+template <class T, class Exec>
+Blocks<const T> blocks_on(const NodeGraph<Exec>& graph, const Buffer<T>& values, int height = 1, int width = 1) {
+  return {graph.view(), height, width, values.data()};
+}
+
+/// A graph with its values, which it shares. Its blocks are square.
+template <class T, class Exec>
+struct NodeMatrix {
+  NodeGraph<Exec> graph;
+  Buffer<T> values;
+  int block = 1;
+
+  Blocks<const T> blocks() const { return blocks_on(graph, values, block, block); }
+};
+
 /// One row of a Blocks, by its entries.
 template <class T>
 struct ScalarRow {

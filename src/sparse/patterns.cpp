@@ -1,4 +1,4 @@
-// The patterns of products and transposes.
+// The patterns of products, sums and transposes.
 #include "sparse/distinct.hpp"
 #include "sparse/product.hpp"
 #include "sparse/transpose.hpp"
@@ -20,13 +20,19 @@ struct ProductNeighbours {
   }
 };
 
+enum class Diagonal { as_given, added };
+
 struct SumNeighbours {
   GraphView a, b;
+  Diagonal diagonal;
 
-  KOKKOS_FUNCTION int items(int row) const { return a.degree(row) + b.degree(row); }
+  KOKKOS_FUNCTION int items(int row) const {
+    return a.degree(row) + b.degree(row) + (diagonal == Diagonal::added ? 1 : 0);
+  }
   template <class Add>
   KOKKOS_FUNCTION void visit(int row, int item, const Add& add) const {
-    add(item < a.degree(row) ? a.columns[a.offsets[row] + item] : b.columns[b.offsets[row] + item - a.degree(row)]);
+    const int in_b = item - a.degree(row);
+    add(in_b < 0 ? a.columns[a.offsets[row] + item] : in_b < b.degree(row) ? b.columns[b.offsets[row] + in_b] : row);
   }
 };
 
@@ -42,6 +48,19 @@ NodeGraph<Exec> renumbered(Context<Exec>& context, const NodeGraph<Exec>& graph,
 template <class Exec>
 double mean_degree(const NodeGraph<Exec>& graph) {
   return static_cast<double>(graph.edges()) / larger(graph.view().rows, 1);
+}
+
+/// Of two square graphs, and not connected.
+template <class Exec>
+NodeGraph<Exec> graph_of_sum(Context<Exec>& context, const NodeGraph<Exec>& A, const NodeGraph<Exec>& B,
+                             Diagonal diagonal) {
+  std::vector<Index> ghosts = A.columns.ghosts();
+  ghosts.insert(ghosts.end(), B.columns.ghosts().begin(), B.columns.ghosts().end());
+  const NodeSet<Exec> columns(context, A.rows, ghosts);
+  const NodeGraph<Exec> a = renumbered(context, A, columns, Life::temporary),
+                        b = renumbered(context, B, columns, Life::temporary);
+  return graph_of_distinct(context, A.rows, columns, SumNeighbours{a.view(), b.view(), diagonal}, a.edges() + b.edges(),
+                           static_cast<Index>(1.5 * larger(mean_degree(a), mean_degree(b))));
 }
 
 /// Of the owned columns, for CPUs. Each thread counts the edges of its own rows, which then fall in order.
@@ -150,23 +169,25 @@ TransposePlan<Exec> TransposePlan<Exec>::of(Context<Exec>& context, const NodeGr
 
 template <class Exec>
 NodeGraph<Exec> with_mirrors(Context<Exec>& context, const NodeGraph<Exec>& graph) {
-  const NodeGraph<Exec> mirrors = TransposePlan<Exec>::of(context, graph).graph;
-  std::vector<Index> ghosts = graph.columns.ghosts();
-  ghosts.insert(ghosts.end(), mirrors.columns.ghosts().begin(), mirrors.columns.ghosts().end());
-  const NodeSet<Exec> columns(context, graph.rows, ghosts);
-  const NodeGraph<Exec> a = renumbered(context, graph, columns, Life::temporary),
-                        b = renumbered(context, mirrors, columns, Life::temporary);
-  NodeGraph<Exec> both = graph_of_distinct(context, graph.rows, columns, SumNeighbours{a.view(), b.view()},
-                                           a.edges() + b.edges(), static_cast<Index>(1.5 * mean_degree(a)));
+  NodeGraph<Exec> both =
+      graph_of_sum(context, graph, TransposePlan<Exec>::of(context, graph).graph, Diagonal::as_given);
   if (!context.any(both.edges() != graph.edges())) return graph;
   both.columns.connect(context);
   return both;
 }
 
-#define NONZERO_INSTANTIATE(Exec)      \
-  template struct ProductPlan<Exec>;   \
-  template struct TransposePlan<Exec>; \
-  template NodeGraph<Exec> with_mirrors(Context<Exec>&, const NodeGraph<Exec>&);
+template <class Exec>
+NodeGraph<Exec> square_union(Context<Exec>& context, const NodeGraph<Exec>& A, const NodeGraph<Exec>& B) {
+  NodeGraph<Exec> both = graph_of_sum(context, A, B, Diagonal::added);
+  both.columns.connect(context);
+  return both;
+}
+
+#define NONZERO_INSTANTIATE(Exec)                                                \
+  template struct ProductPlan<Exec>;                                             \
+  template struct TransposePlan<Exec>;                                           \
+  template NodeGraph<Exec> with_mirrors(Context<Exec>&, const NodeGraph<Exec>&); \
+  template NodeGraph<Exec> square_union(Context<Exec>&, const NodeGraph<Exec>&, const NodeGraph<Exec>&);
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 
 }  // namespace nonzero::detail

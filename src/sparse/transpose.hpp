@@ -25,13 +25,15 @@ struct TransposePlan {
           }
         });
   }
+  template <class T>
+  Buffer<T> values(Context<Exec>& context, const Blocks<const T>& B) const {
+    const auto result = context.template take<T>(graph.edges() * B.height * B.width);
+    values(context, B, result.data());
+    return result;
+  }
 
   Extension<Exec> source;
   NodeGraph<Exec> graph = {};  // not connected
 };
-
-/// A square graph with the mirror of each edge. It is the same graph if that has them all, on every rank.
-template <class Exec>
-NodeGraph<Exec> with_mirrors(Context<Exec>& context, const NodeGraph<Exec>& graph);
 
 }  // namespace nonzero::detail

@@ -1,5 +1,7 @@
 // Amg as the caller sees it: its options, and the way of its vectors into the hierarchy's precision, numbering and
 // units.
+#include "preconditioners/amg/amg.hpp"
+
 #include "core/column_ranges.hpp"
 #include "preconditioners/amg/hierarchy.hpp"
 #include "preconditioners/block_size.hpp"
@@ -9,23 +11,23 @@ namespace nonzero::detail {
 namespace {
 
 /// The largest of each on any rank, with the block size found. `modes` is the number of vectors that are given.
-template <class Exec>
-AmgOptions agreed(Context<Exec>& context, const AmgOptions& own, const Pattern<Exec>& pattern, int& modes) {
+template <class Exec, class AnyPattern>
+AmgOptions agreed(Context<Exec>& context, const AmgOptions& own, const AnyPattern& pattern, Index rows, int& modes) {
   struct Demands {
     double modes, block_size, strength_threshold, smoother, degree, coarse_rows;
   };
   const AnyColumns& given = vectors_of(own.near_null_space);
-  if (given.columns > 0 && given.rows != pattern.rows)
-    fail("Amg", "near_null_space has ", given.rows, " rows, but A has ", pattern.rows);
+  if (given.columns > 0 && given.rows != rows)
+    fail("Amg", "near_null_space has ", given.rows, " rows, but A has ", rows);
   const auto all =
       context.largest(Demands{static_cast<double>(given.columns), 1.0 * own.block_size, own.strength_threshold,
                               1.0 * static_cast<int>(own.smoother), 1.0 * own.degree, 1.0 * own.coarse_rows});
   modes = static_cast<int>(all.modes);
-  if (given.columns != modes && pattern.rows > 0)
+  if (given.columns != modes && rows > 0)
     fail("Amg", "near_null_space has ", given.columns, " vectors, but ", modes, " on another rank");
   const int block = all.block_size > 0 ? static_cast<int>(all.block_size) : block_size_on_all_ranks(context, pattern);
-  if (block > 0 && pattern.rows % block != 0)
-    fail("Amg", "block_size is ", block, ", which does not divide the ", pattern.rows, " rows");
+  if (block > 0 && rows % block != 0)
+    fail("Amg", "block_size is ", block, ", which does not divide the ", rows, " rows");
   return {.block_size = block,
           .strength_threshold = all.strength_threshold,
           .smoother = static_cast<AmgSmoother>(static_cast<int>(all.smoother)),
@@ -34,19 +36,19 @@ AmgOptions agreed(Context<Exec>& context, const AmgOptions& own, const Pattern<E
 }
 
 template <class Scalar, class Exec>
-class CycleMap : public PreconditionerMap<Scalar, Exec> {
+class CycleMap final : public AssigningMap<Scalar, Exec> {
   using Wide = wide_t<Scalar>;
 
  public:
   /// A `native` one takes its vectors in the hierarchy's numbering.
   CycleMap(const LinearMap<Scalar, Exec>& A, const std::unique_ptr<Hierarchy<Wide, Exec>>& hierarchy, bool native)
-      : PreconditionerMap<Scalar, Exec>(A), hierarchy_(hierarchy), native_(native) {}
+      : AssigningMap<Scalar, Exec>(A.rows(), A.ranks()), hierarchy_(hierarchy), native_(native) {}
 
   Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& f,
               Columns<Scalar> y) const override {
     constexpr Index most_at_once = 16;  // more gain nothing, and take memory on each level
     if (op != Op::none || !f.only_scales() || f.alpha != Scalar(1) || f.beta != Scalar(0) || y.count == 1)
-      return PreconditionerMap<Scalar, Exec>::apply(exec, op, x, f, y);
+      return AssigningMap<Scalar, Exec>::apply(exec, op, x, f, y);
     for (Index k = 0; k < y.count; k += most_at_once) {
       const Index count = smaller(most_at_once, y.count - k);
       cycle(exec, columns_from(x, k, count), columns_from(y, k, count));
@@ -57,8 +59,6 @@ class CycleMap : public PreconditionerMap<Scalar, Exec> {
   void assign(const Exec& exec, const Scalar* b, Scalar* x) const override {
     cycle(exec, side_by_side(b, this->rows(), 1), side_by_side(x, this->rows(), 1));
   }
-  void update(const Exec& /*exec*/, const MapPointer<Scalar, Exec>& /*A*/) override {}
-  std::string report() const override { return hierarchy_->report(); }
 
   /// Allocates what `assign` needs.
   void prepare(const Exec& exec) const { copies_.lease(exec, needs_copies() ? 2 * aligned_length(this->rows()) : 0); }
@@ -100,44 +100,62 @@ class CycleMap : public PreconditionerMap<Scalar, Exec> {
 };
 
 template <class Scalar, class Exec>
-class AmgMap final : public CycleMap<Scalar, Exec> {
+class AmgMap final : public Multigrid<Scalar, Exec> {
   using Wide = wide_t<Scalar>;
 
  public:
-  AmgMap(const LinearMap<Scalar, Exec>& A, AmgOptions options)
-      : CycleMap<Scalar, Exec>(A, hierarchy_, false), options_(std::move(options)), native_(A, hierarchy_, true) {}
+  AmgMap(Index rows, std::shared_ptr<const Ranks> ranks, AmgOptions options)
+      : Multigrid<Scalar, Exec>(rows, std::move(ranks)),
+        options_(std::move(options)),
+        callers_(*this, hierarchy_, false),
+        native_(*this, hierarchy_, true) {}
 
-  /// It builds anew if A has lost its symmetry, or is a rank's block alone where it was distributed.
   void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
     const auto given = map->entries(exec);
     const SplitMatrix<Wide, Exec> A = widened(exec, *given);
     const Pattern<Exec> pattern = pattern_of(A.local);
     Context<Exec> context(exec, map->ranks().get(), A);
     pattern_.learn_or_require(exec, "Amg::update_values", pattern);
-    if (!hierarchy_) {
-      int modes = 0;
-      const AmgOptions all = agreed(context, options_, pattern, modes);
-      modes_ = GivenModes<Wide, Exec>::of(context, vectors_of(options_.near_null_space), pattern.rows, all.block_size,
-                                          modes);
-      options_ = all;
-    }
+    if (!hierarchy_) settle_options(context, pattern);
+    set_up(context, A, map->numbering());
+  }
+
+  void set_values(Context<Exec>& context, const NodeMatrix<Wide, Exec>& A) override {
+    if (A.block > 1) options_.block_size = A.block;
+    if (!hierarchy_) settle_options(context, A.graph);
+    set_up(context, A, {});
+  }
+
+  Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& f,
+              Columns<Scalar> y) const override {
+    return callers_.apply(exec, op, x, f, y);
+  }
+  void assign(const Exec& exec, const Scalar* b, Scalar* x) const override { callers_.assign(exec, b, x); }
+  const LinearMap<Scalar, Exec>& native() const override { return native_; }
+  Numbering numbering() const override { return hierarchy_->callers_row(); }
+  std::string report() const override { return hierarchy_->report(); }
+
+ private:
+  template <class AnyPattern>
+  void settle_options(Context<Exec>& context, const AnyPattern& pattern) {
+    int modes = 0;
+    const AmgOptions all = agreed(context, options_, pattern, this->rows(), modes);
+    modes_ =
+        GivenModes<Wide, Exec>::of(context, vectors_of(options_.near_null_space), this->rows(), all.block_size, modes);
+    options_ = all;
+  }
+
+  /// It builds anew if A has lost its symmetry, or is a rank's block alone where it was distributed. It takes the
+  /// numbering of a `tuned` matrix, if that keeps the nodes whole.
+  void set_up(Context<Exec>& context, const AnyRows<Wide, Exec>& A, const Numbering& tuned) {
     if (!hierarchy_ || alone_ != context.is_alone() || !hierarchy_->update(context, A)) {
-      hierarchy_ = std::make_unique<Hierarchy<Wide, Exec>>(context, A, numbering_of(*map), modes_, options_,
+      const bool whole = tuned.nodes.block % modes_.block == 0 && tuned.nodes.first % modes_.block == 0;
+      hierarchy_ = std::make_unique<Hierarchy<Wide, Exec>>(context, A, whole ? tuned : Numbering(), modes_, options_,
                                                            noise_share<Scalar>);
       alone_ = context.is_alone();
     }
-    this->prepare(exec);
-    if (numbering().image != nullptr) native_.prepare(exec);
-  }
-
-  const LinearMap<Scalar, Exec>& native() const override { return native_; }
-  Numbering numbering() const override { return hierarchy_->callers_row(); }
-
- private:
-  /// That of a tuned matrix, if it keeps the nodes whole.
-  Numbering numbering_of(const LinearMap<Scalar, Exec>& A) const {
-    const Numbering tuned = A.numbering();
-    return tuned.nodes.block % modes_.block == 0 && tuned.nodes.first % modes_.block == 0 ? tuned : Numbering();
+    callers_.prepare(context.exec);
+    if (numbering().image != nullptr) native_.prepare(context.exec);
   }
 
   AmgOptions options_;
@@ -145,7 +163,7 @@ class AmgMap final : public CycleMap<Scalar, Exec> {
   GivenModes<Wide, Exec> modes_;
   bool alone_ = true;
   std::unique_ptr<Hierarchy<Wide, Exec>> hierarchy_;
-  CycleMap<Scalar, Exec> native_;
+  CycleMap<Scalar, Exec> callers_, native_;
 };
 
 }  // namespace
@@ -166,16 +184,23 @@ void check(const AmgOptions& options) {
 }
 
 template <class Scalar, class Exec>
-PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const AmgOptions& options) {
-  check(options);
+std::shared_ptr<Multigrid<Scalar, Exec>> Multigrid<Scalar, Exec>::make(Index rows, std::shared_ptr<const Ranks> ranks,
+                                                                       const AmgOptions& options) {
   const AnyColumns& vectors = vectors_of(options.near_null_space);
   if (vectors.columns > 0 && !(on_host<Exec> ? vectors.on_host : vectors.on_device))
     fail("Amg", "the matrix's space cannot reach near_null_space; move it with Kokkos::deep_copy");
   if (vectors.complex && !is_complex<Scalar>) fail("Amg", "near_null_space is complex, but A is real");
-  return std::make_shared<AmgMap<Scalar, Exec>>(A, options);
+  return std::make_shared<AmgMap<Scalar, Exec>>(rows, std::move(ranks), options);
+}
+
+template <class Scalar, class Exec>
+PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const AmgOptions& options) {
+  check(options);
+  return Multigrid<Scalar, Exec>::make(A.rows(), A.ranks(), options);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) \
+  template class Multigrid<Scalar, Exec>; \
   template PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>&, const AmgOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 

@@ -87,7 +87,7 @@ void Hierarchy<Wide, Exec>::in_phase(const Exec& exec, AmgSummary::Phase phase, 
 }
 
 template <class Wide, class Exec>
-Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A, const Numbering& callers_row,
+Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const AnyRows<Wide, Exec>& A, const Numbering& callers_row,
                                  GivenModes<Wide, Exec> modes, AmgOptions options, double noise)
     : options_(std::move(options)), modes_(std::move(modes)), noise_(noise) {
   Values values{};
@@ -110,7 +110,7 @@ Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const SplitMatrix<Wide,
 }
 
 template <class Wide, class Exec>
-bool Hierarchy<Wide, Exec>::update(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A) {
+bool Hierarchy<Wide, Exec>::update(Context<Exec>& context, const AnyRows<Wide, Exec>& A) {
   seconds_ = {};
   Values values{};
   bool fits = true;
@@ -128,7 +128,7 @@ bool Hierarchy<Wide, Exec>::update(Context<Exec>& context, const SplitMatrix<Wid
 }
 
 template <class Wide, class Exec>
-auto Hierarchy<Wide, Exec>::checked_values(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A) const -> Values {
+auto Hierarchy<Wide, Exec>::checked_values(Context<Exec>& context, const AnyRows<Wide, Exec>& A) const -> Values {
   Values values{&import_.graph, modes_.block, modes_.count, modes_.leading, summary_.hermitian};
   values.values = import_.values(context, "Amg::update_values", A);
   values.measure(context);
@@ -141,8 +141,7 @@ template <class Wide, class Exec>
 void Hierarchy<Wide, Exec>::find_adjoint(Context<Exec>& context, Level& level, Values& values) const {
   if (values.hermitian) return;
   if (!level.adjoint) level.adjoint = TransposePlan<Exec>::of(context, level.graph);
-  values.adjoint = context.template take<Wide>(values.values.size());
-  level.adjoint->values(context, values.matrix(), values.adjoint.data());
+  values.adjoint = level.adjoint->values(context, values.matrix());
 }
 
 template <class Wide, class Exec>
@@ -197,7 +196,10 @@ void Hierarchy<Wide, Exec>::set_values(Context<Exec>& context, Values values, bo
     const Blocks<const Wide> A = values.matrix();
     in_phase(exec, AmgSummary::prolongations,
              [&] { values = level.transfer->set_values(context, values, levels_[l + 1].graph); });
-    in_phase(exec, AmgSummary::coarse_matrices, [&] { values.values = level.transfer->coarse_values(context, A); });
+    in_phase(exec, AmgSummary::coarse_matrices, [&] {
+      const auto R = level.transfer->R.blocks().as_const(), P = level.transfer->P.blocks().as_const();
+      values.values = level.transfer->patterns.coarse.matrix(context, R, A, P).values;
+    });
   }
   summary_.indefinite = positive > 0 && negative > 0;
 
@@ -252,7 +254,7 @@ bool Hierarchy<Wide, Exec>::try_coarsening(Context<Exec>& context, const Values&
     if (!patterns) return;
     if (l == 0 && !on_host<Exec>) context.free_unused();  // its hash tables would raise the peak
     level.transfer.emplace(context, std::move(*patterns), level.block, modes_.count);
-    levels_.emplace_back(context, level.transfer->patterns.RAP.connected(context), modes_.count);
+    levels_.emplace_back(context, level.transfer->patterns.coarse.graph, modes_.count);
     summary_.restrained = summary_.restrained || restraint != Restraint::none;
   });
   return level.transfer.has_value();

@@ -18,12 +18,12 @@ template <class Wide, class Exec>
 class Hierarchy {
  public:
   /// The options are the same on all ranks. `noise` is the `noise_share` of the caller's scalar.
-  Hierarchy(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A, const Numbering& callers_row,
+  Hierarchy(Context<Exec>& context, const AnyRows<Wide, Exec>& A, const Numbering& callers_row,
             GivenModes<Wide, Exec> modes, AmgOptions options, double noise);
 
   /// Keeps the aggregates and the patterns. It changes nothing if it refuses A, or if it returns false: A has lost the
   /// symmetry that those rest on.
-  bool update(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A);
+  bool update(Context<Exec>& context, const AnyRows<Wide, Exec>& A);
 
   /// For `scaling().left .* A .* scaling().right`, in this numbering. Each row has `count` columns side by side.
   void cycle(const Exec& exec, const Wide* b, Wide* x, int count) const;
@@ -55,7 +55,7 @@ class Hierarchy {
   template <class Work>
   void in_phase(const Exec& exec, AmgSummary::Phase phase, const Work& work);
 
-  Values checked_values(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A) const;
+  Values checked_values(Context<Exec>& context, const AnyRows<Wide, Exec>& A) const;
   void find_adjoint(Context<Exec>& context, Level& level, Values& values) const;
   void start_values(Context<Exec>& context, Values& values);
   void set_values(Context<Exec>& context, Values values, bool building);

@@ -23,10 +23,8 @@ struct LevelValues {
 
   Index rows() const { return Index(graph->rows.count) * block; }
   Index rows_and_ghosts() const { return Index(graph->columns.size()) * block; }
-  Blocks<const Wide> matrix() const { return {graph->view(), block, block, values.data()}; }
-  Blocks<const Wide> adjoint_matrix() const {
-    return {graph->view(), block, block, (hermitian ? values : adjoint).data()};
-  }
+  Blocks<const Wide> matrix() const { return blocks_on(*graph, values, block, block); }
+  Blocks<const Wide> adjoint_matrix() const { return blocks_on(*graph, hermitian ? values : adjoint, block, block); }
 
   const NodeGraph<Exec>* graph;
   int block;

@@ -37,16 +37,16 @@ template <class Wide, class Exec>
 Factors<Wide> factor_modes(Context<Exec>& context, const TransferPatterns<Exec>& t, const LevelValues<Wide, Exec>& fine,
                            const Buffer<Wide>& modes, const NodeGraph<Exec>& coarse) {
   const int n = fine.count, block = fine.block, area = n * n;
-  const auto with_ghosts = t.R.graph.columns.with_ghosts(context, modes, block * n);
+  const auto with_ghosts = t.R().columns.with_ghosts(context, modes, block * n);
   const Factors<Wide> factors{context.template take<Wide>(Index(coarse.columns.size()) * area),
                               context.template take<Wide>(Index(t.P.columns.size()) * area)};
-  const GraphView r = t.R.graph.view();
+  const GraphView r = t.R().view();
   const int* const home = t.home_of.data();
   const Wide* const v = with_ghosts.data();
   Wide *const upper = factors.upper.data(), *const inverse = factors.inverse.data();
   const Index entries = Index(r.rows) * area;
   for_each_in_lanes(
-      "Nonzero::Amg::gram", context.exec, entries, lane_bits(context.exec, entries, t.R.graph.edges() * area, 16),
+      "Nonzero::Amg::gram", context.exec, entries, lane_bits(context.exec, entries, t.R().edges() * area, 16),
       NONZERO_LAMBDA(Index at, Lanes<Exec> lanes) {
         const Index aggregate = quotient(at, area);
         const int k = static_cast<int>(at - aggregate * area) / n, l = static_cast<int>(at - aggregate * area) % n;
@@ -203,9 +203,7 @@ Buffer<double> coarse_scales(Context<Exec>& context, const BlockMap<Wide, Exec>&
 
 template <class Wide, class Exec>
 Transfer<Wide, Exec>::Transfer(Context<Exec>& context, TransferPatterns<Exec> its_patterns, int block, int modes)
-    : patterns(std::move(its_patterns)),
-      P(context, patterns.P, block, modes),
-      R(context, patterns.R.graph, modes, block) {}
+    : patterns(std::move(its_patterns)), P(context, patterns.P, block, modes), R(context, patterns.R(), modes, block) {}
 
 template <class Wide, class Exec>
 LevelValues<Wide, Exec> Transfer<Wide, Exec>::set_values(Context<Exec>& context, const LevelValues<Wide, Exec>& fine,
@@ -220,17 +218,9 @@ LevelValues<Wide, Exec> Transfer<Wide, Exec>::set_values(Context<Exec>& context,
     next.left = prolongation(context, patterns, fine, true, coarse, values.data());
     of_adjoint.values = values.data();
   }
-  patterns.R.values(context, of_adjoint, R.blocks().values);
+  patterns.coarse.transpose.values(context, of_adjoint, R.blocks().values);
   next.scales = coarse_scales(context, R, fine.scales);
   return next;
-}
-
-template <class Wide, class Exec>
-Buffer<Wide> Transfer<Wide, Exec>::coarse_values(Context<Exec>& context, const Blocks<const Wide>& A) const {
-  const auto p = P.blocks().as_const();
-  const auto ap = product_values(context, patterns.AP, A, p);
-  return product_values(context, patterns.RAP, R.blocks().as_const(),
-                        Blocks<const Wide>{patterns.AP.graph.view(), p.height, p.width, ap.data()});
 }
 
 #define NONZERO_INSTANTIATE(Wide, Exec) template struct Transfer<Wide, Exec>;

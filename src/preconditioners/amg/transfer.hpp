@@ -10,8 +10,7 @@
 
 #include "preconditioners/amg/aggregates.hpp"
 #include "sparse/block_map.hpp"
-#include "sparse/product.hpp"
-#include "sparse/transpose.hpp"
+#include "sparse/galerkin.hpp"
 
 namespace nonzero::detail {
 
@@ -22,9 +21,10 @@ struct TransferPatterns {
   static std::optional<TransferPatterns> of(Context<Exec>& context, const NodeGraph<Exec>& A, Strength<Exec> strength,
                                             Aggregates aggregates, const Ownership& coarse, double most_edges);
 
+  const NodeGraph<Exec>& R() const { return coarse.transpose.graph; }
+
   NodeGraph<Exec> P = {};
-  TransposePlan<Exec> R = {};
-  ProductPlan<Exec> AP = {}, RAP = {};
+  Galerkin<Exec> coarse = {};
   /// For each column of A, and of R: its aggregate as a column of P, or -1.
   Buffer<int> aggregate_of = {}, home_of = {};
 };
@@ -36,9 +36,6 @@ struct Transfer {
   /// Sets the values of P and R, and returns the next level with its modes and its scales.
   LevelValues<Wide, Exec> set_values(Context<Exec>& context, const LevelValues<Wide, Exec>& fine,
                                      const NodeGraph<Exec>& coarse);
-
-  /// Of R A P.
-  Buffer<Wide> coarse_values(Context<Exec>& context, const Blocks<const Wide>& A) const;
 
   TransferPatterns<Exec> patterns;
   BlockMap<Wide, Exec> P, R;

@@ -70,15 +70,14 @@ std::optional<TransferPatterns<Exec>> TransferPatterns<Exec>::of(Context<Exec>& 
   t.P = graph_of_distinct(context, A.rows, columns, source, A.edges() / 2, 6);
   strength = {};
   if (fills_in(context, A, t.P, most_edges)) return std::nullopt;
-  t.R = TransposePlan<Exec>::of(context, t.P);
-  t.R.graph.columns.connect(context);
-  t.home_of = context.is_alone() ? t.aggregate_of
-                                 : local_numbers(context, t.R.graph.columns.with_ghosts(context, aggregates.of_node),
-                                                 columns.numbers(), true);
-  aggregates = {};
-  t.AP = ProductPlan<Exec>::of(context, A, t.P, &t.P);  // R has no use for the rows that P lacks, such as a hub's
-  t.RAP = ProductPlan<Exec>::of(context, t.R.graph, t.AP.graph);
-  if (static_cast<double>(context.sum(t.RAP.graph.edges())) > most_edges) return std::nullopt;
+  if (context.is_alone()) aggregates = {};  // lowers the peak
+  t.coarse = Galerkin<Exec>::of(context, A, t.P);
+  if (static_cast<double>(context.sum(t.coarse.graph.edges())) > most_edges) return std::nullopt;
+  NodeSet<Exec>& members = t.coarse.transpose.graph.columns;
+  members.connect(context);
+  t.home_of = context.is_alone()
+                  ? t.aggregate_of
+                  : local_numbers(context, members.with_ghosts(context, aggregates.of_node), columns.numbers(), true);
   return t;
 }
 

@@ -23,33 +23,6 @@ struct EntryLookup {
   const Wide* values;
 };
 
-/// The source of `square_union`, for `graph_of_distinct`.
-struct UnionNeighbours {
-  GraphView a, b;
-  NodeNumbers of_a, of_b, of_both;
-
-  KOKKOS_FUNCTION int items(int row) const { return a.degree(row) + b.degree(row) + 1; }
-  template <class Add>
-  KOKKOS_FUNCTION void visit(int row, int item, const Add& add) const {
-    const int in_b = item - a.degree(row);
-    add(in_b < 0               ? of_both.local(of_a.global(a.columns[a.offsets[row] + item]))
-        : in_b < b.degree(row) ? of_both.local(of_b.global(b.columns[b.offsets[row] + in_b]))
-                               : row);
-  }
-};
-
-/// The pattern of A + B + I, connected.
-template <class Exec>
-NodeGraph<Exec> square_union(Context<Exec>& context, const NodeGraph<Exec>& A, const NodeGraph<Exec>& B) {
-  std::vector<Index> ghosts = A.columns.ghosts();
-  ghosts.insert(ghosts.end(), B.columns.ghosts().begin(), B.columns.ghosts().end());
-  NodeSet<Exec> columns(context, A.rows, ghosts);
-  columns.connect(context);
-  const UnionNeighbours source{A.view(), B.view(), A.columns.numbers(), B.columns.numbers(), columns.numbers()};
-  const Index items = A.edges() + B.edges() + A.rows.count;
-  return graph_of_distinct(context, A.rows, columns, source, items, divide_up(items, larger(A.rows.count, 1)));
-}
-
 /// The values of A + B, on a graph that has the entries of both.
 template <class Wide, class Exec>
 Buffer<Wide> sum_values(Context<Exec>& context, const NodeGraph<Exec>& graph, const EntryLookup<Wide>& A,

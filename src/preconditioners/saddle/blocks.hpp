@@ -87,12 +87,8 @@ struct SaddleBlocks {
 
   Buffer<ConstraintSize<Wide>> measure(Context<Exec>& context, const SaddleMatrix<Wide, Exec>& A,
                                        const Values& v) const {
-    const auto transposed = [&](const Buffer<Wide>& values) {
-      const auto result = context.template take<Wide>(transposed_U.graph.edges());
-      transposed_U.values(context, Blocks<const Wide>{U.graph.view(), 1, 1, values.data()}, result.data());
-      return result;
-    };
-    const Buffer<Wide> columns = transposed(v.U), scaled_columns = transposed(v.scaled_U);
+    const Buffer<Wide> columns = transposed_U.values(context, blocks_on(U.graph, v.U)),
+                       scaled_columns = transposed_U.values(context, blocks_on(U.graph, v.scaled_U));
     const Buffer<Wide> inverses = L.graph.columns.with_ghosts(context, v.inverse);
     const EntryLookup<Wide> lower(L.graph, v.L.data()), scaled(transposed_U.graph, scaled_columns.data());
     const Wide *const upper = columns.data(), *const inverse = inverses.data(), *const diagonal = A.diagonal.data();
@@ -159,8 +155,7 @@ struct SaddleBlocks {
           weighted[e] *= size[bisect(0, tied_count, [&](Index t) { return tied[t] >= spring_row[i]; })].spring;
         });
     const Buffer<Wide> added =
-        product_values(context, springs->product, Blocks<const Wide>{springs->U.graph.view(), 1, 1, upper.data()},
-                       Blocks<const Wide>{rows.view(), 1, 1, weighted});
+        product_values(context, springs->product, blocks_on(springs->U.graph, upper), blocks_on(rows, lower));
     return sum_values<Wide>(context, stiffened, {K.graph, plain.data()}, {springs->product.graph, added.data()});
   }
 

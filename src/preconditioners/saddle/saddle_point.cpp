@@ -5,6 +5,7 @@
 //
 // roles.hpp sorts the rows, blocks.hpp makes K, schur.hpp makes S, and border.hpp puts a few constraints around both.
 #include "preconditioners/block_size.hpp"
+#include "preconditioners/kinds.hpp"
 #include "preconditioners/saddle/border.hpp"
 #include "preconditioners/saddle/schur.hpp"
 #include "sparse/import.hpp"
@@ -53,9 +54,8 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
     // A larger shift would spoil the cycle for slender bodies: a bar of 200 cubes takes 21 iterations at 1e-8, and 59
     // at 1e-5. A smaller one would leave too few digits once the border has taken a body's motion out.
     const double shift = border_ ? std::sqrt(std::numeric_limits<real_t<Scalar>>::epsilon()) : 0;
-    const Map K = std::make_shared<EntriesOnly<Scalar, Exec>>(
-        exec, parts_.stiffened, parts_.stiffened_values(context, A, values, shift).data(), this->ranks());
-    set_multigrid(context, of_K_, K, first ? options_for_K(context) : AmgOptions());
+    if (first) of_K_ = Multigrid<Scalar, Exec>::make(parts_.roles.free.size(), this->ranks(), options_for_K(context));
+    of_K_->set_values(context, {parts_.stiffened, parts_.stiffened_values(context, A, values, shift)});
     schur_.update(context, parts_, values, *of_K_);
     U_ = values.U;
     sizes_ = values.sizes;
@@ -143,7 +143,7 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
   AmgOptions options_for_K(Context<Exec>& context) {
     AmgOptions options = std::exchange(options_.amg, {});
     if (parts_.springs) {
-      const int found = block_size_of_K(context);
+      const int found = block_size_on_all_ranks(context, parts_.K.graph);
       if (!context.any(options.block_size > 0)) options.block_size = found;
     }
     const AnyColumns given = vectors_of(options.near_null_space);
@@ -174,14 +174,6 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
     if (context.any(roles.border.size() > 0)) border_.emplace(context, A.graph, roles);
   }
 
-  /// Of the full blocks that all ranks have, or 0.
-  int block_size_of_K(Context<Exec>& context) const {
-    const NodeGraph<Exec>& graph = parts_.K.graph;
-    const auto unread = context.filled(graph.edges(), Wide(0));
-    const auto local = columns_between<Scalar, Index>(context.exec, graph.view(), unread.data(), 0, graph.rows.count);
-    return block_size_on_all_ranks(context, Pattern<Exec>(pattern_of(local)));
-  }
-
   Index vector_elements() const {
     return 2 * aligned_length(parts_.roles.free.size()) + aligned_length(parts_.roles.tied.size()) +
            parts_.U.graph.columns.size();
@@ -194,7 +186,7 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
   Import<Wide, Exec> imported_ = {};
   Parts parts_;
   std::optional<SaddleBorder<Scalar, Exec>> border_;
-  PreconditionerPointer<Scalar, Exec> of_K_;
+  std::shared_ptr<Multigrid<Scalar, Exec>> of_K_;
   Buffer<Wide> U_;
   Buffer<ConstraintSize<Wide>> sizes_;
   Buffer<bool> is_negative_;  // of the free rows

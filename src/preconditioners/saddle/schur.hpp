@@ -6,23 +6,10 @@
 // diagonal matrices `left` and `right` take out the units of each constraint, and leave a diagonal of ones.
 #pragma once
 
-#include "preconditioners/kinds.hpp"
+#include "preconditioners/amg/amg.hpp"
 #include "preconditioners/saddle/blocks.hpp"
-#include "sparse/export.hpp"
 
 namespace nonzero::detail {
-
-/// Builds multigrid if there is none yet, and else gives it the new values.
-template <class Scalar, class Exec>
-void set_multigrid(Context<Exec>& context, PreconditionerPointer<Scalar, Exec>& amg,
-                   const std::type_identity_t<MapPointer<Scalar, Exec>>& matrix, const AmgOptions& options) {
-  context.ranks_in_step();
-  if (amg) {
-    amg->update_values(context.exec, matrix);
-  } else {
-    amg = PreconditionerMap<Scalar, Exec>::build(context.exec, matrix, options);
-  }
-}
 
 enum class SchurKind {
   given,        ///< multigrid on the caller's matrix
@@ -84,15 +71,18 @@ class SchurPreconditioner {
               const PreconditionerMap<Scalar, Exec>& of_K) {
     const bool first = !kind_;
     if (first) choose(context, parts, v);
-    if (kind_ == SchurKind::given) set_multigrid(context, amg_, given_, {.block_size = 1});
+    if (kind_ == SchurKind::given) {
+      if (!amg_) amg_ = Multigrid<Scalar, Exec>::make(given_->rows(), given_->ranks(), {.block_size = 1});
+      context.ranks_in_step();
+      amg_->update_values(context.exec, given_);
+    }
     set_factors(context, parts, v);
     if (!graph_) return;
 
     const Modes constant = constant_of(context);
-    const Buffer<Wide> entries = scaled_entries(context, parts, v);
-    set_multigrid(context, amg_,
-                  std::make_shared<EntriesOnly<Scalar, Exec>>(context.exec, *graph_, entries.data(), ranks_),
-                  {.near_null_space = constant, .block_size = 1});
+    if (!amg_)
+      amg_ = Multigrid<Scalar, Exec>::make(v.sizes.size(), ranks_, {.near_null_space = constant, .block_size = 1});
+    amg_->set_values(context, {*graph_, scaled_entries(context, parts, v)});
     weight_ = kind_ == SchurKind::overlapping ? 0.5 : 1;  // beside the diagonal, which is nearly enough
     if (kind_ != SchurKind::slender) return;
 
@@ -146,7 +136,7 @@ class SchurPreconditioner {
   /// `slender` is on trial, until `update` has probed it.
   void choose(Context<Exec>& context, const Parts& parts, const Values& v) {
     constexpr Index most_on_an_unknown = 128;  // Z is dense among the constraints that share one
-    const Blocks<const Wide> d{parts.D.graph.view(), 1, 1, v.D.data()};
+    const Blocks<const Wide> d = blocks_on(parts.D.graph, v.D);
     const auto couples = NONZERO_LAMBDA(Index i, Index e) { return d.g.columns[e] != i && d.values[e] != Wide(0); };
     const bool is_coupled =
         context.any(any_entry("Nonzero::SaddlePoint::coupled", context.exec, parts.D.graph.offsets.view(context.exec),
@@ -211,8 +201,7 @@ class SchurPreconditioner {
   Buffer<Wide> nested_diagonal(Context<Exec>& context, const Parts& parts, const Values& v) const {
     const NodeGraph<Exec>& D = parts.D.graph;
     const auto plan = TransposePlan<Exec>::of(context, D);
-    const auto mirrors = context.template take<Wide>(plan.graph.edges()), sums = context.filled(D.rows.count, Wide(0));
-    plan.values(context, Blocks<const Wide>{D.view(), 1, 1, v.D.data()}, mirrors.data());
+    const auto mirrors = plan.values(context, blocks_on(D, v.D)), sums = context.filled(D.rows.count, Wide(0));
     const auto sizes = D.columns.with_ghosts(context, v.sizes);
     const ConstraintSize<Wide>* const size = sizes.data();
     const EntryLookup<Wide> d(D, v.D.data()), mirror(plan.graph, mirrors.data());
@@ -240,10 +229,9 @@ class SchurPreconditioner {
 
   /// Of left Z right, on `graph_`.
   Buffer<Wide> scaled_entries(Context<Exec>& context, const Parts& parts, const Values& v) const {
-    const Buffer<Wide> product =
-        product_ ? product_values(context, *product_, Blocks<const Wide>{parts.L.graph.view(), 1, 1, v.L.data()},
-                                  Blocks<const Wide>{parts.U.graph.view(), 1, 1, v.scaled_U.data()})
-                 : context.filled(parts.D.graph.edges(), Wide(0));
+    const Buffer<Wide> product = product_ ? product_values(context, *product_, blocks_on(parts.L.graph, v.L),
+                                                           blocks_on(parts.U.graph, v.scaled_U))
+                                          : context.filled(parts.D.graph.edges(), Wide(0));
     const Buffer<Wide> entries = sum_values<Wide>(context, *graph_, {parts.D.graph, v.D.data()},
                                                   {product_ ? product_->graph : parts.D.graph, product.data()});
     const auto with_ghosts = graph_->columns.with_ghosts(context, factors_);
@@ -330,7 +318,7 @@ class SchurPreconditioner {
   std::optional<SchurKind> kind_;
   std::optional<ProductPlan<Exec>> product_;
   std::optional<NodeGraph<Exec>> graph_;
-  PreconditionerPointer<Scalar, Exec> amg_;
+  std::shared_ptr<Multigrid<Scalar, Exec>> amg_;
   Buffer<Factors> factors_;
   double weight_ = 1;
 };

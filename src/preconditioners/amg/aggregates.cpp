@@ -10,12 +10,20 @@ struct Counts {
   double coupled, strong_edges, edges;
 };
 
-// With about 6 neighbours a node, as finite differences have in 3D, a radius of 2 gives the next level half as many
-// entries as this one, and 3 a sixth. With fewer it is sparse anyway, and 3 costs up to half more iterations. On a
-// large mesh of tetrahedra, where only some neighbours are strong, 3 saves a quarter of the time.
-//
-// Where the strong couplings form lines, as through a thin sheet, a radius of 2 joins only two or three nodes. With
-// more modes than a node has dofs, the next level would then be as large as this one.
+/// Of an aggregate, in edges from its root. With about 6 neighbours a node, as finite differences have in 3D, the usual
+/// one gives the next level half as many entries as this one, and the wide one a sixth. With fewer it is sparse anyway,
+/// and the wide one costs up to half more iterations.
+constexpr int usual_radius = 2, wide_radius = 3;
+constexpr double least_strong_degree_for_wide = 5, most_strong_degree_for_wide = 13, most_degree_of_differences = 8;
+
+/// On a large mesh of tetrahedra, where only some neighbours are strong, the wide one saves a quarter of the time.
+constexpr double least_degree_of_a_solid = 12, least_size_of_a_large_solid = 3e5;
+
+/// Where the strong couplings form lines, as through a thin sheet, the usual one joins only two or three nodes. With
+/// more modes than a node has dofs, the next level would then be as large as this one.
+constexpr int radius_along_lines = 5;
+constexpr double most_strong_degree_of_lines = 3;
+
 template <class Exec>
 int radius_for(Context<Exec>& context, const NodeGraph<Exec>& graph, const GraphView& strong, int block, int modes) {
   const GraphView g = graph.view();
@@ -27,9 +35,11 @@ int radius_for(Context<Exec>& context, const NodeGraph<Exec>& graph, const Graph
         counts.edges += g.degree(i);
       });
   const double strong_degree = all.strong_edges / larger(all.coupled, 1), degree = all.edges / larger(all.coupled, 1);
-  if (modes > block && strong_degree < 3) return 5;
-  const bool large_solid = degree > 12 && all.coupled * modes > 3e5;
-  return strong_degree > 5 && strong_degree < 13 && (degree < 8 || large_solid) ? 3 : 2;
+  if (modes > block && strong_degree < most_strong_degree_of_lines) return radius_along_lines;
+  if (strong_degree <= least_strong_degree_for_wide || strong_degree >= most_strong_degree_for_wide)
+    return usual_radius;
+  const bool large_solid = degree > least_degree_of_a_solid && all.coupled * modes > least_size_of_a_large_solid;
+  return degree < most_degree_of_differences || large_solid ? wide_radius : usual_radius;
 }
 
 /// Each node without an aggregate joins the one that most of its neighbours are in, or with `partners`, that of its

@@ -59,6 +59,17 @@ struct Misfits {
   double negative, size[3];                      // sums of misfits
 };
 
+/// A null row's terms cancel to three digits. A wild row's other terms are three times its diagonal one, and a far one
+/// is worth a word in the report. The cap keeps one row from deciding a sum.
+constexpr double null_misfit = 1e-3, far_misfit = -0.25, wild_misfit = -2, misfit_cap = 100;
+
+/// Of the rows: the share that is null, or the mean negative misfit, where the modes fit; and the share below 0 that
+/// shows a shift.
+constexpr double least_null_share = 0.25, most_mean_negative = 1e-3, least_shifted_share = 0.9;
+
+/// So many wild or lopsided rows do no harm to a symmetric cycle.
+constexpr double harmless_rows = 2;
+
 template <class Wide, class Exec>
 Misfits sample_misfits(Context<Exec>& context, const LevelValues<Wide, Exec>& level, const Blocks<const Wide>& A,
                        bool adjoint, const Wide* modes, const Wide* diagonal) {
@@ -89,13 +100,13 @@ Misfits sample_misfits(Context<Exec>& context, const LevelValues<Wide, Exec>& le
         Misfits misfits{own > 0 ? 1.0 : 0.0, 0, 0, 0, {}, 0, {}};
         for (int halves = 0; halves < 3; ++halves) {
           const double sum = real_part(lanes.sum(sums[halves])), misfit = own > 0 ? sum / own : 0;
-          misfits.size[halves] = smaller(100.0, magnitude(misfit));
-          misfits.far_below[halves] = misfit < -0.25 ? 1 : 0;
+          misfits.size[halves] = smaller(misfit_cap, magnitude(misfit));
+          misfits.far_below[halves] = misfit < far_misfit ? 1 : 0;
           if (halves > 0) continue;
           misfits.negative = smaller(1.0, larger(0.0, -misfit));
-          misfits.null = own > 0 && magnitude(misfit) < 1e-3 ? 1 : 0;
+          misfits.null = own > 0 && magnitude(misfit) < null_misfit ? 1 : 0;
           misfits.below = misfit < 0 ? 1 : 0;
-          misfits.wild = misfit < -2 ? 1 : 0;
+          misfits.wild = misfit < wild_misfit ? 1 : 0;
         }
         if (lanes.own() == 0) of_row[s] = misfits;
       });
@@ -106,6 +117,9 @@ Misfits sample_misfits(Context<Exec>& context, const LevelValues<Wide, Exec>& le
 
 /// A row whose other terms of A v are this many times its diagonal one is lopsided. Finite elements stay below 5.
 constexpr double lopsided = 16;
+
+/// Sizes that are this many times as lopsided on one side as on the other come from that side's units.
+constexpr double one_sided = 2;
 
 /// For the modes over the `diagonal` to the power of `halves` / 2.
 template <class Wide, class Exec>
@@ -144,6 +158,9 @@ Outliers find_outliers(Context<Exec>& context, const LevelValues<Wide, Exec>& le
 }
 
 constexpr int probes = 4;
+
+/// The sum of the probes' squares over the number of rows, where mirrors agree to about three digits.
+constexpr double most_asymmetry = 1e-6;
 
 struct Probes {
   double of[probes];
@@ -221,7 +238,7 @@ bool Diagnosis<Wide, Exec>::is_hermitian(Context<Exec>& context, const Level& le
       });
   double squares = 0;
   for (const double probe : all.of) squares += probe * probe;
-  return squares <= 1e-6 * static_cast<double>(level.graph->rows.total() * level.block);
+  return squares <= most_asymmetry * static_cast<double>(level.graph->rows.total() * level.block);
 }
 
 template <class Wide, class Exec>
@@ -238,19 +255,19 @@ Units Diagnosis<Wide, Exec>::find_units(Context<Exec>& context, const Level& lev
   Units units;
   const auto best_power = [&](const Blocks<const Wide>& A, bool adjoint) {
     const Misfits m = sample_misfits(context, level, A, adjoint, modes.data(), diagonal.data());
-    // Two rows do no harm to a symmetric cycle. Sizes that are lopsided on one side only come from that side's units.
     const Outliers &own = adjoint ? of_columns : of_rows, &other = adjoint ? of_rows : of_columns;
-    const bool other_units =
-        level.hermitian ? own.rows > 2 : own.largest > 2 * other.largest || (own.rows > 0 && other.rows > 0);
+    const bool other_units = level.hermitian
+                                 ? own.rows > harmless_rows
+                                 : own.largest > one_sided * other.largest || (own.rows > 0 && other.rows > 0);
     // Beside a support, a rotation about a distant axis looks wild in a shell.
-    const bool often_null = m.null >= m.rows / 4;
+    const bool often_null = m.null >= least_null_share * m.rows, is_tame = m.wild <= harmless_rows;
     const bool fit = (given.has_rotations && often_null && level.hermitian) ||
-                     (!other_units && (m.negative <= 1e-3 * m.rows || often_null) && m.wild <= 2);
+                     (!other_units && (m.negative <= most_mean_negative * m.rows || often_null) && is_tame);
     auto halves = fit ? 0 : static_cast<int>(std::min_element(m.size + (other_units ? 1 : 0), m.size + 3) - m.size);
     if (other_units && !level.hermitian &&
-        outliers(adjoint, halves).largest > 2 * outliers(adjoint, 3 - halves).largest)
+        outliers(adjoint, halves).largest > one_sided * outliers(adjoint, 3 - halves).largest)
       halves = 3 - halves;
-    const bool is_shift = halves == 0 && m.wild <= 2 && m.below > 0.9 * m.rows;
+    const bool is_shift = halves == 0 && is_tame && m.below > least_shifted_share * m.rows;
     units.misfit = units.misfit || !(fit || is_shift);
     if (level.hermitian && !is_shift && !(fit && given.has_rotations))
       units.misfit_share = m.far_below[halves] / larger(m.rows, 1.0);
@@ -309,13 +326,14 @@ bool Diagnosis<Wide, Exec>::start_level(Context<Exec>& context, Level& level, co
   const auto values = context.template take<Wide>(level.values.size());
   const Blocks<const Wide> A = level.matrix();
   Wide* const scaled = values.data();
+  constexpr double largest_entry = 0x1p100;  // sums of these still fit a float
   const Index bad = first_where(
       "Nonzero::Amg::scale", exec, rows, NONZERO_LAMBDA(Index i) {
         const ScalarRow row(A, i);
         bool fits = true;
         row.visit(Lanes<Exec>{0, 1}, [&](Index j, Index place) {
           const Wide value = scaled[row.values - A.values + place] = row.values[place] * (left[i] * right[j]);
-          fits = fits && magnitude(value) < 0x1p100;
+          fits = fits && magnitude(value) < largest_entry;
         });
         return !fits;
       });

@@ -104,7 +104,7 @@ Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const AnyRows<Wide, Exe
     units_ = Diagnosis<Wide, Exec>::find_units(context, values, modes_, import_.callers_row());
     start_values(context, values);
   });
-  set_values(context, std::move(values), true);
+  build_levels(context, std::move(values));
   summarize(context);
   summary_.set_up = seconds_;
 }
@@ -122,7 +122,7 @@ bool Hierarchy<Wide, Exec>::update(Context<Exec>& context, const AnyRows<Wide, E
     start_values(context, values);
   });
   if (!fits) return false;
-  set_values(context, std::move(values), false);
+  update_levels(context, std::move(values));
   summary_.update = seconds_;
   return true;
 }
@@ -157,55 +157,80 @@ void Hierarchy<Wide, Exec>::start_values(Context<Exec>& context, Values& values)
 }
 
 template <class Wide, class Exec>
-void Hierarchy<Wide, Exec>::set_values(Context<Exec>& context, Values values, bool building) {
-  const Exec& exec = context.exec;
-  vectors_.release();  // lowers the peak
-  double positive = 0, negative = 0;
-  for (std::size_t l = 0;; ++l) {
+void Hierarchy<Wide, Exec>::build_levels(Context<Exec>& context, Values values) {
+  for (std::size_t l = 0; l < levels_.size(); ++l) {
     Level& level = levels_[l];
     if (level.graph.rows.total() * level.block <= options_.coarse_rows) {
-      in_phase(exec, AmgSummary::direct_solve, [&] {
-        if (building) level.direct.emplace(context, level.graph, level.block);
-        const PivotSigns signs = level.direct->factor(context, values, noise_);
-        positive += signs.positive;
-        negative += signs.negative;
-      });
-      break;
+      invert(context, level, values);
+    } else {
+      set_smoother(context, l, values);
+      coarsen(context, l, values);  // adds the next level
     }
-    in_phase(exec, AmgSummary::smoothers, [&] {
-      if (building) level.smoothed.emplace(context, level.graph, level.block);
-      if (l > 0) {
-        values.measure(context);
-        find_adjoint(context, level, values);
-      }
-      values.find_free_rows(context, noise_);
-      const RowCounts counts = count_rows(context, values);
-      positive += counts.positive;
-      negative += counts.negative;
-      if (l == 0) summary_.mixed_diagonal = positive > 0 && negative > 0;
-      summary_.last_row_sum = counts.beside / larger(counts.positive + counts.negative, 1.0);
-      values.diagonal = {};
-      level.smoothed->set_values(context, values, options_, l == 0);
-      values.inverse = values.free_inverse = {};
-      values.beside = {};
-    });
-    if (building) coarsen(context, l, values);
-    if (!level.transfer) break;
-
-    const Buffer<Wide> fine = values.values;
-    const Blocks<const Wide> A = values.matrix();
-    in_phase(exec, AmgSummary::prolongations,
-             [&] { values = level.transfer->set_values(context, values, levels_[l + 1].graph); });
-    in_phase(exec, AmgSummary::coarse_matrices, [&] {
-      const auto R = level.transfer->R.blocks().as_const(), P = level.transfer->P.blocks().as_const();
-      values.values = level.transfer->patterns.coarse.matrix(context, R, A, P).values;
-    });
+    if (level.transfer) descend(context, l, values);
   }
-  summary_.indefinite = positive > 0 && negative > 0;
+  prepare_cycle(context, values);
+}
 
+template <class Wide, class Exec>
+void Hierarchy<Wide, Exec>::update_levels(Context<Exec>& context, Values values) {
+  vectors_.release();  // lowers the peak
+  signs_ = {};
+  for (std::size_t l = 0; l < levels_.size(); ++l) {
+    Level& level = levels_[l];
+    if (level.direct) invert(context, level, values);
+    if (level.smoothed) set_smoother(context, l, values);
+    if (level.transfer) descend(context, l, values);
+  }
+  prepare_cycle(context, values);
+}
+
+template <class Wide, class Exec>
+void Hierarchy<Wide, Exec>::invert(Context<Exec>& context, Level& level, const Values& values) {
+  in_phase(context.exec, AmgSummary::direct_solve, [&] {
+    if (!level.direct) level.direct.emplace(context, level.graph, level.block);
+    const PivotSigns pivots = level.direct->factor(context, values, noise_);
+    signs_ = {signs_.positive + pivots.positive, signs_.negative + pivots.negative};
+  });
+}
+
+template <class Wide, class Exec>
+void Hierarchy<Wide, Exec>::set_smoother(Context<Exec>& context, std::size_t l, Values& values) {
+  Level& level = levels_[l];
+  in_phase(context.exec, AmgSummary::smoothers, [&] {
+    if (!level.smoothed) level.smoothed.emplace(context, level.graph, level.block);
+    if (l > 0) {
+      values.measure(context);
+      find_adjoint(context, level, values);
+    }
+    values.find_free_rows(context, noise_);
+    const RowCounts counts = count_rows(context, values);
+    signs_ = {signs_.positive + counts.positive, signs_.negative + counts.negative};
+    if (l == 0) summary_.mixed_diagonal = counts.positive > 0 && counts.negative > 0;
+    summary_.last_row_sum = counts.beside / larger(counts.positive + counts.negative, 1.0);
+    values.diagonal = {};
+    level.smoothed->set_values(context, values, options_, l == 0);
+    values.inverse = values.free_inverse = {};
+    values.beside = {};
+  });
+}
+
+template <class Wide, class Exec>
+void Hierarchy<Wide, Exec>::descend(Context<Exec>& context, std::size_t l, Values& values) {
+  Transfer<Wide, Exec>& transfer = *levels_[l].transfer;
+  const NodeMatrix<Wide, Exec> A{levels_[l].graph, values.values, values.block};
+  in_phase(context.exec, AmgSummary::prolongations,
+           [&] { values = transfer.set_values(context, values, levels_[l + 1].graph); });
+  const auto R = transfer.R.blocks().as_const(), P = transfer.P.blocks().as_const();
+  in_phase(context.exec, AmgSummary::coarse_matrices,
+           [&] { values.values = transfer.patterns.coarse.matrix(context, R, A.blocks(), P).values; });
+}
+
+template <class Wide, class Exec>
+void Hierarchy<Wide, Exec>::prepare_cycle(Context<Exec>& context, Values& values) {
+  summary_.indefinite = signs_.positive > 0 && signs_.negative > 0;
   values = {};
   context.free_unused();
-  vectors_.lease(exec, vector_elements());
+  vectors_.lease(context.exec, vector_elements());
 }
 
 // It takes the least restraint under which the next level is sparse enough.

@@ -58,7 +58,16 @@ class Hierarchy {
   Values checked_values(Context<Exec>& context, const AnyRows<Wide, Exec>& A) const;
   void find_adjoint(Context<Exec>& context, Level& level, Values& values) const;
   void start_values(Context<Exec>& context, Values& values);
-  void set_values(Context<Exec>& context, Values values, bool building);
+
+  /// Each runs the phases below, from the first level's values down.
+  void build_levels(Context<Exec>& context, Values values);
+  void update_levels(Context<Exec>& context, Values values);
+
+  void invert(Context<Exec>& context, Level& level, const Values& values);
+  void set_smoother(Context<Exec>& context, std::size_t l, Values& values);
+  /// Sets the transfer from level l, and replaces its values with those of the next.
+  void descend(Context<Exec>& context, std::size_t l, Values& values);
+  void prepare_cycle(Context<Exec>& context, Values& values);
   void coarsen(Context<Exec>& context, std::size_t l, const Values& values);
   /// Adds a level after the last, unless coarsening stalls. It returns false if that would have over `most_edges`.
   bool try_coarsening(Context<Exec>& context, const Values& values, const Hubs<Exec>& hubs, Restraint restraint,
@@ -76,6 +85,7 @@ class Hierarchy {
   Scaling scaling_;
   std::deque<Level> levels_;
   ScratchVector<Wide, Exec> vectors_;
+  PivotSigns signs_ = {};  // of the diagonal entries and the pivots of the levels so far
   AmgSummary summary_;
   AmgSummary::Seconds seconds_ = {};
 };

@@ -1,5 +1,7 @@
 #include "preconditioners/amg/strength.hpp"
 
+#include <nonzero/preconditioners/options.hpp>
+
 #include "sparse/distinct.hpp"
 
 namespace nonzero::detail {
@@ -14,6 +16,9 @@ constexpr double share_between_lines = 0.4;
 
 /// With several modes, a node that nothing pushes as hard lowers its share to this at most.
 constexpr double least_share_of_several_modes = 0.1;
+
+/// The pulls on a node add up to 1 where the modes are null, and to 0 at a support. A sum below this is no rounding.
+constexpr float least_sum_of_fitting_modes = -0.01F;
 
 /// w_i^H A_ij v_j
 template <class Wide>
@@ -43,11 +48,16 @@ struct NodeSizes {
   double own, strongest, share;
 };
 
-/// Sets the pull of each edge and the sizes of each node. Where the modes do not fit at all, as for the rotations of a
-/// beam, the signs say nothing, and a push counts as a pull; `strongest` of such a node is negative.
+struct StrongestPull {
+  float size;
+  /// The modes do not fit at all, as for the rotations of a beam. The signs then say nothing: a push counts as a pull.
+  bool is_misfit;
+};
+
+/// Sets the pull of each edge, and the rest for each node.
 template <class Wide, class Exec>
 void find_pulls(const Exec& exec, const LevelValues<Wide, Exec>& level, float* pulls, NodeSizes* sizes,
-                float* strongest, double least_share) {
+                StrongestPull* strongest, double least_share) {
   const ModeCoupling<Wide> forwards{level.matrix(), level.left.data(), level.right.data(), level.count, level.leading};
   const ModeCoupling<Wide> backwards{level.adjoint_matrix(), level.right.data(), level.left.data(), level.count,
                                      level.leading};
@@ -68,11 +78,12 @@ void find_pulls(const Exec& exec, const LevelValues<Wide, Exec>& level, float* p
         }
         sum = lanes.sum(sum);
         hardest_push = lanes.largest(hardest_push);
-        most = lanes.largest(sum < -0.01F ? larger(most, hardest_push) : most);
+        const bool is_misfit = sum < least_sum_of_fitting_modes;
+        most = lanes.largest(is_misfit ? larger(most, hardest_push) : most);
         if (lanes.own() > 0) return;
         sizes[i] = {sqrt(magnitude(own)), sqrt(magnitude(own) * most),
                     larger(least_share, smaller(double(share_of_strongest), most > 0 ? hardest_push / most : 0.0))};
-        strongest[i] = sum < -0.01F ? -most : most;
+        strongest[i] = {most, is_misfit};
       });
 }
 
@@ -85,16 +96,19 @@ Strength<Exec> find_strength(Context<Exec>& context, const LevelValues<Wide, Exe
   const Exec& exec = context.exec;
   const NodeGraph<Exec>& graph = *level.graph;
   const GraphView g = graph.view();
-  const auto of_edges = context.template take<float>(graph.edges()), of_nodes = context.template take<float>(g.rows);
+  const auto of_edges = context.template take<float>(graph.edges());
+  const auto of_nodes = context.template take<StrongestPull>(g.rows);
   const auto all_sizes = context.template take<NodeSizes>(g.cols);
-  const float *const pulls = of_edges.data(), *const strongest = of_nodes.data();
+  const float* const pulls = of_edges.data();
+  const StrongestPull* const strongest = of_nodes.data();
   const NodeSizes* const sizes = all_sizes.data();
   find_pulls(exec, level, of_edges.data(), all_sizes.data(), of_nodes.data(),
              level.count > 1 ? least_share_of_several_modes : share_of_strongest);
   graph.columns.update(context, all_sizes.data());
 
   // A lower threshold than the default lowers the share too, so that 0 makes every pull strong.
-  const double least = std::ldexp(threshold, -depth), lowering = smaller(1.0, threshold / 0.02);
+  const double least = std::ldexp(threshold, -depth),
+               lowering = smaller(1.0, threshold / AmgOptions().strength_threshold);
   const double spread_share = share_of_strongest * lowering;
   const double share = of_lines ? lowering * share_between_lines / share_of_strongest : lowering;
   Strength<Exec> result{g.cols,
@@ -109,11 +123,12 @@ Strength<Exec> find_strength(Context<Exec>& context, const LevelValues<Wide, Exe
   for_each_row(
       "Nonzero::Amg::strength", exec, graph, 1, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
         const NodeSizes own = sizes[i];
-        const float most = magnitude(strongest[i]);
+        const float most = strongest[i].size;
+        const bool is_misfit = strongest[i].is_misfit;
         const double least_spread = most > least ? spread_share * most : HUGE_VAL;
         int count = 0, partner = -1;
         for (int e = g.offsets[i] + lanes.own(); e < g.offsets[i + 1]; e += lanes.count()) {
-          const float pull = strongest[i] < 0 ? magnitude(pulls[e]) : pulls[e];
+          const float pull = is_misfit ? magnitude(pulls[e]) : pulls[e];
           const NodeSizes other = sizes[g.columns[e]];
           const double size = pull * own.own * own.own;
           const bool strong = size > larger(least * own.own * other.own,
@@ -137,7 +152,7 @@ Strength<Exec> find_strength(Context<Exec>& context, const LevelValues<Wide, Exe
           neighbours[next] = g.columns[e];
           next += is_strong[e] ? 1 : 0;
         }
-        return strongest[i] < 0 ? 1 : 0;
+        return strongest[i].is_misfit ? 1 : 0;
       });
   return result;
 }

@@ -109,7 +109,7 @@ TEST(Assembler, AssemblingAllocatesNothing) {
   const Events events;
   assembler.assemble(block.matrices, K);
   EXPECT_EQ(events.allocations, 0);
-  EXPECT_EQ(events.count("Nonzero::sum_groups"), 1);
+  EXPECT_EQ(events.count("Nonzero::sum_buckets"), 1);
 }
 
 TEST(Assembler, NamesBadArguments) {

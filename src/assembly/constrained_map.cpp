@@ -1,4 +1,5 @@
 // The LinearMap of a Constrained, in the caller's numbering and in the one in which K is fastest.
+#include <nonzero/assembly/constrained.hpp>
 #include <nonzero/assembly/detail/exchange_source.hpp>
 #include <nonzero/core/vectors.hpp>
 
@@ -282,7 +283,9 @@ std::shared_ptr<const ConstrainedMap<Scalar, Exec>> ConstrainedMap<Scalar, Exec>
   return std::make_shared<CallersConstrainedMap<Scalar, Exec>>(ConstrainedState<Scalar, Exec>(exec, K, dofs, ties));
 }
 
-#define NONZERO_INSTANTIATE(Scalar, Exec) template class ConstrainedMap<Scalar, Exec>;
+#define NONZERO_INSTANTIATE(Scalar, Exec)      \
+  template class ConstrainedMap<Scalar, Exec>; \
+  template MapPointer<Scalar, Exec> as_full_map<Scalar, Exec>(const CrsMatrix<Scalar, Exec>&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -75,6 +75,21 @@ TEST(Assembler, SumsBlocksOfSeveralSizesIntoAllOrTheOwnedRows) {
   }
 }
 
+TEST(Assembler, TakesIndexTypesThatTheLibraryHasNotCompiled) {
+  const auto list = to_view<unsigned>({0, 1, 1, 2});
+  const Kokkos::View<const unsigned**, Kokkos::LayoutLeft> dofs(list.data(), 2, 2);
+  const Assembler<Device, unsigned, std::size_t> assembler(dofs, 3);
+  const auto K = assembler.matrix<double>();
+  const auto values = to_view<double>({1, 2, 3, 4, 5, 6, 7, 8});
+  assembler.assemble(Matrices(values.data(), 2, 2, 2), K);
+  EXPECT_EQ(to_model(K), dense({{1, 2, 0}, {3, 9, 6}, {0, 7, 8}}));
+
+  const TripletAssembler<Device> triplets(3, 2, Kokkos::subview(dofs, 1, Kokkos::ALL), to_view<std::int64_t>({1, 0}));
+  const auto T = triplets.matrix<double>();
+  triplets.assemble(to_view<double>({4, 5}), T);
+  EXPECT_EQ(to_model(T), dense({{0, 0}, {0, 4}, {5, 0}}));
+}
+
 TEST(Assembler, GivesTheSameBitsEachTimeAndExactSymmetry) {
   const Block block(300, 12, 3);
   std::vector<double> values(block.numbers.size());

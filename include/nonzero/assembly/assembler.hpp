@@ -1,9 +1,7 @@
 // From elements' dofs to a pattern, once; from element matrices and vectors to global ones, at every step.
 #pragma once
 
-#include <nonzero/assembly/detail/elements.hpp>
-#include <nonzero/formats/detail/sum_plan.hpp>
-#include <vector>
+#include <nonzero/assembly/detail/plans.hpp>
 
 namespace nonzero {
 
@@ -18,90 +16,6 @@ struct AssembleOptions {
 };
 
 namespace detail {
-
-template <class Space, class Ordinal, class Offset>
-struct AssemblyPlans {
-  static constexpr auto skipped = static_cast<Offset>(-1);
-
-  std::vector<ElementBlock> blocks;
-  SumPlan<Space, Ordinal, Offset> matrix;
-  Buckets<Offset, Space> vector;
-  Array<Offset, Space> entry_of_pair;  // or `skipped`
-};
-
-/// Copies a block's dofs into the list of all, and refuses one that is too large.
-template <class Exec, class Dofs, class Dof>
-void list_dofs(const Exec& exec, const Dofs& element_dofs, Index number, Index dof_count, Dof* list) {
-  const auto dof = element_vector_term<Index>(element_dofs);
-  const auto count = static_cast<Index>(element_dofs.size());
-  const Index bad = first_where(
-      "Nonzero::Assembler::dofs", exec, count, NONZERO_LAMBDA(Index k) {
-        const auto value = static_cast<Index>(dof(k));
-        list[k] = value < 0 ? -1 : static_cast<Dof>(value);
-        return value >= dof_count;
-      });
-  if (bad == count) return;
-  const Index e = bad / dof.dofs, i = bad % dof.dofs;
-  const Array<const value_t<Dofs>, typename Dofs::device_type> found(
-      dof.data + e * dof.element_stride + i * dof.i_stride, 1);
-  fail("Assembler", "element_dofs(", e, ", ", i, ") of block ", number, " is ", element(exec, found, 0),
-       ", but dof_count is ", dof_count);
-}
-
-template <class Space, class Ordinal, class Offset, class Exec, class Dofs>
-AssemblyPlans<Space, Ordinal, Offset> make_assembly_maps(const Exec& exec, const std::vector<Dofs>& element_dofs,
-                                                         Index dof_count, Index rows) {
-  using Dof = std::make_signed_t<Ordinal>;
-  static_assert(rank_of<Dofs> == 2 && is_index<value_t<Dofs>>,
-                "nonzero: element_dofs is a View of integers, element by local dof");
-  require_reachable<Exec, Dofs>();
-  require_fits<Dof>("Assembler", "dof_count", dof_count);
-  if (rows < 0 || rows > dof_count) fail("Assembler", "owned_rows is ", rows, ", but dof_count is ", dof_count);
-
-  AssemblyPlans<Space, Ordinal, Offset> maps;
-  Index pairs = 0, listed = 0;
-  for (const Dofs& view : element_dofs) {
-    const ElementBlock block{length(view), Index(view.extent(1)), pairs, listed};
-    if (block.dofs > most_element_dofs) {
-      fail("Assembler", "element_dofs has ", block.dofs, " dofs an element, more than ", most_element_dofs,
-           "; its first index must be the element");
-    }
-    maps.blocks.push_back(block);
-    pairs += block.pairs();
-    listed += block.elements * block.dofs;
-  }
-  require_fits<Offset>("Assembler", "the number of entries in all element matrices", pairs);
-
-  const auto dofs = allocate<Dof, Space>("Nonzero::Assembler::dofs", listed);
-  {
-    const auto row_of = allocate<Dof, Space>("Nonzero::Assembler::rows", pairs);
-    const auto column_of = allocate<Ordinal, Space>("Nonzero::Assembler::columns", pairs);
-    for (std::size_t b = 0; b < maps.blocks.size(); ++b) {
-      const ElementBlock block = maps.blocks[b];
-      list_dofs(exec, element_dofs[b], Index(b), dof_count, dofs.data() + block.first_dof);
-      for_each(
-          "Nonzero::Assembler::pairs", exec, block.pairs(), NONZERO_LAMBDA(Index k) {
-            const auto area = static_cast<Offset>(block.dofs * block.dofs);
-            const Dof* const own = &dofs(block.first_dof + Index(Offset(k) / area) * block.dofs);
-            const LocalPair pair = numbered_pair(static_cast<int>(Offset(k) % area));
-            row_of(block.first_pair + k) = own[pair.i] < rows && own[pair.j] >= 0 ? own[pair.i] : -1;
-            column_of(block.first_pair + k) = static_cast<Ordinal>(own[pair.j]);
-          });
-    }
-    maps.matrix = make_sum_plan<Space, Offset>(exec, rows, dof_count, pairs, row_of.data(), column_of.data());
-  }
-  maps.vector = bucket_by<Offset, Space>(
-      exec, listed, rows, NONZERO_LAMBDA(Index k) { return dofs(k) < rows ? Index(dofs(k)) : Index(-1); });
-
-  maps.entry_of_pair = filled<Offset, Space>(exec, "Nonzero::Assembler::entries", pairs, maps.skipped);
-  Offset* const entry_of = maps.entry_of_pair.data();
-  const Offset* const sources = maps.matrix.sources.items.data();
-  for_each_entry(
-      "Nonzero::Assembler::entries", exec, maps.matrix.sources.offsets, length(maps.matrix.sources.items),
-      NONZERO_LAMBDA(Index entry, Index k) { entry_of[sources[k]] = static_cast<Offset>(entry); });
-  wait_for(exec);
-  return maps;
-}
 
 /// Refuses a result that cannot hold the terms, or that shares memory with them.
 template <class Exec, class Terms, class Result>
@@ -132,8 +46,10 @@ class Assembler {
   /// `blocks` is one such View, or a std::tuple or std::vector of several.
   template <class Blocks>
   Assembler(const Exec& exec, const Blocks& blocks, Index dof_count, const AssemblerOptions& options = {})
-      : maps_(std::make_shared<Maps>(detail::make_assembly_maps<Space, Ordinal, Offset>(
-            exec, detail::as_list(blocks), dof_count, options.owned_rows == -1 ? dof_count : options.owned_rows))) {}
+      : maps_(std::make_shared<Maps>(
+            detail::Planner<Space, Ordinal, Offset, detail::value_t<detail::block_t<Blocks>>>::of_elements(
+                exec, detail::as_dof_tables<Exec>(detail::as_list(blocks)), dof_count,
+                options.owned_rows == -1 ? dof_count : options.owned_rows))) {}
   template <class Blocks>
   Assembler(const Blocks& blocks, Index dof_count, const AssemblerOptions& options = {})
       : Assembler(Exec(), blocks, dof_count, options) {}

@@ -64,6 +64,10 @@ MapPointer<Scalar, Exec> as_full_map(const Matrix& K) {
     return as_map<Scalar, Exec>(K);
   }
 }
+#define NONZERO_INSTANTIATE(Scalar, Exec) \
+  extern template MapPointer<Scalar, Exec> as_full_map<Scalar, Exec>(const CrsMatrix<Scalar, Exec>&);
+NONZERO_FOR_SCALARS_AND_SPACES
+#undef NONZERO_INSTANTIATE
 
 /// A new View with the rank, the columns and the scalar of `like`. It is not initialized.
 template <class Exec, class View>

@@ -4,41 +4,6 @@
 #include <nonzero/assembly/assembler.hpp>
 
 namespace nonzero {
-namespace detail {
-
-template <class Space, class Ordinal, class Offset, class Exec, class Rows, class Columns>
-SumPlan<Space, Ordinal, Offset> map_triplets(const Exec& exec, Index rows, Index cols, const Rows& row_indices,
-                                             const Columns& columns) {
-  constexpr const char* function = "TripletAssembler";
-  static_assert(rank_of<Rows> == 1 && rank_of<Columns> == 1 && is_index<value_t<Rows>> && is_index<value_t<Columns>>,
-                "nonzero: row_indices and columns are rank-1 Views of integers");
-  using Signed = std::make_signed_t<Ordinal>;
-  require_reachable<Exec, Rows, Columns>();
-  require_fits<Signed>(function, "rows", rows);
-  require_fits<Signed>(function, "cols", cols);
-  const Index count = length(columns);
-  require_fits<Offset>(function, "the number of triplets", count);
-  require_length(function, "row_indices", length(row_indices), count, "as many as columns");
-
-  const auto row_of = allocate<Signed, Space>("Nonzero::TripletAssembler::rows", count);
-  const auto column_of = converted<Ordinal, Space>(exec, "Nonzero::TripletAssembler::columns", columns);
-  const Index bad = first_where(
-      "Nonzero::TripletAssembler::check", exec, count, NONZERO_LAMBDA(Index k) {
-        const auto i = Index(row_indices(k)), j = Index(columns(k));
-        row_of(k) = i < 0 || j < 0 ? -1 : static_cast<Signed>(i);
-        return i >= rows || j >= cols;
-      });
-  if (bad < count) {
-    const auto at = [&](const auto& view) {
-      return element(exec, converted<Index, Space>(exec, "Nonzero::index", view), bad);
-    };
-    fail(function, "triplet ", bad, " is at (", at(row_indices), ", ", at(columns), "), outside the ", rows, " x ",
-         cols, " matrix");
-  }
-  return make_sum_plan<Space, Offset>(exec, rows, cols, count, row_of.data(), column_of.data());
-}
-
-}  // namespace detail
 
 template <class Space = Kokkos::DefaultExecutionSpace, class Ordinal = int, class Offset = Ordinal>
 class TripletAssembler {
@@ -51,8 +16,17 @@ class TripletAssembler {
   /// Pairs may come in any order and may repeat. One with a negative index is skipped.
   template <detail::AnyView Rows, detail::AnyView Columns>
   TripletAssembler(const Exec& exec, Index rows, Index cols, const Rows& row_indices, const Columns& columns)
-      : map_(detail::map_triplets<Space, Ordinal, Offset>(exec, rows, cols, row_indices, columns)),
-        count_(detail::length(columns)) {}
+      : count_(detail::length(columns)) {
+    using RowIndex = detail::value_t<Rows>;
+    using ColumnIndex = detail::value_t<Columns>;
+    static_assert(detail::rank_of<Rows> == 1 && detail::rank_of<Columns> == 1 && detail::is_index<RowIndex> &&
+                      detail::is_index<ColumnIndex>,
+                  "nonzero: row_indices and columns are rank-1 Views of integers");
+    detail::require_reachable<Exec, Rows, Columns>();
+    map_ = detail::Planner<Space, Ordinal, Offset, RowIndex, ColumnIndex>::of_triplets(
+        exec, rows, cols, {row_indices.data(), detail::length(row_indices), Index(row_indices.stride(0))},
+        {columns.data(), count_, Index(columns.stride(0))});
+  }
   template <detail::AnyView Rows, detail::AnyView Columns>
   TripletAssembler(Index rows, Index cols, const Rows& row_indices, const Columns& columns)
       : TripletAssembler(Exec(), rows, cols, row_indices, columns) {}

@@ -63,7 +63,7 @@ struct ElementMatrixTerm {
   }
 };
 
-/// The k-th entry of a block's element vectors, or of its dofs.
+/// The k-th entry of a block's element vectors.
 template <class T, class Offset>
 struct ElementVectorTerm {
   const T* data;

@@ -18,12 +18,16 @@ struct SumPlan {
 
   /// The pattern, which it shares, with zero values.
   template <class Scalar, class Exec>
-  CrsMatrix<Scalar, Space, Ordinal, Offset> matrix(const Exec& exec) const {
-    const auto zeros = filled<Scalar, Space>(exec, "Nonzero::values", length(columns));
-    wait_for(exec);
-    return {unchecked, rows, cols, offsets, columns, zeros};
-  }
+  CrsMatrix<Scalar, Space, Ordinal, Offset> matrix(const Exec& exec) const;
 };
+
+template <class Space, class Ordinal, class Offset>
+template <class Scalar, class Exec>
+CrsMatrix<Scalar, Space, Ordinal, Offset> SumPlan<Space, Ordinal, Offset>::matrix(const Exec& exec) const {
+  const auto zeros = filled<Scalar, Space>(exec, "Nonzero::values", length(columns));
+  wait_for(exec);
+  return {unchecked, rows, cols, offsets, columns, zeros};
+}
 
 template <class Ordinal>
 struct ByIndexThenPosition {

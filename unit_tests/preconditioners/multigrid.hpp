@@ -7,7 +7,8 @@
 
 namespace test {
 
-inline double complexity(const nonzero::Amg<double>& amg) {
+template <class Scalar>
+double complexity(const nonzero::Preconditioner<Scalar>& amg) {
   const std::string report = amg.report(), before = "operator complexity ";
   return std::stod(report.substr(report.find(before) + before.size()));
 }

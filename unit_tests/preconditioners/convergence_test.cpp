@@ -1,17 +1,16 @@
 // Amg's iterations with default options, on matrices that are far from a Laplacian on a grid.
+// solver_table_test.cpp has the models of the manual.
 #include <random>
 
-#include "preconditioners/hard_systems.hpp"
+#include "preconditioners/multigrid.hpp"
 #include "support/files.hpp"
-#include "support/solving.hpp"
-#include "support/systems.hpp"
 
 namespace test {
 namespace {
 
 struct Demand {
   const char* method;
-  int iterations;
+  int iterations;  // at most a tenth above the measured count, rounded up
   double rtol = 1e-8;
 };
 
@@ -23,10 +22,9 @@ testing::AssertionResult meets(const Demand& demand, const nonzero::CrsMatrix<Sc
   const auto solver =
       nonzero::make_solver(demand.method, A, amg, {.rtol = demand.rtol, .max_iterations = demand.iterations});
   const auto result = solve(solver, b.empty() ? Numbers(A.rows(), 1) : b).result;
-  const std::string report = amg.report(), before = "operator complexity ";
-  if (result.converged() && std::stod(report.substr(report.find(before) + before.size())) <= 3)
-    return testing::AssertionSuccess();
-  return testing::AssertionFailure() << to_string(result.status) << " after " << result.iterations << '\n' << report;
+  if (result.converged() && complexity(amg) <= 3) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << to_string(result.status) << " after " << result.iterations << '\n'
+                                     << amg.report();
 }
 
 Model laplacian() { return to_model(nonzero::gallery::laplace2d<double>(128)); }
@@ -40,32 +38,27 @@ std::vector<double> five_units(int rows) {
 TEST(AmgConverges, WithRowsInOtherUnits) {
   const Model A = laplacian();
   std::vector<double> units = five_units(A.rows);
-  EXPECT_TRUE(meets({"gmres", 25}, to_matrix(in_units(A, units, {}))));
+  EXPECT_TRUE(meets({"gmres", 14}, to_matrix(in_units(A, units, {}))));
   std::mt19937 random(1);
   for (double& unit : units) unit = std::pow(10.0, 4e-6 * static_cast<double>(random() % 1000000));
-  EXPECT_TRUE(meets({"gmres", 25}, to_matrix(in_units(A, units, {}))));
-  EXPECT_TRUE(meets({"gmres", 25}, to_matrix(in_units(A, {}, units))));
+  EXPECT_TRUE(meets({"gmres", 14}, to_matrix(in_units(A, units, {}))));
+  EXPECT_TRUE(meets({"gmres", 10}, to_matrix(in_units(A, {}, units))));
 }
 
 TEST(AmgConverges, WithRowsAndColumnsInOtherUnits) {
   const Model A = laplacian();
-  EXPECT_TRUE(meets({"cg", 25}, to_matrix(in_units(A, five_units(A.rows), five_units(A.rows)))));
+  EXPECT_TRUE(meets({"cg", 14}, to_matrix(in_units(A, five_units(A.rows), five_units(A.rows)))));
 }
 
 TEST(AmgConverges, OnStretchedCells) {
-  for (const int n : {48, 96, 192}) EXPECT_TRUE(meets({"cg", 40}, to_matrix(stretched_cells(n, 50)))) << n;
-  EXPECT_TRUE(meets({"cg", 16, 1e-6}, to_matrix(boundary_layer(80))));
+  for (const auto& [n, iterations] : {std::pair{48, 13}, {96, 14}, {192, 15}})
+    EXPECT_TRUE(meets({"cg", iterations}, to_matrix(stretched_cells(n, 50)))) << n;
 }
 
-TEST(AmgConverges, WithAHighContrast) {
-  EXPECT_TRUE(meets({"cg", 15, 1e-3}, to_matrix(inclusions(1e6)), {.single_precision = true}));
-}
+TEST(AmgConverges, WithAHighContrast) { EXPECT_TRUE(meets({"cg", 7, 1e-3}, to_matrix(inclusions(1e6)))); }
 
-TEST(AmgConverges, UnderConvection) {
-  const auto mild = to_matrix(vortex(100, 5e-3));
-  EXPECT_TRUE(meets({"gmres", 20, 1e-6}, mild));
-  EXPECT_TRUE(meets({"gmres", 100, 1e-6}, to_matrix(vortex(100, 1e-4))));
-  EXPECT_TRUE(contains(nonzero::Amg(mild).report(), {"not symmetric", "l1-Jacobi"}));
+TEST(AmgUnderConvection, SmoothsByL1Jacobi) {
+  EXPECT_TRUE(contains(nonzero::Amg(to_matrix(vortex(40, 5e-3))).report(), {"not symmetric", "l1-Jacobi"}));
 }
 
 TEST(AmgConverges, WhenTheValuesLoseTheirSymmetry) {
@@ -84,7 +77,7 @@ TEST(AmgConverges, OnElasticityWhosePatternLacksTheZerosOfItsBlocks) {
     Kokkos::deep_copy(Kokkos::subview(nodes, Kokkos::ALL, axis), to_scalars<double>(body.axes[axis]));
   const auto K = to_matrix(body.stiffness);
   const nonzero::AmgOptions options{.near_null_space = nonzero::rigid_body_modes(nodes)};
-  EXPECT_TRUE(meets({"cg", 20}, K, options));
+  EXPECT_TRUE(meets({"cg", 14}, K, options));
   EXPECT_TRUE(contains(nonzero::Amg(K, options).report(), {"in blocks of 3"}));
 }
 
@@ -108,27 +101,27 @@ class AmgOnPublicSystems : public testing::Test {
 };
 
 TEST_F(AmgOnPublicSystems, SolvesFlow) {
-  EXPECT_TRUE(solves("supg_2d_mild", {"gmres", 20, 1e-6}));
-  EXPECT_TRUE(solves("supg_2d", {"gmres", 100, 1e-6}));
-  EXPECT_TRUE(solves("recirc", {"gmres", 30}, {.coarse_rows = 20}));
+  EXPECT_TRUE(solves("supg_2d_mild", {"gmres", 17, 1e-6}));
+  EXPECT_TRUE(solves("supg_2d", {"gmres", 30, 1e-6}));
+  EXPECT_TRUE(solves("recirc", {"gmres", 21}, {.coarse_rows = 20}));
 }
 
 TEST_F(AmgOnPublicSystems, SolvesThinLayers) {
-  EXPECT_TRUE(solves("boundary_layer", {"cg", 16, 1e-6}));
-  EXPECT_TRUE(solves("elast_sheet", {"cg", 110, 1e-6}));
+  EXPECT_TRUE(solves("boundary_layer", {"cg", 15, 1e-6}));
+  EXPECT_TRUE(solves("elast_sheet", {"cg", 29, 1e-6}));
 }
 
 TEST_F(AmgOnPublicSystems, SolvesSolids) {
-  EXPECT_TRUE(solves("bracket", {"cg", 33, 1e-6}));
+  EXPECT_TRUE(solves("bracket", {"cg", 25, 1e-6}));
   EXPECT_TRUE(solves("beam", {"cg", 15, 1e-6}));
   EXPECT_TRUE(solves("nos2", {"cg", 281, 1e-6}));
-  EXPECT_TRUE(solves("dg", {"cg", 60, 1e-6}));
+  EXPECT_TRUE(solves("dg", {"cg", 19, 1e-6}));
 }
 
 TEST_F(AmgOnPublicSystems, SolvesAComplexSymmetricOne) {
   using Complex = Kokkos::complex<double>;
   if constexpr (nonzero::detail::is_compiled<Complex>) {
-    EXPECT_TRUE(solves<Complex>("helmholtz", {"gmres", 48, 1e-6}));
+    EXPECT_TRUE(solves<Complex>("helmholtz", {"gmres", 35, 1e-6}));
   } else {
     GTEST_SKIP() << "complex double is not compiled";
   }

@@ -20,7 +20,7 @@ Stored<Scalar> distributed(const Operands<Scalar>& o, const nonzero::CrsMatrix<V
   const Matrix D = o.distributed.has_value() ? std::any_cast<Matrix>(o.distributed)
                                              : Matrix(MPI_COMM_WORLD, A, {.owned_cols = o.raw.cols});
   if (solving) o.distributed = D;
-  const Matrix T = tuned ? nonzero::tune(D, {.choice = o.options.choice, .reproducible = o.options.reproducible}) : D;
+  const Matrix T = tuned ? nonzero::tune(D, o.options.tune) : D;
   const auto& state = *state_of(T, "bench");
   const double ghost_bytes = (sizeof(Value) + 4.0) * state.ghost.nnz();
   const double bytes =

@@ -57,7 +57,7 @@ class ModesRace {
  private:
   Solve ours(std::string_view name) const {
     const Preconditioned<Scalar> system = preconditioning_.set_up(name);
-    const nonzero::EigenOptions options{o_.options.rtol, o_.options.atol, o_.options.max_iterations};
+    const nonzero::EigenOptions options = o_.options.modes;
     const auto solver = M_ ? nonzero::Lobpcg<Scalar>(system.A, nonzero::Operator<Scalar>(M_), system.M, options)
                            : nonzero::Lobpcg<Scalar>(system.A, std::nullopt, system.M, options);
     Solve solve = system.solve;
@@ -97,7 +97,7 @@ class ModesRace {
                                ? residuals[k] / std::max(std::abs(outcome.eigenvalues[k]), smallest_clear)
                                : outcome.claimed_residuals[k];
       verdict.error = worse(verdict.error, error);
-      verdict.ok &= error <= 2 * o_.options.rtol || residuals[k] <= 2 * o_.options.atol;
+      verdict.ok &= error <= 2 * o_.options.modes.rtol || residuals[k] <= 2 * o_.options.modes.atol;
     }
     return verdict;
   }

@@ -74,7 +74,7 @@ template <class Scalar, class Value>
 Stored<Scalar> crs_or_tuned(std::string_view kernel, const Operands<Scalar>& o, const nonzero::CrsMatrix<Value>& A) {
   if (kernel == "crs") return stored<true>(o, A, crs_bytes(A));
   if (kernel == "crs-portable") return stored<true>(o, Portable<Value>{A}, crs_bytes(A));
-  const auto T = nonzero::tune(A, {.choice = o.options.choice, .reproducible = o.options.reproducible});
+  const auto T = nonzero::tune(A, o.options.tune);
   Stored<Scalar> tuned = stored<true>(o, T, static_cast<double>(state_of(T)->bytes_moved()), T.choice());
   tuned.kernel.update = [T, A] { T.update_values(A); };
   tuned.kernel.report = T.report();

@@ -5,9 +5,12 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <nonzero/core/error.hpp>
 #include <string_view>
 
+#include "core/names.hpp"
 #include "kernel.hpp"
+#include "table_flags.hpp"
 
 namespace bench {
 namespace {
@@ -30,6 +33,8 @@ std::vector<std::string> with_pairs_joined(const std::vector<std::string>& words
 /// The choices that the command line names by a word.
 struct Words {
   std::string values = "physical", precision = "double", layout = "left", partition = "metis";
+  std::string solver = "cg", preconditioner = "none", preconditioner_of_modes = "amg";
+  TableFlags flags;
 };
 
 void add_common_options(CLI::App& command, Options& options, Words& words) {
@@ -64,8 +69,7 @@ void add_common_options(CLI::App& command, Options& options, Words& words) {
   command.add_option("--alignment", options.alignment, "The width of each slice of sellp is a multiple of it")
       ->check(positive)
       ->capture_default_str();
-  command.add_option("--choice", options.choice, "Make tuned replay this choice");
-  command.add_flag("--reproducible", options.reproducible, "Make tuned choose by rule, without measuring");
+  words.flags.add(command, table_of(options.tune));
   command.add_flag("--explain", options.explain,
                    "Print the tuner's and the preconditioner's reports, and each way that a peer was run");
   command.add_option("--rounds", options.rounds, "Timings of each kernel: by default 21 for spmv, 3 otherwise")
@@ -87,69 +91,74 @@ void add_spmv_options(CLI::App& command, Options& options, std::string& layout) 
   command.add_flag("--transpose", options.variant.transposed, "Multiply by the transpose");
 }
 
-void add_iteration_options(CLI::App& command, Options& options, const std::vector<std::string>& preconditioners) {
-  command.option_defaults()->always_capture_default();
-  command.add_option("--preconditioner", options.preconditioner)->check(CLI::IsMember(preconditioners));
-  CLI::Option* const coordinates = command.add_option(
-      "--coordinates", options.coordinates, "A Matrix Market file, node by axis, for multigrid's rigid-body modes");
+void add_iteration_options(CLI::App& command, Options& options, TableFlags& flags, std::string& preconditioner) {
+  std::vector<std::string_view> names;
+  for (const auto& kind : nonzero::detail::PreconditionerChoice::all()) names.push_back(kind.name());
   command
-      .add_option("--near-null-space", options.near_null_space, "Or such a file of multigrid's vectors, row by vector")
-      ->excludes(coordinates);
-  command.add_option("--rtol", options.rtol, "Stop at this relative residual");
-  command.add_option("--atol", options.atol, "Or at this residual");
-  command.add_option("--max-iterations", options.max_iterations);
+      .add_option("--preconditioner", preconditioner,
+                  nonzero::detail::one_of(names) + ", with any options: 'amg degree=3'")
+      ->capture_default_str();
+  flags.add_for_preconditioners(command);
+  command
+      .add_option("--coordinates", options.coordinates,
+                  "A Matrix Market file, node by axis, for multigrid's rigid-body modes")
+      ->excludes("--near-null-space");
   command.add_option("--solution", options.solution, "Write the x with the smallest residual to this file");
 }
 
-std::vector<std::string> plain_preconditioners() {
-  return {"none", "jacobi", "block-jacobi", "chebyshev", "ilu", "gauss-seidel", "amg"};
-}
-
-void add_solve_options(CLI::App& command, Options& options) {
-  std::vector<std::string> preconditioners = plain_preconditioners();
-  preconditioners.emplace_back("saddle-point");
-  add_iteration_options(command, options, preconditioners);
-  command.add_option("--solver", options.solver)->check(CLI::IsMember({"cg", "bicgstab", "gmres", "minres"}));
-  command.add_option("--restart", options.restart, "Of gmres");
-  command.add_option("--schur", options.schur,
-                     "A Matrix Market file: what saddle-point takes for the Schur complement");
+void add_solve_options(CLI::App& command, Options& options, Words& words) {
+  command
+      .add_option("--solver", words.solver,
+                  nonzero::detail::one_of(nonzero::detail::method_names()) + ", with any options")
+      ->capture_default_str();
+  words.flags.add(command, table_of(options.solve));
+  add_iteration_options(command, options, words.flags, words.preconditioner);
   command.add_option(
       "--rhs", options.rhs,
       "A Matrix Market file of one or more columns, or ones; by default the problem's load, or else A times ones");
   command.add_option("--columns", options.load_cases, "Make this many load cases of one, and solve them at once")
-      ->check(CLI::Range(1, 100000))
-      ->default_str("");
+      ->check(CLI::Range(1, 100000));
   command.add_flag("--constrained", options.constrained,
                    "Solve through Constrained, which fixes the unloaded rows that have only a diagonal value");
-  command.add_flag("--amg-single")->description("Has no effect");
-  command.add_option("--amg-cycles")->description("Has no effect")->check(CLI::NonNegativeNumber);
 }
 
-void add_modes_options(CLI::App& command, Options& options) {
-  options.solver = "lobpcg";
-  options.preconditioner = "amg";
-  options.rtol = 1e-6;
-  options.max_iterations = 1000;
-  add_iteration_options(command, options, plain_preconditioners());
-  command.add_option("--count", options.mode_count, "Of the modes")->check(CLI::Range(1, 4096));
+void add_modes_options(CLI::App& command, Options& options, Words& words) {
+  words.flags.add(command, table_of(options.modes));
+  add_iteration_options(command, options, words.flags, words.preconditioner_of_modes);
+  command.add_option("--count", options.mode_count, "Of the modes")->check(CLI::Range(1, 4096))->capture_default_str();
   command.add_option("--mass", options.mass,
                      "A Matrix Market file; by default a mesh problem's own, or else the identity");
 }
 
-/// A file that would be ignored is more likely a mistake.
-void refuse_unused_files(const Options& options) {
-  if (!options.schur.empty() && options.preconditioner != "saddle-point")
-    throw CLI::ValidationError("--schur needs --preconditioner saddle-point");
-  if (!(options.coordinates.empty() && options.near_null_space.empty()) && !options.uses_multigrid())
-    throw CLI::ValidationError("--coordinates and --near-null-space need --preconditioner amg or saddle-point");
+/// The library's own tables take them. A flag replaces the same option after a name.
+void set_library_options(const Words& words, Options& options) {
+  const bool of_modes = options.command == Command::modes;
+  const nonzero::detail::OptionTable of_solver = of_modes ? table_of(options.modes) : table_of(options.solve);
+  try {
+    options.solver = of_modes ? "lobpcg" : nonzero::detail::choose_method(words.solver, of_solver);
+    words.flags.apply(of_solver);
+    words.flags.apply(table_of(options.tune));
+    words.flags.choose_preconditioner(of_modes ? words.preconditioner_of_modes : words.preconditioner, options);
+  } catch (const nonzero::Error& error) {
+    throw CLI::ValidationError(error.what());
+  }
+  if (!options.coordinates.empty() && !options.uses_multigrid())
+    throw CLI::ValidationError("--coordinates need --preconditioner " + preconditioners_with("near_null_space"));
 }
 
 }  // namespace
 
+bool Options::takes(std::string_view option) const {
+  return nonzero::detail::PreconditionerChoice(chosen).table().find(option) != nullptr;
+}
+
+std::string Options::file_for(std::string_view option) const { return files.contains(option) ? files.at(option) : ""; }
+
 std::vector<std::string> Options::input_files() const {
-  std::vector<std::string> files = {rhs == "ones" ? "" : rhs, coordinates, near_null_space, schur, mass};
-  std::erase(files, "");
-  return files;
+  std::vector<std::string> paths = {rhs == "ones" ? "" : rhs, coordinates, mass};
+  for (const auto& [option, path] : files) paths.push_back(path);
+  std::erase(paths, "");
+  return paths;
 }
 
 bool Options::wants(std::string_view kernel) const {
@@ -172,22 +181,20 @@ std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options)
   app.require_subcommand(1);
   app.footer(
       "Exit status: 0 all ok, 1 a check failed or a solve did not converge, 2 bad input.\nOptions that start with "
-      "--kokkos- go to Kokkos.");
+      "--kokkos- go to Kokkos. docs/options.md describes those of the library.");
   Words words;
-  Options of_modes;  // whose defaults differ
-  of_modes.command = Command::modes;
 
   CLI::App& spmv = *app.add_subcommand("spmv", "The product y = A x");
   add_common_options(spmv, options, words);
   add_spmv_options(spmv, options, words.layout);
   CLI::App& solve = *app.add_subcommand("solve", "The solution of A x = b, from x = 0");
   add_common_options(solve, options, words);
-  add_solve_options(solve, options);
+  add_solve_options(solve, options, words);
   for (CLI::App* command : {&spmv, &solve})
     command->add_option("--plot", options.plot, "Draw the results in this SVG file");
   CLI::App& modes = *app.add_subcommand("modes", "The smallest eigenvalues of K x = lambda M x");
-  add_common_options(modes, of_modes, words);
-  add_modes_options(modes, of_modes);
+  add_common_options(modes, options, words);
+  add_modes_options(modes, options, words);
 
   std::vector<std::string> arguments, for_kokkos;
   for (int i = argc - 1; i > 0; --i) {  // CLI11 takes them last first
@@ -196,20 +203,20 @@ std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options)
   try {
     app.parse(arguments);
     if (solve.parsed()) options.command = Command::solve;
-    if (modes.parsed()) options = of_modes;
-    refuse_unused_files(options);
+    if (modes.parsed()) options.command = Command::modes;
+    set_library_options(words, options);
   } catch (const CLI::ParseError& error) {
     std::ostringstream unseen;
     return app.exit(error, std::cout, world().rank == 0 ? std::cerr : unseen) == 0 ? all_ok : bad_input;
   }
-  const auto& [values, precision, layout, partition] = words;
+  const std::string &values = words.values, &precision = words.precision;
   options.kokkos_arguments = for_kokkos;
   options.problems = with_pairs_joined(options.problems);
   options.values = static_cast<Values>(std::find(value_names.begin(), value_names.end(), values) - value_names.begin());
   options.single_precision = precision == "single" || precision == "float";
   options.variant.mixed = precision == "mixed";
-  options.variant.layout = layout == "right" ? Layout::right : Layout::left;
-  options.partition_by_rows = partition == "rows";
+  options.variant.layout = words.layout == "right" ? Layout::right : Layout::left;
+  options.partition_by_rows = words.partition == "rows";
   if (options.rounds == 0) options.rounds = options.command == Command::spmv ? 21 : 3;
   return std::nullopt;
 }

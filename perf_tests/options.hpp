@@ -1,6 +1,10 @@
 // The command line of nonzero-bench.
 #pragma once
 
+#include <map>
+#include <nonzero/preconditioners/detail/choice.hpp>
+#include <nonzero/solvers/control.hpp>
+#include <nonzero/tuning/options.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,8 +31,9 @@ struct Variant {
 struct Options {
   Command command = Command::spmv;
   std::vector<std::string> problems, only, kokkos_arguments;
-  std::string json, plot, choice;
-  bool explain = false, reproducible = false;
+  std::string json, plot;
+  bool explain = false;
+  nonzero::TuneOptions tune;
   Values values = Values::physical;
   bool single_precision = false;
   Variant variant;
@@ -38,15 +43,23 @@ struct Options {
   int slice_height = 32, alignment = 1;
   bool partition_by_rows = false, shuffle = false;
 
-  std::string solver = "cg", preconditioner = "none", solution;
-  std::string rhs, coordinates, near_null_space, schur, mass;
-  double rtol = 1e-8, atol = 0;
-  int max_iterations = 10000, restart = 30;
+  std::string solver, preconditioner;  // their names alone
+  std::string preconditioner_in_full;  // with the options that differ from their defaults
+  nonzero::SolveOptions solve = {.max_iterations = 10000};
+  nonzero::EigenOptions modes;
+  nonzero::detail::PreconditionerChoice chosen;
+  std::map<std::string_view, std::string> files;  // for the preconditioner's options that are matrices or lists
+  std::string rhs, coordinates, mass, solution;
   int load_cases = 0;  // 0: those that --rhs has
   int mode_count = 6;
   bool constrained = false;
 
-  bool uses_multigrid() const { return preconditioner == "amg" || preconditioner == "saddle-point"; }
+  /// Whether the preconditioner has that option.
+  bool takes(std::string_view option) const;
+  bool uses_multigrid() const { return takes("near_null_space"); }
+
+  /// Empty if none is given for that option.
+  std::string file_for(std::string_view option) const;
 
   /// Those that come with the problems.
   std::vector<std::string> input_files() const;

@@ -46,22 +46,28 @@ class Preconditioning {
 
  public:
   /// Collective. Nothing here is timed: an application has it already.
-  explicit Preconditioning(const Operands<Scalar>& operands) : o_(operands), kind_(o_.options.preconditioner) {
-    if (!o_.options.uses_multigrid()) return;
-    const bool saddle = o_.options.preconditioner == "saddle-point";
-    const std::vector<int> own = saddle ? own_constraints() : std::vector<int>(), all = of_all_ranks(own);
+  explicit Preconditioning(const Operands<Scalar>& operands) : o_(operands), chosen_(o_.options.chosen) {
+    const Options& options = o_.options;
+    if (!options.uses_multigrid()) return;
+    const nonzero::detail::OptionTable table = chosen_.table();
+    const bool are_listed = !options.file_for("constraints").empty();
+    std::vector<int> rows;
+    if (options.takes("constraints")) rows = are_listed ? listed_constraints() : found_constraints();
+    if (are_listed) *table.member<nonzero::RowList>("constraints") = rows;
+
+    std::vector<int> own = rows;  // by their numbers in the problem as given
+    for (int& row : own) row = o_.spread.original(o_.raw.first_row + row);
+    const std::vector<int> all = of_all_ranks(own);
     std::vector<int> in_order = all;
     std::sort(in_order.begin(), in_order.end());
 
     near_null_space_ = o_.spread.own_part(near_null_space_as_made(in_order));
     vectors_ = on_device<nonzero::detail::wide_t<Scalar>>(near_null_space_);
-    const nonzero::AmgOptions amg{.near_null_space = as_left(vectors_, o_.raw.rows, near_null_space_.columns),
-                                  .block_size = o_.options.blocksize};
-    kind_ = amg;
-    if (!saddle) return;
-    nonzero::SaddlePointOptions options{.amg = amg};
-    if (!o_.options.schur.empty()) options.schur = nonzero::SharedMatrix(on_ranks(own_schur_rows(own, all, in_order)));
-    kind_ = options;
+    *table.member<nonzero::NearNullSpace>("near_null_space") = as_left(vectors_, o_.raw.rows, near_null_space_.columns);
+    if (int& block_size = *table.member<int>("block_size"); block_size == 0) block_size = options.blocksize;
+    if (!options.file_for("schur").empty())
+      *table.member<nonzero::SharedMatrix>("schur") =
+          nonzero::SharedMatrix(on_ranks(own_schur_rows(own, all, in_order)));
   }
 
   /// This rank's rows.
@@ -75,7 +81,7 @@ class Preconditioning {
     if ((kernel != "crs" && kernel != "tuned") || o_.options.variant.mixed)
       A = std::make_shared<const WithEntries<Scalar>>(map_of(stored.A), stored.with_entries());
     if (!fixed.empty()) A = nonzero::detail::ConstrainedMap<Scalar, Exec>::make(Exec(), A, fixed, nullptr);
-    const auto M = Built::build(Exec(), A, kind_);
+    const auto M = Built::build(Exec(), A, chosen_);
     const auto update = [M, A, of_matrix = stored.kernel.update] {
       if (of_matrix) of_matrix();
       M->update_values(Exec(), A);
@@ -90,8 +96,28 @@ class Preconditioning {
   }
 
  private:
-  /// By their numbers in the problem as given, and as SaddlePoint finds them.
-  std::vector<int> own_constraints() const {
+  /// Of this rank's rows, those that the file of --constraints lists.
+  std::vector<int> listed_constraints() const {
+    const std::string file = o_.options.file_for("constraints");
+    std::vector<bool> is_listed(o_.spread.global_rows);
+    nonzero::detail::together(world().ranks, [&] {
+      for (const double row : read_table<double>(file).numbers) {
+        if (!(row >= 1 && row <= o_.spread.global_rows) || row != std::floor(row)) {
+          throw nonzero::Error(nonzero::detail::join(file, " lists ", row, ", but the rows of ", o_.results.name,
+                                                     " are 1 to ", o_.spread.global_rows));
+        }
+        is_listed[static_cast<int>(row) - 1] = true;
+      }
+    });
+    std::vector<int> rows;
+    for (int i = 0; i < o_.raw.rows; ++i) {
+      if (is_listed[o_.spread.original(o_.raw.first_row + i)]) rows.push_back(i);
+    }
+    return rows;
+  }
+
+  /// Of this rank's rows, those that SaddlePoint takes for constraints.
+  std::vector<int> found_constraints() const {
     std::vector<nonzero::detail::RowSign> signs;
     nonzero::detail::SignCensus census{};
     for (int i = 0; i < o_.raw.rows; ++i) {
@@ -108,7 +134,7 @@ class Preconditioning {
     census.negative = sum_over_ranks(census.negative);
     std::vector<int> rows;
     for (int i = 0; i < o_.raw.rows; ++i) {
-      if (census.is_constraint(signs[i])) rows.push_back(o_.spread.original(o_.raw.first_row + i));
+      if (census.is_constraint(signs[i])) rows.push_back(i);
     }
     return rows;
   }
@@ -117,11 +143,12 @@ class Preconditioning {
   Table near_null_space_as_made(const std::vector<int>& constraints) const {
     using nonzero::detail::join;
     const Options& options = o_.options;
-    const std::string& file = options.coordinates.empty() ? options.near_null_space : options.coordinates;
+    const std::string vectors = options.file_for("near_null_space");
+    const std::string& file = options.coordinates.empty() ? vectors : options.coordinates;
     const int rows = o_.spread.global_rows, free_rows = rows - static_cast<int>(constraints.size());
     Table table;
     nonzero::detail::together(world().ranks, [&] {
-      if (!options.near_null_space.empty()) {
+      if (!vectors.empty()) {
         if (world().rank == 0) table = read_table<Scalar>(file);
       } else if (o_.spread.body.coordinates.columns > 0) {
         table = as_table(nonzero::rigid_body_modes(view_of(o_.spread.body.coordinates)));
@@ -148,13 +175,14 @@ class Preconditioning {
         row = static_cast<int>(std::lower_bound(in_order.begin(), in_order.end(), row) - in_order.begin());
     }
     const std::vector<int> places = places_in(all);
+    const std::string file = o_.options.file_for("schur");
     HostMatrix<Scalar> part;
     nonzero::detail::together(world().ranks, [&] {
-      const auto whole = nonzero::read_matrix_market<Scalar, Host>(o_.options.schur);
+      const auto whole = nonzero::read_matrix_market<Scalar, Host>(file);
       if (whole.rows() != std::ssize(all) || whole.cols() != whole.rows()) {
         throw nonzero::Error(nonzero::detail::join(
-            o_.options.schur, " is ", whole.rows(), " x ", whole.cols(), ", but ", o_.results.name, " has ", all.size(),
-            " constraints, the rows whose diagonal is zero or of the other sign"));
+            file, " is ", whole.rows(), " x ", whole.cols(), ", but ", o_.results.name, " has ", all.size(),
+            " constraints: the rows of --constraints, or else those whose diagonal is zero or of the other sign"));
       }
       part = picked(whole, own, whole.cols(), [&](int column) { return places[column]; });
     });
@@ -162,7 +190,7 @@ class Preconditioning {
   }
 
   const Operands<Scalar>& o_;
-  nonzero::detail::PreconditionerChoice kind_;
+  nonzero::detail::PreconditionerChoice chosen_;
   Table near_null_space_;
   Kokkos::View<nonzero::detail::wide_t<Scalar>*> vectors_;  // the same on the device
 };

@@ -28,7 +28,8 @@ ExitStatus run_all(const Options& options, char* program) {
   const KokkosScope kokkos(program, options.kokkos_arguments);
   show_progress("measuring the read bandwidth");
   const bool solving = options.command != Command::spmv;
-  Run run{describe_machine(1e6 * options.bandwidth_megabytes), solving ? options.solver : "", options.preconditioner};
+  Run run{describe_machine(1e6 * options.bandwidth_megabytes), solving ? options.solver : "",
+          options.preconditioner_in_full};
   print_machine(run.machine);
   ExitStatus status = all_ok;
   for (const Problem& problem : problems) {

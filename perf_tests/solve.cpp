@@ -120,9 +120,7 @@ class SolveRace {
   Solve ours(std::string_view name) const {
     const Options& given = o_.options;
     const Preconditioned<Scalar> system = preconditioning_.set_up(name, fixed_);
-    const auto solver = nonzero::make_solver(
-        given.solver, system.A, system.M,
-        {.rtol = given.rtol, .atol = given.atol, .max_iterations = given.max_iterations, .restart = given.restart});
+    const auto solver = nonzero::make_solver(given.solver, system.A, system.M, given.solve);
     // One step allocates the workspace, which the textbook peers are given. Multigrid races set-up plus solve.
     if (!given.uses_multigrid()) {
       nonzero::SolveOptions one_step = solver.options();
@@ -175,7 +173,7 @@ class SolveRace {
       nonzero::multiply(-1, A_, x_.column(k), 1, r_);
       const double residual = norm_over_ranks(r_), norm_of_b = norm_over_ranks(load(k));
       verdict.error = worse(verdict.error, residual == 0 ? 0 : residual / norm_of_b);
-      verdict.ok &= residual <= 2 * std::max(options.rtol * norm_of_b, options.atol);
+      verdict.ok &= residual <= 2 * std::max(options.solve.rtol * norm_of_b, options.solve.atol);
     }
     return verdict;
   }

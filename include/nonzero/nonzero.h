@@ -186,11 +186,11 @@ typedef struct nz_result {
   double relative_residual;
 } nz_result;
 
-/* method is "cg", "bicgstab", "gmres" or "minres"; docs/solvers.md names the preconditioners. A solver follows its
- * matrix through tuning and new values, and keeps it alive. */
+/* Each is a name and any options, such as "gmres rtol=1e-6" and "amg degree=3"; docs/options.md lists them. A solver
+ * follows its matrix through tuning and new values, and keeps it alive. */
 nz_status nz_solver_create(nz_solver** solver, const nz_matrix* A, const char* method, const char* preconditioner);
 
-/* docs/c.md lists the options. */
+/* Any option that is a number, by its name in C++. */
 nz_status nz_solver_set(nz_solver* solver, const char* option, double value);
 
 /* The values of the option "smoother". */
@@ -207,7 +207,10 @@ nz_status nz_solver_set_near_null_space(nz_solver* solver, nz_columns vectors);
  * have 32 or 64 bits, and are copied. Across ranks, each lists its own, with `base` as the number of its first row. */
 nz_status nz_solver_set_constraints(nz_solver* solver, nz_array constraints, int base);
 
-/* For "saddle-point": a positive definite matrix that stands for B K^-1 B' + C. The solver follows it as it does A. */
+/* Any option that is a matrix, by its name in C++. The solver follows it as it does A. */
+nz_status nz_solver_set_matrix(nz_solver* solver, const char* option, const nz_matrix* matrix);
+
+/* The option "schur" of "saddle-point": a positive definite matrix that stands for B K^-1 B' + C. */
 nz_status nz_solver_set_schur(nz_solver* solver, const nz_matrix* schur);
 
 typedef struct nz_iteration {

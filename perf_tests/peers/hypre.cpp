@@ -209,9 +209,9 @@ Solve set_up(const std::shared_ptr<System>& s, const Way& way) {
 
   check(HYPRE_ParCSRPCGCreate(all_ranks(), &created));
   const std::shared_ptr<hypre_Solver_struct> cg(created, HYPRE_ParCSRPCGDestroy);
-  check(HYPRE_ParCSRPCGSetTol(created, o.rtol));
-  check(HYPRE_ParCSRPCGSetAbsoluteTol(created, o.atol));
-  check(HYPRE_ParCSRPCGSetMaxIter(created, o.max_iterations));
+  check(HYPRE_ParCSRPCGSetTol(created, o.solve.rtol));
+  check(HYPRE_ParCSRPCGSetAbsoluteTol(created, o.solve.atol));
+  check(HYPRE_ParCSRPCGSetMaxIter(created, o.solve.max_iterations));
   check(HYPRE_ParCSRPCGSetTwoNorm(created, 1));
   check(HYPRE_ParCSRPCGSetPrecond(created, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, amg.get()));
   check(of_any_rank(HYPRE_ParCSRPCGSetup(created, s->A, s->b[0], s->x[0])));
@@ -223,7 +223,7 @@ Solve set_up(const std::shared_ptr<System>& s, const Way& way) {
     wait();
     check(status);
     check(HYPRE_ParCSRPCGGetNumIterations(cg.get(), &outcome.iterations));
-    const bool at_limit = outcome.iterations >= s->raw.options.max_iterations;
+    const bool at_limit = outcome.iterations >= s->raw.options.solve.max_iterations;
     outcome.status = status == 0 ? "converged" : at_limit ? "iteration limit" : "breakdown";
     return outcome;
   };

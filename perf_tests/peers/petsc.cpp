@@ -111,7 +111,7 @@ Solve conjugate_gradients(const RawSystem& s, const std::shared_ptr<_p_Mat>& A, 
   check(KSPSetOperators(created, A.get(), A.get()));
   check(KSPSetType(created, KSPCG));
   check(KSPSetNormType(created, KSP_NORM_UNPRECONDITIONED));
-  check(KSPSetTolerances(created, o.rtol, o.atol, PETSC_MAX_REAL, o.max_iterations));
+  check(KSPSetTolerances(created, o.solve.rtol, o.solve.atol, PETSC_MAX_REAL, o.solve.max_iterations));
   check(KSPSetResidualHistory(created, nullptr, PETSC_DECIDE, PETSC_TRUE));
   check(PetscOptionsClear(nullptr));
   check(PetscOptionsInsertString(nullptr, settings.c_str()));

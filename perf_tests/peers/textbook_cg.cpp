@@ -10,13 +10,13 @@ Outcome conjugate_gradients(const RawSystem& s, const Kernel& product, const Bla
   void *const p = const_cast<void*>(s.product.x), *const q = s.product.y;
   void* const z = s.inverse_diagonal != nullptr ? s.z : s.r;
   const double norm_of_b = std::sqrt(blas.dot(s.b, s.b));
-  const double tolerance = std::max(s.options.rtol * norm_of_b, s.options.atol);
+  const double tolerance = std::max(s.options.solve.rtol * norm_of_b, s.options.solve.atol);
   Outcome outcome;
   blas.copy(s.b, s.r);
   for (double rho = 0;; ++outcome.iterations) {
     const double rr = blas.dot(s.r, s.r);
     outcome.history.push_back(std::sqrt(rr) / norm_of_b);
-    if (!std::isfinite(rr) || std::sqrt(rr) <= tolerance || outcome.iterations == s.options.max_iterations) {
+    if (!std::isfinite(rr) || std::sqrt(rr) <= tolerance || outcome.iterations == s.options.solve.max_iterations) {
       outcome.status = !std::isfinite(rr) ? "not finite" : std::sqrt(rr) <= tolerance ? "converged" : "iteration limit";
       return outcome;
     }

@@ -104,7 +104,7 @@ nz_matrix* constrain(Session& session, const std::shared_ptr<MatrixOf<Scalar>>& 
     ties = find_like(session, "ties", given_ties, *K);
     if (ties->ranks) require_same_ranks("ties", *ties, *K);
   });
-  require_same(K->ranks.get(), "whether ties is across ranks", ties && ties->ranks ? 1.0 : 0.0);
+  require_same(K->ranks.get(), "Constrained", "whether ties is across ranks", ties && ties->ranks ? 1.0 : 0.0);
   using Result = ConstrainedMatrix<Scalar>;
   if (const auto earlier = std::dynamic_pointer_cast<Result>(K))
     return session.add<nz_matrix>(earlier->with_list(session.exec, std::move(dofs), ties));

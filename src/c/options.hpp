@@ -3,7 +3,6 @@
 
 #include <nonzero/preconditioners/detail/preconditioner_map.hpp>
 #include <nonzero/solvers/control.hpp>
-#include <tuple>
 
 #include "c/session.hpp"
 
@@ -12,83 +11,42 @@ namespace nonzero::c {
 static_assert(NZ_CHEBYSHEV == static_cast<int>(AmgSmoother::chebyshev) &&
               NZ_L1_JACOBI == static_cast<int>(AmgSmoother::l1_jacobi));
 
-/// It holds those of every preconditioner, so that an application can change the name alone.
+/// It ignores the options of other preconditioners, so that an application can change the name alone.
 struct Options {
-  std::string preconditioner;
+  std::string_view method;
+  SolveOptions solve;
   bool keep_preconditioner = false;
-  SolveOptions solve = {};
-  AmgOptions amg = {};  // its block_size is block-jacobi's too
-  ChebyshevOptions chebyshev = {};
-  IluOptions ilu = {};
-  GaussSeidelOptions gauss_seidel = {};
-  RowList constraints = {};
+  detail::PreconditionerChoice preconditioner;
 
-  /// Refuses an unknown name, and a value of the wrong kind. The library checks the ranges.
+  detail::OptionTable of_method() {
+    return table_of(solve) + detail::OptionTable{{}, {{"keep_preconditioner", keep_preconditioner}}};
+  }
+
+  /// Refuses a name that no preconditioner has either, and a wrong value.
   void set(std::string_view option, double value) {
-    const auto whole = [&] {
-      if (!(std::abs(value) <= detail::largest_index<int>) || value != std::floor(value))
-        refuse(option, " is ", value, ", but must be a whole number up to ", detail::largest_index<int>);
-      return static_cast<int>(value);
-    };
-    const auto flag = [&] {
-      if (value != 0 && value != 1) refuse(option, " is ", value, ", but must be 0 or 1");
-      return value == 1;
-    };
     if (std::isnan(value)) refuse(option, " is not a number");
-    if (option == "rtol") {
-      solve.rtol = value;
-    } else if (option == "atol") {
-      solve.atol = value;
-    } else if (option == "max_iterations") {
-      solve.max_iterations = whole();
-    } else if (option == "restart") {
-      solve.restart = whole();
-    } else if (option == "keep_preconditioner") {
-      keep_preconditioner = flag();
-    } else if (option == "block_size") {
-      amg.block_size = whole();
-    } else if (option == "strength_threshold") {
-      amg.strength_threshold = value;
-    } else if (option == "smoother") {
-      amg.smoother = static_cast<AmgSmoother>(whole());
-    } else if (option == "degree") {
-      (preconditioner == "chebyshev" ? chebyshev.degree : amg.degree) = whole();
-    } else if (option == "coarse_rows") {
-      amg.coarse_rows = whole();
-    } else if (option == "single_precision") {
-      amg.single_precision = flag();
-    } else if (option == "expected_cycles") {
-      amg.expected_cycles = whole();
-    } else if (option == "eigenvalue_ratio") {
-      chebyshev.eigenvalue_ratio = value;
-    } else if (option == "largest_eigenvalue") {
-      chebyshev.largest_eigenvalue = value;
-    } else if (option == "shift") {
-      ilu.shift = value;
-    } else if (option == "sweeps") {
-      gauss_seidel.sweeps = whole();
-    } else if (option == "relaxation") {
-      gauss_seidel.relaxation = value;
-    } else {
-      refuse("there is no option '", option, "'");
-    }
+    const detail::OptionTable own = of_method() + preconditioner.table();
+    if (const detail::Field* const field = own.find(option)) return field->set(own.owner, value);
+    std::vector<detail::PreconditionerChoice> others = detail::PreconditionerChoice::all();
+    const detail::OptionTable all = own + tables_of(others);
+    if (const detail::Field& field = all.at(option); field.kind() == detail::Field::Kind::data)
+      refuse(field.name(), " takes no number");
   }
 
-  /// The numbers whose change takes another set-up.
-  auto of_set_up() const {
-    return std::tie(amg.block_size, amg.strength_threshold, amg.smoother, amg.degree, amg.coarse_rows, chebyshev.degree,
-                    chebyshev.eigenvalue_ratio, chebyshev.largest_eigenvalue, ilu.shift, gauss_seidel.sweeps,
-                    gauss_seidel.relaxation);
+  /// For an option that is no number. Returns whether the preconditioner has it.
+  template <class T>
+  bool give(std::string_view option, const T& value) {
+    T* const member = preconditioner.table().member<T>(option);
+    if (member != nullptr) *member = value;
+    return member != nullptr;
   }
 
-  detail::PreconditionerChoice kind(const SharedMatrix& schur) const {
-    if (preconditioner == "block-jacobi") return BlockJacobiOptions{amg.block_size};
-    if (preconditioner == "chebyshev") return chebyshev;
-    if (preconditioner == "ilu") return ilu;
-    if (preconditioner == "gauss-seidel") return gauss_seidel;
-    if (preconditioner == "amg") return amg;
-    if (preconditioner == "saddle-point") return SaddlePointOptions{constraints, schur, amg};
-    return preconditioner;
+  /// The name of an option of any preconditioner that is a matrix, as its table has it.
+  static std::string_view matrix_named(std::string_view option) {
+    std::vector<detail::PreconditionerChoice> kinds = detail::PreconditionerChoice::all();
+    detail::OptionTable matrices = tables_of(kinds);
+    std::erase_if(matrices.fields, [](const detail::Field& field) { return field.as<SharedMatrix>() == nullptr; });
+    return matrices.at(option).name();
   }
 };
 

@@ -27,12 +27,24 @@ std::shared_ptr<MatrixOf<Scalar>> take_matrix(const Session& session, const char
   return other;
 }
 
+template <class Scalar>
+void set_matrix(const Session& session, SolverOf<Scalar>& solver, const char* option, const nz_matrix* handle) {
+  std::string_view name;
+  std::shared_ptr<MatrixOf<Scalar>> matrix;
+  together(solver.ranks(), [&] {
+    name = Options::matrix_named(&required("option", option));
+    matrix = take_matrix(session, option, handle, solver.matrix());
+  });
+  solver.set_matrix(name, matrix);
+}
+
 /// Of a near null space. Under "saddle-point" they may be those of K, which only the set-up knows.
 template <class Scalar>
 Index rows_for_multigrid(const Session& session, const SolverOf<Scalar>& solver, const char* name,
                          const nz_array& array) {
   const Index given = resolved(session, name, array).length, all = solver.matrix().rows;
-  return solver.options.preconditioner == "saddle-point" && given != NZ_ANY_LENGTH && given < all ? given : all;
+  const bool is_saddle_point = solver.options.preconditioner.template as<SaddlePointOptions>() != nullptr;
+  return is_saddle_point && given != NZ_ANY_LENGTH && given < all ? given : all;
 }
 
 template <class Scalar>
@@ -139,44 +151,47 @@ nz_status nz_solver_create(nz_solver** solver, const nz_matrix* A, const char* m
 
 nz_status nz_solver_set(nz_solver* solver, const char* option, double value) {
   return call_on("nz_solver_set", solver, [&](Session&, auto& own) {
-    own.change([&](Options& options) { options.set(&required("option", option), value); });
+    own.change([&](Options& options) {
+      options.set(&required("option", option), value);
+      return false;
+    });
   });
 }
 
 nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordinates) {
   return call_on("nz_solver_set_coordinates", solver, [&](Session& session, auto& own) {
-    require_same(own.ranks(), "axes", axes);
+    own.require_same("axes", axes);
     own.change([&](Options& options) {
-      options.amg.near_null_space = take_coordinates(session, own, axes, coordinates);
-      options.amg.block_size = axes;
+      const auto modes = take_coordinates(session, own, axes, coordinates);
+      options.set("block_size", axes);
+      return options.give("near_null_space", modes);
     });
-    own.set_up = false;
   });
 }
 
 nz_status nz_solver_set_near_null_space(nz_solver* solver, nz_columns vectors) {
   return call_on("nz_solver_set_near_null_space", solver, [&](Session& session, auto& own) {
-    own.change([&](Options& options) { options.amg.near_null_space = take_vectors(session, own, vectors); });
-    own.set_up = false;
+    own.change([&](Options& options) { return options.give("near_null_space", take_vectors(session, own, vectors)); });
   });
 }
 
 nz_status nz_solver_set_constraints(nz_solver* solver, nz_array constraints, int base) {
   return call_on("nz_solver_set_constraints", solver, [&](Session& session, auto& own) {
-    const Index rows = own.matrix().rows;
     own.change([&](Options& options) {
-      options.constraints = take_row_list(session, "constraints", constraints, rows, base);
+      const nonzero::RowList rows = take_row_list(session, "constraints", constraints, own.matrix().rows, base);
+      return options.give("constraints", rows);
     });
-    own.set_up = false;
   });
 }
 
+nz_status nz_solver_set_matrix(nz_solver* solver, const char* option, const nz_matrix* matrix) {
+  return call_on("nz_solver_set_matrix", solver,
+                 [&](Session& session, auto& own) { set_matrix(session, own, option, matrix); });
+}
+
 nz_status nz_solver_set_schur(nz_solver* solver, const nz_matrix* schur) {
-  return call_on("nz_solver_set_schur", solver, [&]<class Scalar>(Session& session, SolverOf<Scalar>& own) {
-    std::shared_ptr<MatrixOf<Scalar>> taken;
-    together(own.ranks(), [&] { taken = take_matrix(session, "schur", schur, own.matrix()); });
-    own.set_schur(taken);
-  });
+  return call_on("nz_solver_set_schur", solver,
+                 [&](Session& session, auto& own) { set_matrix(session, own, "schur", schur); });
 }
 
 nz_status nz_solver_set_monitor(nz_solver* solver, nz_monitor monitor, void* context) {

@@ -1,6 +1,7 @@
 // What an nz_solver is: a method and a preconditioner that follow their matrix through tuning and new values.
 #pragma once
 
+#include <map>
 #include <nonzero/solvers/lobpcg.hpp>
 
 #include "c/matrix.hpp"
@@ -13,7 +14,6 @@ namespace nonzero::c {
 struct SolverObject : Object {
   nz_type type = NZ_DOUBLE;
   Options options;
-  bool set_up = false;              // with the options as they are; the same on all ranks
   std::string report;               // that the caller points to
   std::vector<const char*> causes;  // for each column of the last solve
 };
@@ -25,41 +25,48 @@ class SolverOf final : public SolverObject {
   using State = detail::SolverState<Scalar, Exec>;
 
  public:
-  SolverOf(Matrix A, std::string method, std::string preconditioner) : A_{std::move(A)}, method_(std::move(method)) {
+  SolverOf(Matrix A, std::string_view method, std::string_view preconditioner) : A_{std::move(A)} {
     type = type_of<Scalar>;
-    options.preconditioner = std::move(preconditioner);
-    // These refuse a wrong name or shape at once.
-    together(ranks(), [&] { detail::require_available(detail::kind_named(options.preconditioner)); });
-    state_ = State::make(method_, product(), std::nullopt, {});
-    require_same(ranks(), "the method", method_);
-    require_same(ranks(), "the preconditioner", options.preconditioner);
+    together(ranks(), [&] {
+      options.method = detail::choose_method(method, options.of_method());
+      options.preconditioner = detail::PreconditionerChoice::named(preconditioner);
+      check_preconditioner(options);
+    });
+    state_ = State::make(options.method, product(), std::nullopt, {});  // which refuses a wrong shape at once
+    require_same("the preconditioner", options.preconditioner.name());
+    require_same("keep_preconditioner", options.keep_preconditioner ? 1.0 : 0.0);
   }
 
   const MatrixOf<Scalar>& matrix() const { return *A_.matrix; }
   const detail::Ranks* ranks() const { return matrix().ranks.get(); }
 
-  /// Calls `edit` with a copy of the options, and takes that unless any rank refuses.
+  template <class Value>
+  void require_same(std::string_view what, const Value& value) const {
+    detail::require_same(ranks(), "Solver", what, value);
+  }
+
+  /// Calls `edit` with a copy of the options, and takes that unless any rank refuses. `edit` returns whether it gave
+  /// the preconditioner something that is no number.
   template <class Edit>
   void change(const Edit& edit) {
     Options next;
+    bool needs_set_up = false;
     together(ranks(), [&] {
       next = options;
-      edit(next);
-      check(next);
+      needs_set_up = edit(next) || next.preconditioner.table().numbers() != options.preconditioner.table().numbers();
+      if (needs_set_up) check_preconditioner(next);
     });
-    require_same(ranks(), "keep_preconditioner", next.keep_preconditioner ? 1.0 : 0.0);
-    if (next.preconditioner == "chebyshev") {
-      require_same(ranks(), "degree", next.chebyshev.degree);
-      require_same(ranks(), "eigenvalue_ratio", next.chebyshev.eigenvalue_ratio);
-      require_same(ranks(), "largest_eigenvalue", next.chebyshev.largest_eigenvalue);
-    }
-    if (on_any_rank(ranks(), next.of_set_up() != options.of_set_up())) set_up = false;
+    require_same("keep_preconditioner", next.keep_preconditioner ? 1.0 : 0.0);
+    if (on_any_rank(ranks(), needs_set_up)) is_set_up_ = false;
     options = std::move(next);
   }
 
-  void set_schur(Matrix schur) {
-    schur_ = {std::move(schur)};
-    set_up = false;
+  /// `option` lives as long as the program.
+  void set_matrix(std::string_view option, Matrix matrix) {
+    require_same("the option", option);
+    if (options.preconditioner.table().find(option) == nullptr) return;
+    given_[option] = {std::move(matrix)};
+    is_set_up_ = false;
   }
 
   /// g may be null.
@@ -74,7 +81,7 @@ class SolverOf final : public SolverObject {
 
   /// M may be null.
   EigenResult solve_modes(const Exec& exec, const Matrix& M, const detail::Columns<Scalar>& x) {
-    require_same(ranks(), "whether M is given", M ? 1.0 : 0.0);
+    require_same("whether M is given", M ? 1.0 : 0.0);
     A_.matrix->catch_up(exec);
     if (M) M->catch_up(exec);
     detail::EigenProblem<Scalar, Exec> problem{
@@ -82,56 +89,55 @@ class SolverOf final : public SolverObject {
     if (M) problem.M = map_of(M->as_operator());
     problem.check();
     follow(exec);
-    problem.preconditioner = inverse_;
+    problem.preconditioner = preconditioner_;
     EigenResult result = problem.solve(exec, x);
     causes = {result.cause};
     return result;
   }
 
-  std::string describe_preconditioner() const { return inverse_ ? inverse_->report() : std::string(); }
+  std::string describe_preconditioner() const { return preconditioner_ ? preconditioner_->report() : std::string(); }
 
  private:
   detail::MapPointer<Scalar, Exec> product() const { return map_of(matrix().as_operator()); }
 
-  /// Chebyshev and Gauss-Seidel check their options as they are made, before any set-up.
-  void check(const Options& next) const {
-    detail::check("Solver", next.solve);
-    detail::check(next.amg);
-    detail::check(next.ilu);
-    if (next.of_set_up() == options.of_set_up()) return;
-    if (next.preconditioner == "chebyshev") detail::make_map(*product(), next.chebyshev);
-    if (next.preconditioner == "gauss-seidel") detail::make_map(*product(), next.gauss_seidel);
-  }
+  /// A kind refuses at once what it cannot take in this build, before any set-up.
+  void check_preconditioner(const Options& next) const { detail::make_chosen_map(*product(), next.preconditioner); }
 
   void follow(const Exec& exec) {
     A_.matrix->catch_up(exec);
-    if (schur_.matrix) schur_.matrix->catch_up(exec);
-    if (schur_.is_retuned()) set_up = false;  // the preconditioner holds a form of it that gets no more values
-    const bool takes_values = !set_up || !options.keep_preconditioner;
-    const bool outdated = (takes_values && (A_.is_updated() || schur_.is_updated())) ||
-                          (A_.is_retuned() && options.preconditioner == "chebyshev");
-    if (!set_up || outdated) {
-      detail::MapPointer<Scalar, Exec> A;
-      SharedMatrix schur;
-      together(ranks(), [&] {
-        A = A_.matrix->with_entries(exec);
-        if (schur_.matrix) schur = SharedMatrix(schur_.matrix->with_entries(exec));
-      });
-      if (set_up) {
-        inverse_->update_values(exec, A);
-      } else {
-        inverse_ = detail::PreconditionerMap<Scalar, Exec>::build(exec, A, options.kind(schur));
-      }
+    bool has_new_values = A_.is_updated();
+    for (auto& [option, other] : given_) {
+      other.matrix->catch_up(exec);
+      has_new_values |= other.is_updated();
+      if (other.is_retuned()) is_set_up_ = false;  // the preconditioner holds a form of it that gets no more values
     }
-    if (!set_up || A_.is_retuned()) state_ = State::make(method_, product(), inverse_, {});
+    const bool takes_values = !is_set_up_ || !options.keep_preconditioner;
+    if (!is_set_up_ || (takes_values && has_new_values) || (A_.is_retuned() && preconditioner_->keeps_matrix()))
+      renew_preconditioner(exec);
+    if (!is_set_up_ || A_.is_retuned()) state_ = State::make(options.method, product(), preconditioner_, {});
     A_.mark_seen(takes_values);
-    schur_.mark_seen(takes_values);
-    set_up = true;
+    for (auto& [option, other] : given_) other.mark_seen(takes_values);
+    is_set_up_ = true;
   }
 
-  Followed<Scalar> A_, schur_;
-  std::string method_;
-  std::shared_ptr<detail::PreconditionerMap<Scalar, Exec>> inverse_;
+  void renew_preconditioner(const Exec& exec) {
+    detail::MapPointer<Scalar, Exec> A;
+    Options with_matrices = options;
+    together(ranks(), [&] {
+      A = A_.matrix->with_entries(exec);
+      for (auto& [option, other] : given_) with_matrices.give(option, SharedMatrix(other.matrix->with_entries(exec)));
+    });
+    if (is_set_up_) {
+      preconditioner_->update_values(exec, A);
+    } else {
+      preconditioner_ = detail::PreconditionerMap<Scalar, Exec>::build(exec, A, with_matrices.preconditioner);
+    }
+  }
+
+  Followed<Scalar> A_;
+  std::map<std::string_view, Followed<Scalar>> given_;  // the options that are matrices
+  bool is_set_up_ = false;                              // with the options as they are; the same on all ranks
+  std::shared_ptr<detail::PreconditionerMap<Scalar, Exec>> preconditioner_;
   std::shared_ptr<State> state_;
 };
 

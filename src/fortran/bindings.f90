@@ -212,6 +212,11 @@ module nonzero_bindings
       type(nz_array), value :: constraints
       integer(c_int), value :: base
     end function
+    integer(c_int) function c_solver_set_matrix(solver, option, matrix) bind(c, name='nz_solver_set_matrix')
+      import
+      type(c_ptr), value :: solver, matrix
+      character(kind=c_char), intent(in) :: option(*)
+    end function
     integer(c_int) function c_solver_set_schur(solver, schur) bind(c, name='nz_solver_set_schur')
       import
       type(c_ptr), value :: solver, schur

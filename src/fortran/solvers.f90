@@ -11,7 +11,7 @@ module nonzero_solvers
   type :: nz_solver
     type(c_ptr) :: handle = c_null_ptr
   contains
-    procedure :: create, set, set_constraints, set_schur, cause, destroy
+    procedure :: create, set, set_constraints, set_matrix, set_schur, cause, destroy
     procedure :: report => report_preconditioner
     procedure, private :: set_coordinates_s, set_coordinates_d
     generic :: set_coordinates => set_coordinates_s, set_coordinates_d
@@ -93,6 +93,15 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call check(c_solver_set_constraints(solver%handle, describe(constraints, memory), given_or(base, 1)), stat, errmsg)
+  end subroutine
+
+  subroutine set_matrix(solver, option, matrix, stat, errmsg)
+    class(nz_solver), intent(inout) :: solver
+    character(*), intent(in) :: option
+    type(nz_matrix), intent(in) :: matrix
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(c_solver_set_matrix(solver%handle, trim(option)//c_null_char, matrix%handle), stat, errmsg)
   end subroutine
 
   subroutine set_schur(solver, schur, stat, errmsg)

@@ -6,8 +6,6 @@
 namespace nonzero::detail {
 namespace {
 
-constexpr int largest_block_size = 64;
-
 /// The sizes in a column depend on the units of the rows, so an elimination that exchanges none is tried first.
 enum class Pivots { on_diagonal, largest };
 
@@ -49,7 +47,7 @@ struct DenseBlock {
   KOKKOS_FUNCTION bool invert(Pivots pivots) const {
     constexpr real_t<Scalar> most_growth = 16;
     const DenseBlock& a = *this;
-    unsigned char pivot_row[largest_block_size];
+    unsigned char pivot_row[largest_jacobi_block];
     for (int k = 0; k < size; ++k) {
       const int best = pivots == Pivots::largest ? best_row(k) : k;
       if (a(best, k) == Scalar(0) || !is_finite(a(best, k))) return false;
@@ -81,10 +79,7 @@ struct DenseBlock {
 template <class Scalar, class Exec>
 class BlockJacobiMap final : public PreconditionerMap<Scalar, Exec> {
  public:
-  BlockJacobiMap(const LinearMap<Scalar, Exec>& A, int size) : PreconditionerMap<Scalar, Exec>(A), size_(size) {
-    if (size < 0 || size > largest_block_size)
-      fail("BlockJacobi", "block_size is ", size, ", but must be from 0 to ", largest_block_size);
-  }
+  BlockJacobiMap(const LinearMap<Scalar, Exec>& A, int size) : PreconditionerMap<Scalar, Exec>(A), size_(size) {}
 
   void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
     const auto A = map->entries(exec);

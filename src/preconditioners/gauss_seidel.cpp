@@ -13,9 +13,7 @@ class GaussSeidelMap final : public PreconditionerMap<Scalar, Exec> {
  public:
   GaussSeidelMap(const LinearMap<Scalar, Exec>& A, const GaussSeidelOptions& options)
       : PreconditionerMap<Scalar, Exec>(A), options_(options) {
-    require_positive("GaussSeidel", "sweeps", options.sweeps);
-    if (!(options.relaxation > 0 && options.relaxation < 2))
-      fail("GaussSeidel", "relaxation is ", options.relaxation, ", but must lie between 0 and 2");
+    require_kokkos_kernels("GaussSeidel");
   }
 
   void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {

@@ -77,9 +77,7 @@ template <class Scalar, class Exec>
 class IluMap final : public PreconditionerMap<Scalar, Exec> {
  public:
   IluMap(const LinearMap<Scalar, Exec>& A, const IluOptions& options)
-      : PreconditionerMap<Scalar, Exec>(A), options_(options) {
-    check(options);
-  }
+      : PreconditionerMap<Scalar, Exec>(A), options_(options) {}
 
   void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
     const auto A = map->entries(exec);
@@ -148,11 +146,6 @@ class IluMap final : public PreconditionerMap<Scalar, Exec> {
 };
 
 }  // namespace
-
-void check(const IluOptions& options) {
-  if (options.shift && !(*options.shift >= 0 && is_finite(*options.shift)))
-    fail("Ilu", "shift is ", *options.shift, ", but must be finite and at least 0");
-}
 
 template <class Scalar, class Exec>
 PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const IluOptions& options) {

@@ -37,13 +37,7 @@ class ChebyshevMap final : public PreconditionerMap<Scalar, Exec> {
   ChebyshevMap(const LinearMap<Scalar, Exec>& A, const ChebyshevOptions& options)
       : PreconditionerMap<Scalar, Exec>(A),
         options_(options),
-        scratch_(allocate<Scalar, Exec>("Nonzero::Chebyshev", A.rows())) {
-    require_positive("Chebyshev", "degree", options.degree);
-    if (!(options.eigenvalue_ratio > 1) || !is_finite(options.eigenvalue_ratio))
-      fail("Chebyshev", "eigenvalue_ratio is ", options.eigenvalue_ratio, ", but must be finite and above 1");
-    if (!(options.largest_eigenvalue >= 0) || !is_finite(options.largest_eigenvalue))
-      fail("Chebyshev", "largest_eigenvalue is ", options.largest_eigenvalue, ", but must be finite and at least 0");
-  }
+        scratch_(allocate<Scalar, Exec>("Nonzero::Chebyshev", A.rows())) {}
 
   void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
     const auto A = map->entries(exec);
@@ -78,6 +72,7 @@ class ChebyshevMap final : public PreconditionerMap<Scalar, Exec> {
   std::string report() const override {
     return join("Chebyshev of degree ", options_.degree, ", for eigenvalues up to ", bound_, "\n");
   }
+  bool keeps_matrix() const override { return true; }
 
  private:
   ChebyshevOptions options_;

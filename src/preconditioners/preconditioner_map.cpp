@@ -1,6 +1,5 @@
-// What all preconditioners share: choosing the kind, and checking a matrix on all ranks.
+// What all preconditioners share: checking their options and their matrix on all ranks.
 #include "core/set_up.hpp"
-#include "graph/kokkos_kernels/kokkos_kernels.hpp"
 #include "preconditioners/kinds.hpp"
 
 namespace nonzero::detail {
@@ -36,11 +35,6 @@ class ApplicationsMap final : public PreconditionerMap<Scalar, Exec> {
   std::function<void()> refresh_;
 };
 
-template <class Scalar, class Exec>
-PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, std::string_view /*none*/) {
-  return std::make_shared<Identity<Scalar, Exec>>(A);
-}
-
 template <class Map>
 void require_shape(const char* function, const Map& A, Index rows) {
   if (!A) fail(function, "A is default-constructed");
@@ -48,38 +42,41 @@ void require_shape(const char* function, const Map& A, Index rows) {
     fail(function, "A is ", A->rows(), " x ", A->cols(), ", but must be ", rows, " x ", rows);
 }
 
-}  // namespace
-
-PreconditionerChoice kind_named(std::string_view name) {
-  if (name == "none") return name;
-  if (name == "jacobi") return JacobiOptions();
-  if (name == "block-jacobi") return BlockJacobiOptions();
-  if (name == "chebyshev") return ChebyshevOptions();
-  if (name == "ilu") return IluOptions();
-  if (name == "gauss-seidel") return GaussSeidelOptions();
-  if (name == "amg") return AmgOptions();
-  if (name == "saddle-point") return SaddlePointOptions();
-  fail("Preconditioner", "the name is '", name,
-       "', but must be none, jacobi, block-jacobi, chebyshev, ilu, gauss-seidel, amg or saddle-point");
+void agree_on(const Ranks& ranks, PreconditionerChoice& choice) {
+  require_same(&ranks, "Preconditioner", "the preconditioner", choice.name());
+  for_each_preconditioner([&](const auto& kind) {
+    if (kind.name == choice.name() && kind.span == Span::all_ranks) choice.table().agree(ranks);
+  });
 }
 
-void require_available(const PreconditionerChoice& kind) {
-  if (std::holds_alternative<GaussSeidelOptions>(kind)) require_kokkos_kernels("GaussSeidel");
+}  // namespace
+
+template <class Scalar, class Exec>
+PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const IdentityOptions& /*options*/) {
+  return std::make_shared<Identity<Scalar, Exec>>(A);
 }
 
 template <class Scalar, class Exec>
 PreconditionerPointer<Scalar, Exec> PreconditionerMap<Scalar, Exec>::build(const Exec& exec, const Map& A,
-                                                                           const PreconditionerChoice& kind) {
-  PreconditionerPointer<Scalar, Exec> inverse;
-  set_up_together("Preconditioner", A ? A->ranks().get() : nullptr, [&] {
+                                                                           PreconditionerChoice choice) {
+  const Ranks* const ranks = A ? A->ranks().get() : nullptr;
+  together(ranks, [&] {
     require_shape("Preconditioner", A, A ? A->rows() : 0);
-    const auto* const name = std::get_if<std::string_view>(&kind);
-    const PreconditionerChoice chosen = name != nullptr ? kind_named(*name) : kind;
-    require_available(chosen);
-    inverse = std::visit([&](const auto& options) { return make_map(*A, options); }, chosen);
+    choice.table().check();
   });
-  inverse->update_values(exec, A);
-  return inverse;
+  if (ranks != nullptr) agree_on(*ranks, choice);
+  PreconditionerPointer<Scalar, Exec> map;
+  set_up_together("Preconditioner", ranks, [&] { map = make_chosen_map(*A, choice); });
+  map->update_values(exec, A);
+  return map;
+}
+
+template <class Scalar, class Exec>
+PreconditionerPointer<Scalar, Exec> PreconditionerMap<Scalar, Exec>::build(const Exec& exec, const Map& A,
+                                                                           std::string_view text) {
+  PreconditionerChoice choice;
+  together(A ? A->ranks().get() : nullptr, [&] { choice = PreconditionerChoice::named(text); });
+  return build(exec, A, std::move(choice));
 }
 
 template <class Scalar, class Exec>
@@ -99,7 +96,9 @@ void PreconditionerMap<Scalar, Exec>::update_values(const Exec& exec, const Map&
   wait_for(exec);
 }
 
-#define NONZERO_INSTANTIATE(Scalar, Exec) template class PreconditionerMap<Scalar, Exec>;
+#define NONZERO_INSTANTIATE(Scalar, Exec)         \
+  template class PreconditionerMap<Scalar, Exec>; \
+  template PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>&, const IdentityOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -1,7 +1,5 @@
 #include <array>
-#include <cmath>
 #include <iomanip>
-#include <nonzero/core/error.hpp>
 #include <nonzero/solvers/control.hpp>
 #include <ostream>
 #include <sstream>
@@ -26,14 +24,6 @@ const char* to_string(SolveStatus status) {
                                 "not finite", "stopped"};
   const auto index = static_cast<std::size_t>(status);
   return index < names.size() ? names[index] : "no status";
-}
-
-void detail::check(const char* function, const SolveOptions& options) {
-  for (const auto& [name, value] : {std::pair("rtol", options.rtol), std::pair("atol", options.atol)}) {
-    if (!(value >= 0) || std::isinf(value)) fail(function, name, " is ", value, ", but must be finite and at least 0");
-  }
-  if (options.max_iterations < 0) fail(function, "max_iterations is negative (", options.max_iterations, ")");
-  if (options.restart < 1) fail(function, "restart is ", options.restart, ", but must be at least 1");
 }
 
 }  // namespace nonzero

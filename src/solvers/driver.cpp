@@ -6,6 +6,7 @@
 
 #include "core/column_ranges.hpp"
 #include "core/fixed_overlap.hpp"
+#include "core/names.hpp"
 #include "solvers/solve.hpp"
 
 namespace nonzero::detail {
@@ -14,27 +15,17 @@ namespace {
 /// The strictest tolerances and the widest limits of any rank, so that all take the same steps. If any has a monitor,
 /// all get one.
 SolveOptions agreed(const Ranks& ranks, const SolveOptions& own, Index columns) {
-  struct Demands {  // of each, the largest holds
-    double minus_rtol, minus_atol, max_iterations, restart, monitor, columns, minus_columns;
-  };
-  Reduced<Demands> reduced{{.minus_rtol = -own.rtol,
-                            .minus_atol = -own.atol,
-                            .max_iterations = 1.0 * own.max_iterations,
-                            .restart = 1.0 * own.restart,
-                            .monitor = own.monitor ? 1.0 : 0.0,
-                            .columns = static_cast<double>(columns),
-                            .minus_columns = -static_cast<double>(columns)}};
-  ranks.largest(reduced.parts(), reduced.count);
-  const Demands& all = reduced.sums;
-  if (all.columns != -all.minus_columns)
-    throw SharedError(Cause::argument, join("nonzero::solve: b has ", -all.minus_columns, " columns on one rank, and ",
-                                            all.columns, " on another"));
-  const Monitor monitor = [&own](const Iteration& iteration) { return !own.monitor || own.monitor(iteration); };
-  return {.rtol = -all.minus_rtol,
-          .atol = -all.minus_atol,
-          .max_iterations = static_cast<int>(all.max_iterations),
-          .restart = static_cast<int>(all.restart),
-          .monitor = all.monitor > 0 ? monitor : nullptr};
+  SolveOptions all = own;
+  Index fewest = columns, most = columns;
+  bool is_watched = own.monitor != nullptr;
+  const OptionTable of_call{"solve",
+                            {{"fewest", fewest, {}, Holds::smallest}, {"most", most}, {"watched", is_watched}}};
+  (of_call + table_of(all)).agree(ranks);
+  if (fewest != most)
+    throw SharedError(Cause::argument,
+                      join("nonzero::solve: b has ", fewest, " columns on one rank, and ", most, " on another"));
+  if (is_watched) all.monitor = [&own](const Iteration& iteration) { return !own.monitor || own.monitor(iteration); };
+  return all;
 }
 
 template <class Scalar, class Exec>
@@ -162,17 +153,31 @@ std::shared_ptr<SolverState<Scalar, Exec>> make_driver(const Method<Scalar, Exec
   return std::make_shared<Driver<Scalar, Exec>>(method, A, M, options);
 }
 
+std::vector<std::string_view> method_names() {
+  std::vector<std::string_view> names;
+  for_each_method([&](std::string_view name, const auto& /*fill_in*/) { names.push_back(name); });
+  return names;
+}
+
+std::string_view choose_method(std::string_view text, const OptionTable& table) {
+  const NameAndOptions given(text);
+  const std::vector<std::string_view> names = method_names();
+  const std::string_view name = names[place_of_name("Solver", "method", given.name, names)];
+  table.set(given.options);
+  return name;
+}
+
 template <class Scalar, class Exec>
 std::shared_ptr<SolverState<Scalar, Exec>> SolverState<Scalar, Exec>::make(
-    std::string_view name, const MapPointer<Scalar, Exec>& A, const std::optional<MapPointer<Scalar, Exec>>& M,
-    const SolveOptions& options) {
+    std::string_view text, const MapPointer<Scalar, Exec>& A, const std::optional<MapPointer<Scalar, Exec>>& M,
+    SolveOptions options) {
+  const Ranks* const ranks = A ? A->ranks().get() : nullptr;
+  std::string_view chosen;
+  together(ranks, [&] { chosen = choose_method(text, table_of(options)); });
+  require_same(ranks, "Solver", "the method", chosen);
   Method<Scalar, Exec> method{};
-  together(A ? A->ranks().get() : nullptr, [&] {
-    if (name == "cg") method = compiled_cg<Scalar, Exec>();
-    if (name == "bicgstab") method = compiled_bicgstab<Scalar, Exec>();
-    if (name == "gmres") method = compiled_gmres<Scalar, Exec>();
-    if (name == "minres") method = compiled_minres<Scalar, Exec>();
-    if (method.run == nullptr) fail("Solver", "the method is '", name, "', but must be cg, bicgstab, gmres or minres");
+  for_each_method([&](std::string_view name, const auto& fill_in) {
+    if (name == chosen) fill_in(method);
   });
   return make_driver(method, A, M, options);
 }

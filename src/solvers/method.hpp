@@ -63,6 +63,15 @@ Method<Scalar, Exec> compiled_gmres();
 template <class Scalar, class Exec>
 Method<Scalar, Exec> compiled_minres();
 
+/// Calls `visit` with each method's name, and a function that fills in a Method of any scalar and space.
+template <class Visit>
+void for_each_method(const Visit& visit) {
+  visit("cg", []<class Scalar, class Exec>(Method<Scalar, Exec>& m) { m = compiled_cg<Scalar, Exec>(); });
+  visit("bicgstab", []<class Scalar, class Exec>(Method<Scalar, Exec>& m) { m = compiled_bicgstab<Scalar, Exec>(); });
+  visit("gmres", []<class Scalar, class Exec>(Method<Scalar, Exec>& m) { m = compiled_gmres<Scalar, Exec>(); });
+  visit("minres", []<class Scalar, class Exec>(Method<Scalar, Exec>& m) { m = compiled_minres<Scalar, Exec>(); });
+}
+
 template <class Scalar, class Exec>
 std::shared_ptr<SolverState<Scalar, Exec>> make_driver(const Method<Scalar, Exec>& method,
                                                        const MapPointer<Scalar, Exec>& A,

@@ -138,8 +138,7 @@ template <class Value, class Exec>
 std::shared_ptr<Tuned<Value, Exec>> Tuned<Value, Exec>::make(const Exec& exec, const Pattern<Exec>& pattern,
                                                              const Value* values, const TuneOptions& options) {
   const Region region("Nonzero::tune");
-  if (options.expected_products < 0) fail("tune", "expected_products is negative (", options.expected_products, ")");
-  if (options.max_bytes < 0) fail("tune", "max_bytes is negative (", options.max_bytes, ")");
+  check("tune", options);
   std::shared_ptr<Tuned> tuned;
   set_up_together("tune", nullptr,
                   [&] { tuned = std::make_shared<TunedCopies<Value, Exec>>(exec, pattern, values, options); });

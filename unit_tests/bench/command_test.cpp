@@ -234,9 +234,30 @@ TEST_F(Bench, TakesMultigridsVectorsFromCoordinatesOrFromAFile) {
   EXPECT_NEAR(with_rotations["norm2_y"].get<double>() / without["norm2_y"].get<double>(), 1, 1e-6);
 }
 
+TEST_F(Bench, TakesTheLibrarysOptionsAsTextAndAsFlags) {
+  const auto as_text =
+      of_crs("solve --solver 'cg rtol=1e-4' --preconditioner 'AMG coarse_rows=20 degree=3' poisson7:8");
+  const auto as_flags =
+      of_crs("solve --rtol 1e-4 --preconditioner 'amg degree=1' --degree 3 --coarse-rows 20 --explain poisson7:8");
+  EXPECT_TRUE(contains(output, {"3 steps", "level 1"}));
+  for (const auto& result : {as_text, as_flags}) {
+    EXPECT_EQ(result["preconditioner"], "amg degree=3 coarse_rows=20");
+    EXPECT_GT(result["relative_residual"], 1e-8);
+  }
+  EXPECT_EQ(as_text["iterations"], as_flags["iterations"]);
+}
+
+TEST_F(Bench, TakesASaddlePointsConstraintsFromAFile) {
+  // [2 1 0; 1 1/4 1; 0 1 2] has no diagonal entry that shows its constraint.
+  scratch.write("a.mtx",
+                "%%MatrixMarket matrix coordinate real symmetric\n3 3 5\n1 1 2\n2 1 1\n2 2 .25\n3 2 1\n3 3 2\n");
+  scratch.write("rows.mtx", array_file(1, {2}));
+  of_crs("solve --solver gmres --preconditioner saddle-point --constraints rows.mtx --shuffle --explain a.mtx");
+  EXPECT_TRUE(contains(output, {"1 constraint"}));
+}
+
 TEST_F(Bench, ReportsMultigridsNotesUpdateAndMemory) {
-  const auto crs =
-      of_crs("solve --preconditioner amg --values symmetric --amg-single --amg-cycles 20 elasticity-hex:6");
+  const auto crs = of_crs("solve --preconditioner amg --values symmetric elasticity-hex:6");
   EXPECT_TRUE(contains(output, {"note:", "rigid_body_modes"}));
   EXPECT_TRUE(contains(crs["notes"].dump(), {"rigid_body_modes"}));
   EXPECT_GT(crs["update_seconds"], 0);
@@ -312,6 +333,9 @@ TEST_F(Bench, RefusesFilesThatDoNotFitTheSystemOrWouldBeIgnored) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"solve --coordinates t.mtx hex27:2", "need --preconditioner amg"},
       {"solve --schur t.mtx --preconditioner amg a.mtx", "needs --preconditioner saddle-point"},
+      {"solve --degree 3 --preconditioner ilu a.mtx", "--degree needs --preconditioner chebyshev, amg or saddle-point"},
+      {"solve --preconditioner 'amg degre=3' a.mtx", "did you mean 'degree'?"},
+      {"solve --constraints t.mtx --preconditioner saddle-point a.mtx", "lists 5, but the rows of a.mtx are 1 to 3"},
       {"solve --schur t.mtx --preconditioner saddle-point a.mtx", "has 1 constraints"},
       {"solve --near-null-space t.mtx --preconditioner saddle-point a.mtx", "has 3, or 2 without its constraints"},
       {"solve --rhs t.mtx --columns 3 laplace2d:2", "has 2 columns, but --columns is 3"},

@@ -225,6 +225,7 @@ int main(int argc, char** argv) {
   every_preconditioner_follows_tuning_and_options();
   multigrid_takes_coordinates();
   multigrid_takes_its_options();
+  options_follow_a_name();
   multigrid_keeps_a_given_near_null_space();
   chebyshev_with_the_eigenvalues_as_roots_is_exact();
   gauss_seidel_takes_sweeps_and_relaxation();

@@ -33,8 +33,6 @@ static void multigrid_takes_its_options(void) {
   EXPECT(iterations_on_grid(solver, NULL) <= 2 && reports(solver, "256 rows") && !reports(solver, "level 1"));
 
   OK(nz_solver_set(solver, "coarse_rows", 20));
-  OK(nz_solver_set(solver, "single_precision", 1));
-  OK(nz_solver_set(solver, "expected_cycles", 1));
   EXPECT(iterations_on_grid(solver, NULL) <= 15 && reports(solver, "level 1") && reports(solver, "of Chebyshev"));
   OK(nz_solver_set(solver, "smoother", NZ_L1_JACOBI));
   const int with_two_steps = iterations_on_grid(solver, NULL);
@@ -45,12 +43,34 @@ static void multigrid_takes_its_options(void) {
   REFUSED(nz_solver_set(solver, "smoother", 2), NZ_INVALID_ARGUMENT, "smoother is 2");
   REFUSED(nz_solver_set(solver, "degree", 0), NZ_INVALID_ARGUMENT, "degree is 0");
   REFUSED(nz_solver_set(solver, "coarse_rows", 5000), NZ_INVALID_ARGUMENT, "coarse_rows is 5000");
-  REFUSED(nz_solver_set(solver, "expected_cycles", -1), NZ_INVALID_ARGUMENT, "expected_cycles is -1");
+  REFUSED(nz_solver_set(solver, "coarse_row", 20), NZ_INVALID_ARGUMENT, "did you mean 'coarse_rows'?");
+  REFUSED(nz_solver_set(solver, "near_null_space", 1), NZ_INVALID_ARGUMENT, "near_null_space takes no number");
   REFUSED(nz_solver_set(solver, "relaxation", NAN), NZ_INVALID_ARGUMENT, "not a number");
   REFUSED(nz_solver_report(solver, NULL), NZ_INVALID_ARGUMENT, "report is null");
   OK(nz_solver_set(solver, "block_size", 2));
   iterations_on_grid(solver, NULL);
   EXPECT(reports(solver, "in blocks of 2") && reports(solver, "9 steps of l1-Jacobi"));
+}
+
+static void options_follow_a_name(void) {
+  const double b[] = {0, 0, 4};
+  double u[] = {0, 0, 0};
+  nz_solver* solver = NULL;
+  nz_result result;
+  OK(nz_solver_create(&solver, grid(NULL), "cg keep_preconditioner=1",
+                      "amg coarse_rows=20 smoother=l1_jacobi degree=3"));
+  iterations_on_grid(solver, NULL);
+  EXPECT(reports(solver, "level 1") && reports(solver, "3 steps of l1-Jacobi"));
+  OK(nz_solver_create(&solver, tridiagonal(), "gmres max_iterations=1", "none"));
+  OK(nz_solver_set(solver, "degree", 3)); /* another preconditioner's */
+  OK(nz_solver_set_matrix(solver, "schur", tridiagonal()));
+  OK(nz_solve_d(solver, b, u, NZ_HOST, &result));
+  EXPECT(result.status == NZ_ITERATION_LIMIT && result.iterations == 1);
+
+  REFUSED(nz_solver_set_matrix(solver, "shur", tridiagonal()), NZ_INVALID_ARGUMENT, "did you mean 'schur'?");
+  REFUSED(nz_solver_set_matrix(solver, NULL, tridiagonal()), NZ_INVALID_ARGUMENT, "option is null");
+  REFUSED(nz_solver_create(&solver, tridiagonal(), "cg rtol=-1", "none"), NZ_INVALID_ARGUMENT, "rtol is -1");
+  REFUSED(nz_solver_create(&solver, tridiagonal(), "cg", "amg degre=3"), NZ_INVALID_ARGUMENT, "did you mean 'degree'?");
 }
 
 /* With its unknowns turned at random, the grid is as easy as before to one who knows how. */

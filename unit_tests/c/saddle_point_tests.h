@@ -85,7 +85,7 @@ static void constraints_with_a_diagonal_are_found_or_listed(void) {
   nz_result result;
   OK(nz_matrix_update_values_d(S, t.schur, NZ_HOST));
   OK(nz_solver_create(&solver, tied_matrix(&t), "gmres", "saddle-point"));
-  OK(nz_solver_set_schur(solver, S));
+  OK(nz_solver_set_matrix(solver, "schur", S));
   EXPECT(iterations_when_tied(solver, &t) <= 2 && reports(solver, "4 constraints"));
   OK(nz_solver_set_constraints(solver, first_two, 1));
   REFUSED(nz_solve_d(solver, t.b, u, NZ_HOST, &result), NZ_INVALID_ARGUMENT, "there are 2 constraints");

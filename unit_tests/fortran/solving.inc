@@ -60,9 +60,8 @@ contains
     real(dp) :: u(3)
     call A%from_coo(3, 3, [1, 2, 1, 2, 3, 3, 3], [1, 2, 3, 3, 1, 2, 3], real([2, 4, 1, 1, 1, 1, 0], dp))
     call S%from_coo(1, 1, [1], [1], [0.75_dp])
-    call solver%create(A, 'minres', 'saddle-point')
-    call solver%set('rtol', 1e-12_dp)
-    call solver%set_schur(S)
+    call solver%create(A, 'MINRES rtol=1d-12', 'saddle-point degree=1   ')
+    call solver%set_matrix('schur ', S)
     call solver%set_constraints([3])
     call solver%set_coordinates(reshape([1.0_dp, 2.0_dp], [2, 1]))
     u = 0

@@ -33,7 +33,7 @@ endfunction()
 
 expect_in_a_first_demo("double" spmv --precision double real.mtx)
 expect_in_a_first_demo("double float" spmv --precision=single poisson7:4)
-expect_in_a_first_demo("double" solve --amg-single poisson7:4)
+expect_in_a_first_demo("double" solve --solution single.mtx poisson7:4)
 expect_in_a_first_demo("complex_double double" spmv c.mtx)
 expect_in_a_first_demo("complex_double complex_float double float" spmv c.mtx.gz --precision float)
 

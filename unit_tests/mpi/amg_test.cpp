@@ -308,6 +308,21 @@ TEST(AmgAcrossRanks, TakesTheLargestOptionsOfAnyRank) {
             applied(Amg(D, largest), b));
 }
 
+TEST(OptionsAcrossRanks, AgreeOrAreRefusedOnAll) {
+  const auto D = distributed(square(24));
+  const auto make = [&](const char* on_last, const char* on_others) {
+    return nonzero::make_preconditioner(is_last_rank() ? on_last : on_others, D);
+  };
+  EXPECT_TRUE(contains(make("chebyshev degree=7", "Chebyshev degree=3").report(), {"degree 7"}));
+  EXPECT_TRUE(contains(make("block-jacobi block_size=3", "block-jacobi block_size=2").report(),
+                       {is_last_rank() ? "blocks of 3" : "blocks of 2"}));
+  EXPECT_TRUE(refuses([&] { make("amg degre=3", "amg"); }, {"did you mean 'degree'?"}));
+  if (rank_count() == 1) return;
+  EXPECT_TRUE(refuses([&] { make("ilu", "jacobi"); }, {"the preconditioner is not the same on all ranks"}));
+  EXPECT_TRUE(
+      refuses([&] { nonzero::make_solver(is_last_rank() ? "cg" : "gmres", D); }, {"the method is not the same"}));
+}
+
 TEST(AmgAcrossRanks, RaisesOneRanksBadArgumentOnAll) {
   const std::string where = join("(on rank ", rank_count() - 1, ")");
   const auto D = distributed(square(24));

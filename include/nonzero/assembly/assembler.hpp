@@ -11,8 +11,10 @@ struct AssemblerOptions {
 };
 
 struct AssembleOptions {
-  bool add = false;  ///< to what is there, instead of overwriting all of it
-  int block = 0;     ///< which of the element blocks is given
+  /// Adds to what is there, instead of overwriting all of it.
+  bool add = false;
+  /// Which of the element blocks is given.
+  int block = 0;
 };
 
 namespace detail {

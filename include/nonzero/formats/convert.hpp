@@ -5,25 +5,31 @@
 
 namespace nonzero {
 
-/// A conversion is refused if it would store more than this many slots for each entry, plus 65,536.
 inline constexpr double default_max_fill = 10;
 
 struct EllOptions {
+  /// The most slots that it may store for each entry, beyond the first 65,536.
   double max_fill = default_max_fill;
 };
 
 struct SellpOptions {
+  /// The rows of a slice.
   int slice_height = 32;
-  int alignment = 1;  ///< each slice's width is a multiple of it
+  /// The width of each slice is a multiple of it.
+  int alignment = 1;
+  /// The most slots that it may store for each entry, beyond the first 65,536.
   double max_fill = default_max_fill;
 };
 
 struct HybOptions {
-  int ell_width = -1;  ///< -1: the widest that at least half of the rows fill
+  /// The slots of each row. -1: the most that at least half of the rows fill.
+  int ell_width = -1;
+  /// The most slots that it may store for each entry, beyond the first 65,536.
   double max_fill = default_max_fill;
 };
 
 struct BsrOptions {
+  /// The most slots that it may store for each entry, beyond the first 65,536.
   double max_fill = default_max_fill;
 };
 

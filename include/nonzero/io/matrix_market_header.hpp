@@ -15,9 +15,13 @@ struct MatrixMarketOptions {
   enum class Field { of_scalar, real, complex, integer, pattern };
   enum class Symmetry { general, symmetric, skew_symmetric, hermitian };
 
+  /// `coordinate` or `array`.
   Format format = Format::coordinate;
+  /// `real`, `complex`, `integer` or `pattern`; by default that of the scalar.
   Field field = Field::of_scalar;
+  /// `general`, or `symmetric`, `skew_symmetric` or `hermitian`, which store one triangle.
   Symmetry symmetry = Symmetry::general;
+  /// Any text.
   std::string comment = {};
 };
 

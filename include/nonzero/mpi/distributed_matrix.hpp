@@ -8,6 +8,7 @@ namespace nonzero {
 struct DistributedOptions {
   /// The length of x on this rank. -1: as many as it has rows.
   std::int64_t owned_cols = -1;
+  /// What MPI gets. `direct`: device memory. `staged`: pinned host memory. `guess`: the first if MPI is GPU-aware.
   DeviceBuffers device_buffers = DeviceBuffers::guess;
 };
 

@@ -14,6 +14,7 @@ enum class DeviceBuffers {
 };
 
 struct HaloOptions {
+  /// What MPI gets. `direct`: device memory. `staged`: pinned host memory. `guess`: the first if MPI is GPU-aware.
   DeviceBuffers device_buffers = DeviceBuffers::guess;
 };
 

@@ -26,7 +26,7 @@ class Preconditioner : public Operator<Scalar, Space> {
   template <class Other, class = std::enable_if_t<std::is_same_v<typename Other::execution_space, Exec>>>
   Preconditioner(const Preconditioner<Scalar, Other>& other) : Preconditioner(other.state_) {}
 
-  /// The kind that `options` belong to, or that is named. Waits for `exec`.
+  /// The kind that `options` belong to, or that they name as text. Waits for `exec`.
   template <detail::AnyMatrix Matrix, class Options>
   Preconditioner(const Exec& exec, const Matrix& A, const Options& options)
       : Preconditioner(State::build(exec, with_entries(A), options)) {}
@@ -59,16 +59,15 @@ class Preconditioner : public Operator<Scalar, Space> {
   std::shared_ptr<State> state_;
 };
 
-/// "none", "jacobi", "block-jacobi", "chebyshev", "ilu", "gauss-seidel", "amg" or "saddle-point", with its default
-/// options.
+/// From a name and any options, such as "ilu" or "amg degree=3". docs/options.md lists them.
 template <detail::ExecutionSpace Exec, detail::AnyMatrix Matrix>
-Preconditioner<typename Matrix::scalar_type, Exec> make_preconditioner(const Exec& exec, std::string_view name,
+Preconditioner<typename Matrix::scalar_type, Exec> make_preconditioner(const Exec& exec, std::string_view text,
                                                                        const Matrix& A) {
-  return {exec, A, name};
+  return {exec, A, text};
 }
 template <detail::AnyMatrix Matrix>
-auto make_preconditioner(std::string_view name, const Matrix& A) {
-  return make_preconditioner(typename Matrix::execution_space(), name, A);
+auto make_preconditioner(std::string_view text, const Matrix& A) {
+  return make_preconditioner(typename Matrix::execution_space(), text, A);
 }
 
 }  // namespace nonzero

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <iosfwd>
+#include <nonzero/core/detail/option_table.hpp>
 
 namespace nonzero {
 
@@ -19,16 +20,50 @@ using Monitor = std::function<bool(const Iteration&)>;
 /// Prints a table to `stream`, which must outlive the monitor.
 Monitor print_residuals(std::ostream& stream);
 
-/// A solve has converged when |b - A x| <= max(rtol |b|, atol), in the Euclidean norm, and rows of another size than
+/// A solve has converged when `|b - A x| <= max(rtol |b|, atol)`, in the Euclidean norm, and rows of another size than
 /// the rest, such as a penalty's or a multiplier's, hide no others. What rounding does not allow is not demanded.
 struct SolveOptions {
+  /// The tolerance relative to `|b|`.
   double rtol = 1e-8;
+  /// The tolerance in the units of `b`.
   double atol = 0;
+  /// For each column of `b`.
   int max_iterations = 1000;
-  /// The iterations after which Gmres starts anew.
+  /// The iterations after which `Gmres` starts anew.
   int restart = 30;
-  /// Makes the host wait for each iteration.
+  /// A `bool(const Iteration&)` that is called from iteration 0; `false` stops the solve. It makes the host wait for
+  /// each iteration. `print_residuals(std::cout)` prints a table.
   Monitor monitor = {};
+
+  friend detail::OptionTable table_of(SolveOptions& o) {
+    using detail::Holds, detail::Interval;
+    return {"Solver",
+            {{"rtol", o.rtol, Interval::at_least(0), Holds::smallest},
+             {"atol", o.atol, Interval::at_least(0), Holds::smallest},
+             {"max_iterations", o.max_iterations, Interval::at_least(0)},
+             {"restart", o.restart, Interval::at_least(1)},
+             {"monitor", o.monitor}}};
+  }
+};
+
+/// A pair has converged when `|K x - lambda M x| <= max(rtol |lambda|, atol) |M x|`, both as it stands and with each
+/// row in its own units; or when rounding allows no more. For an eigenvalue of 0, the smallest other one takes the
+/// place of `|lambda|`.
+struct EigenOptions {
+  /// The tolerance relative to each eigenvalue.
+  double rtol = 1e-6;
+  /// The tolerance in the units of the eigenvalues.
+  double atol = 0;
+  /// An iteration serves all modes.
+  int max_iterations = 1000;
+
+  friend detail::OptionTable table_of(EigenOptions& o) {
+    using detail::Holds, detail::Interval;
+    return {"Lobpcg",
+            {{"rtol", o.rtol, Interval::at_least(0), Holds::smallest},
+             {"atol", o.atol, Interval::at_least(0), Holds::smallest},
+             {"max_iterations", o.max_iterations, Interval::at_least(0)}}};
+  }
 };
 
 enum class SolveStatus {
@@ -57,8 +92,11 @@ struct [[nodiscard]] SolveResult {
 
 namespace detail {
 
-/// Refuses options that are out of range, in the name of `function`.
-void check(const char* function, const SolveOptions& options);
+/// The names of the Krylov methods.
+std::vector<std::string_view> method_names();
+
+/// Takes text such as "gmres restart=50". Sets the options in `table`, and returns the name as `method_names` has it.
+std::string_view choose_method(std::string_view text, const OptionTable& table);
 
 }  // namespace detail
 }  // namespace nonzero

@@ -8,15 +8,6 @@ namespace nonzero {
 template <class Scalar, class Space>
 class Preconditioner;
 
-/// A pair has converged when |K x - lambda M x| <= max(rtol |lambda|, atol) |M x|, both as it stands and with each row
-/// in its own units; or when rounding allows no more. For an eigenvalue of 0, the smallest other one takes the place of
-/// |lambda|.
-struct EigenOptions {
-  double rtol = 1e-6;
-  double atol = 0;
-  int max_iterations = 1000;
-};
-
 struct [[nodiscard]] EigenResult {
   SolveStatus status = SolveStatus::iteration_limit;
   int iterations = 0;

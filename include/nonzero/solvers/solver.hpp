@@ -17,8 +17,7 @@ template <class Scalar, class Exec>
 class SolverState {
  public:
   static std::shared_ptr<SolverState> make(std::string_view method, const MapPointer<Scalar, Exec>& A,
-                                           const std::optional<MapPointer<Scalar, Exec>>& M,
-                                           const SolveOptions& options);
+                                           const std::optional<MapPointer<Scalar, Exec>>& M, SolveOptions options);
 
   SolverState() = default;
   SolverState(const SolverState&) = delete;
@@ -63,7 +62,8 @@ class Solver {
 
   Solver() = default;
 
-  /// `method` is "cg", "bicgstab", "gmres" or "minres". M approximates the inverse of A.
+  /// `method` is a name and any options, such as "cg" or "gmres restart=50"; those replace the same in `options`.
+  /// M approximates the inverse of A.
   template <detail::AnyMatrix Matrix, detail::AnyMatrix Preconditioning>
   Solver(std::string_view method, const Matrix& A, const Preconditioning& M, const SolveOptions& options = {})
       : state_(State::make(method, detail::as_map<Scalar, Exec>(A), detail::as_preconditioner<Scalar, Exec>(M),

@@ -1,20 +1,34 @@
-// The options of `tune`.
+// The options of `tune`. docs/options.md is made from these comments and the table.
 #pragma once
 
 #include <cstdint>
+#include <nonzero/core/detail/option_table.hpp>
 #include <string>
 
 namespace nonzero {
 
 struct TuneOptions {
-  /// What an earlier `choice()` returned, to build that layout without measuring.
+  /// What an earlier `choice()` returned, to build that layout without measuring. One that does not fit the matrix or
+  /// the space is an error.
   std::string choice = {};
-  /// How many products will follow, so that work that cannot pay back is skipped. 0: any number.
+  /// How many products will follow, so that work that cannot pay back is skipped: below about 130, everything; below
+  /// about 570, reordering. 0: any number.
   std::int64_t expected_products = 0;
-  /// The most that the tuned matrix may hold, in bytes, with its map for `update_values`. 0: no limit.
+  /// The most that the tuned matrix may hold, with its map for `update_values`. Tuning itself needs more for a while.
+  /// 0: no limit.
   std::int64_t max_bytes = 0;
-  /// Choose by rule instead of by timing, and only what gives the same bits in every untransposed product.
+  /// Chooses by rule instead of by time, and never cuSPARSE or `half-runs`, so that untransposed products repeat bit
+  /// for bit from run to run. On a CPU that takes the same thread count and instruction set.
   bool reproducible = false;
+
+  friend detail::OptionTable table_of(TuneOptions& o) {
+    using detail::Interval;
+    return {"tune",
+            {{"choice", o.choice},
+             {"expected_products", o.expected_products, Interval::at_least(0)},
+             {"max_bytes", o.max_bytes, Interval::at_least(0)},
+             {"reproducible", o.reproducible}}};
+  }
 };
 
 }  // namespace nonzero

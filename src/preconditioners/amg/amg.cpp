@@ -10,29 +10,15 @@
 namespace nonzero::detail {
 namespace {
 
-/// The largest of each on any rank, with the block size found. `modes` is the number of vectors that are given.
-template <class Exec, class AnyPattern>
-AmgOptions agreed(Context<Exec>& context, const AmgOptions& own, const AnyPattern& pattern, Index rows, int& modes) {
-  struct Demands {
-    double modes, block_size, strength_threshold, smoother, degree, coarse_rows;
-  };
-  const AnyColumns& given = vectors_of(own.near_null_space);
+/// The number of the near null space's vectors. A rank without rows need not give any.
+template <class Exec>
+int count_on_all_ranks(Context<Exec>& context, const AnyColumns& given, Index rows) {
   if (given.columns > 0 && given.rows != rows)
     fail("Amg", "near_null_space has ", given.rows, " rows, but A has ", rows);
-  const auto all =
-      context.largest(Demands{static_cast<double>(given.columns), 1.0 * own.block_size, own.strength_threshold,
-                              1.0 * static_cast<int>(own.smoother), 1.0 * own.degree, 1.0 * own.coarse_rows});
-  modes = static_cast<int>(all.modes);
-  if (given.columns != modes && rows > 0)
-    fail("Amg", "near_null_space has ", given.columns, " vectors, but ", modes, " on another rank");
-  const int block = all.block_size > 0 ? static_cast<int>(all.block_size) : block_size_on_all_ranks(context, pattern);
-  if (block > 0 && rows % block != 0)
-    fail("Amg", "block_size is ", block, ", which does not divide the ", rows, " rows");
-  return {.block_size = block,
-          .strength_threshold = all.strength_threshold,
-          .smoother = static_cast<AmgSmoother>(static_cast<int>(all.smoother)),
-          .degree = static_cast<int>(all.degree),
-          .coarse_rows = static_cast<int>(all.coarse_rows)};
+  const auto most = static_cast<int>(context.largest(static_cast<double>(given.columns)));
+  if (given.columns != most && rows > 0)
+    fail("Amg", "near_null_space has ", given.columns, " vectors, but ", most, " on another rank");
+  return most;
 }
 
 template <class Scalar, class Exec>
@@ -138,11 +124,15 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
  private:
   template <class AnyPattern>
   void settle_options(Context<Exec>& context, const AnyPattern& pattern) {
-    int modes = 0;
-    const AmgOptions all = agreed(context, options_, pattern, this->rows(), modes);
-    modes_ =
-        GivenModes<Wide, Exec>::of(context, vectors_of(options_.near_null_space), this->rows(), all.block_size, modes);
-    options_ = all;
+    const Index rows = this->rows();
+    const AnyColumns& given = vectors_of(options_.near_null_space);
+    const int count = count_on_all_ranks(context, given, rows);
+    const int block = options_.block_size > 0 ? options_.block_size : block_size_on_all_ranks(context, pattern);
+    if (block > 0 && rows % block != 0)
+      fail("Amg", "block_size is ", block, ", which does not divide the ", rows, " rows");
+    modes_ = GivenModes<Wide, Exec>::of(context, given, rows, block, count);
+    options_.block_size = block;
+    options_.near_null_space = {};  // modes_ has its own copy
   }
 
   /// It builds anew if A has lost its symmetry, or is a rank's block alone where it was distributed. It takes the
@@ -168,25 +158,13 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
 
 }  // namespace
 
-void check(const AmgOptions& options) {
-  const auto require_range = [](const char* name, double value, double least, double most) {
-    if (!(value >= least && value <= most))
-      fail("Amg", name, " is ", value, ", but must be from ", least, " to ", most);
-  };
-  const AnyColumns& vectors = vectors_of(options.near_null_space);
-  require_range("block_size", options.block_size, 0, 64);
-  require_range("the number of vectors in near_null_space", static_cast<double>(vectors.columns), 0, 64);
-  require_range("strength_threshold", options.strength_threshold, 0, 1);
-  require_range("smoother", static_cast<int>(options.smoother), 0, 1);
-  require_range("degree", options.degree, 1, 100);
-  require_range("coarse_rows", options.coarse_rows, 1, 4096);
-  require_range("expected_cycles", options.expected_cycles, 0, largest_index<int>);
-}
-
 template <class Scalar, class Exec>
 std::shared_ptr<Multigrid<Scalar, Exec>> Multigrid<Scalar, Exec>::make(Index rows, std::shared_ptr<const Ranks> ranks,
                                                                        const AmgOptions& options) {
+  constexpr Index most_vectors = 64;
   const AnyColumns& vectors = vectors_of(options.near_null_space);
+  if (vectors.columns > most_vectors)
+    fail("Amg", "near_null_space has ", vectors.columns, " vectors, but may have at most ", most_vectors);
   if (vectors.columns > 0 && !(on_host<Exec> ? vectors.on_host : vectors.on_device))
     fail("Amg", "the matrix's space cannot reach near_null_space; move it with Kokkos::deep_copy");
   if (vectors.complex && !is_complex<Scalar>) fail("Amg", "near_null_space is complex, but A is real");
@@ -195,7 +173,6 @@ std::shared_ptr<Multigrid<Scalar, Exec>> Multigrid<Scalar, Exec>::make(Index row
 
 template <class Scalar, class Exec>
 PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const AmgOptions& options) {
-  check(options);
   return Multigrid<Scalar, Exec>::make(A.rows(), A.ranks(), options);
 }
 

@@ -11,7 +11,7 @@ namespace nonzero::detail {
 template <class Scalar, class Exec>
 class Multigrid : public PreconditionerMap<Scalar, Exec> {
  public:
-  /// It is ready for its first values. The options are in range.
+  /// It is ready for its first values. The options are in range, and the same on all ranks.
   static std::shared_ptr<Multigrid> make(Index rows, std::shared_ptr<const Ranks> ranks, const AmgOptions& options);
 
   using PreconditionerMap<Scalar, Exec>::PreconditionerMap;

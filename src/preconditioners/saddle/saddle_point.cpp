@@ -144,7 +144,7 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
     AmgOptions options = std::exchange(options_.amg, {});
     if (parts_.springs) {
       const int found = block_size_on_all_ranks(context, parts_.K.graph);
-      if (!context.any(options.block_size > 0)) options.block_size = found;
+      if (options.block_size == 0) options.block_size = found;
     }
     const AnyColumns given = vectors_of(options.near_null_space);
     const bool reachable = on_host<Exec> ? given.on_host : given.on_device;
@@ -197,7 +197,6 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
 
 template <class Scalar, class Exec>
 PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const SaddlePointOptions& options) {
-  check(options.amg);
   const std::any& any = any_map_of(options.schur);
   const auto* const schur = std::any_cast<MapPointer<Scalar, Exec>>(&any);
   if (any.has_value() && schur == nullptr) fail("SaddlePoint", "schur has another scalar or execution space than A");

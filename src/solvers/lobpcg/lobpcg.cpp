@@ -296,7 +296,7 @@ void EigenProblem<Scalar, Exec>::check() const {
       if (map && ((*map)->rows() != n || (*map)->cols() != n))
         fail("Lobpcg", name, " is ", (*map)->rows(), " x ", (*map)->cols(), ", but must be ", n, " x ", n);
     }
-    detail::check("Lobpcg", {options.rtol, options.atol, options.max_iterations});
+    detail::check("Lobpcg", options);
   });
 }
 
@@ -312,20 +312,18 @@ EigenResult EigenProblem<Scalar, Exec>::solve(const Exec& exec, const Columns<Sc
     wait_for(exec);
     ranks = listener.heard();
   }
-  // All ranks take the strictest tolerances and the widest limit.
-  std::array most = {static_cast<double>(X.count), -options.rtol, -options.atol, 1.0 * options.max_iterations};
-  if (ranks) ranks->largest(most.data(), most.size());
+  EigenProblem agreed = *this;
+  Index most_columns = X.count;
+  if (ranks) (table_of(agreed.options) + OptionTable{"Lobpcg", {{"columns", most_columns}}}).agree(*ranks);
   const std::vector<Index> starts = ranks ? ranks->starts(K->rows()) : std::vector<Index>{0, K->rows()};
   together(ranks.get(), [&] {
     if (X.rows != K->rows()) fail("Lobpcg", "X has ", X.rows, " rows, but K has ", K->rows());
-    if (static_cast<double>(X.count) != most[0])
-      fail("Lobpcg", "X has ", X.count, " columns, but ", most[0], " on another rank");
+    if (X.count != most_columns) fail("Lobpcg", "X has ", X.count, " columns, but ", most_columns, " on another rank");
     if (X.count > smaller<Index>(starts.back(), 4096))
       fail("Lobpcg", "X has ", X.count, " columns, but may have at most 4096, and no more than the ", starts.back(),
            " rows of K");
   });
   if (X.count == 0) return {SolveStatus::converged};
-  const EigenProblem agreed{K, M, preconditioner, {-most[1], -most[2], static_cast<int>(most[3])}};
   const TallAlgebra<Scalar, Exec> tall{exec, ranks.get(), starts[ranks ? ranks->rank() : 0]};
   return find_modes(tall, agreed, X);
 }

@@ -66,6 +66,11 @@ class RanksListener {
   std::shared_ptr<const Ranks> heard_;
 };
 
+/// Collective. Each refuses, in the name of `function`, `what` is not the same on all ranks, which would then wait for
+/// each other in different places.
+void require_same(const Ranks* ranks, std::string_view function, std::string_view what, double value);
+void require_same(const Ranks* ranks, std::string_view function, std::string_view what, std::string_view name);
+
 /// Runs `work`, and throws on every rank if it throws on one. Calls may nest. Before `work` communicates in any other
 /// way, all that can fail has to be inside an inner `together`.
 template <class Work>

@@ -15,6 +15,8 @@ struct PartitionOptions {
   /// The consecutive rows of a node, which stay together; the constraints of a saddle point need not count. 0: as the
   /// pattern shows them, up to 6.
   int block_size = 0;
+  /// `metis`: parts with about equally many entries, and few couplings between them. `rows`: blocks of consecutive
+  /// rows.
   PartitionMethod method = PartitionMethod::metis;
 };
 

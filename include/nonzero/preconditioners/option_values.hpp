@@ -1,10 +1,10 @@
-// The options of SaddlePoint, for the matrix [K B'; B -C]. Its constraints are the rows of B, wherever they stand.
+// What an option holds that is a list of rows, or a matrix.
 #pragma once
 
 #include <any>
 #include <nonzero/core/detail/host_list.hpp>
 #include <nonzero/multiply/detail/matrix_map.hpp>
-#include <nonzero/preconditioners/options.hpp>
+#include <optional>
 
 namespace nonzero {
 
@@ -39,17 +39,6 @@ class SharedMatrix {
 
  private:
   std::any map_;
-};
-
-struct SaddlePointOptions {
-  /// By default, the rows whose diagonal entry is zero or absent, or has the other sign than most.
-  RowList constraints = {};
-  /// Positive definite, with a row for each constraint in the order of A. It stands for B K^-1 B' + C; for Stokes flow,
-  /// give the pressure's mass matrix. A multiplier that holds other constraints needs no row. By default it is made
-  /// from B diag(K)^-1 B' + C.
-  SharedMatrix schur = {};
-  /// For K. A near null space has the rows of K, or those of A.
-  AmgOptions amg = {};
 };
 
 }  // namespace nonzero

@@ -1,6 +1,7 @@
 // The options of an nz_solver, by their names.
 #pragma once
 
+#include <algorithm>
 #include <nonzero/preconditioners/detail/preconditioner_map.hpp>
 #include <nonzero/solvers/control.hpp>
 
@@ -22,15 +23,17 @@ struct Options {
     return table_of(solve) + detail::OptionTable{{}, {{"keep_preconditioner", keep_preconditioner}}};
   }
 
-  /// Refuses a name that no preconditioner has either, and a wrong value.
+  /// Refuses a name or a value that no other preconditioner takes either.
   void set(std::string_view option, double value) {
-    if (std::isnan(value)) refuse(option, " is not a number");
     const detail::OptionTable own = of_method() + preconditioner.table();
     if (const detail::Field* const field = own.find(option)) return field->set(own.owner, value);
     std::vector<detail::PreconditionerChoice> others = detail::PreconditionerChoice::all();
     const detail::OptionTable all = own + tables_of(others);
-    if (const detail::Field& field = all.at(option); field.kind() == detail::Field::Kind::data)
-      refuse(field.name(), " takes no number");
+    const detail::Field& first = all.at(option);
+    const auto takes_it = [&](const detail::Field& field) {
+      return field.name() == first.name() && field.allows(value);
+    };
+    if (std::ranges::none_of(all.fields, takes_it)) first.check(own.owner, value);
   }
 
   /// For an option that is no number. Returns whether the preconditioner has it.

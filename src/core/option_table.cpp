@@ -58,20 +58,26 @@ std::string Field::allowed() const {
   return join(kind_ == Kind::real ? "finite and " : "", is_open ? "above " : "at least ", least);
 }
 
-void Field::check(std::string_view function, double value) const {
-  const auto require = [&](bool holds, const auto& rule) {
-    if (!holds) fail(function, name_, " is ", as_typed(value), ", but must be ", rule());
-  };
-  if (std::isnan(value)) fail(function, name_, " is not a number");
+bool Field::has_room_for(double value) const {
+  const bool is_whole = value == std::floor(value) && std::abs(value) <= largest_;
+  return kind_ == Kind::real || (is_whole && (kind_ != Kind::flag || value >= 0));
+}
+
+bool Field::allows(double value) const {
   const auto& [least, most, is_open] = allowed_;
   const bool is_inside = is_open ? value > least && value < most : value >= least && value <= most;
-  require(is_inside && (kind_ != Kind::flag || value == 0 || value == 1), [&] { return allowed(); });
-  require(kind_ == Kind::real || (value == std::floor(value) && std::abs(value) <= largest_),
-          [&] { return join("a whole number up to ", largest_); });
+  return write_ != nullptr && has_room_for(value) && is_inside;
+}
+
+void Field::check(std::string_view function, double value) const {
+  if (allows(value)) return;
+  if (write_ == nullptr) fail(function, name_, " takes no number");
+  if (std::isnan(value)) fail(function, name_, " is not a number");
+  fail(function, name_, " is ", as_typed(value), ", but must be ",
+       kind_ == Kind::whole && !has_room_for(value) ? join("a whole number up to ", largest_) : allowed());
 }
 
 void Field::set(std::string_view function, double value) const {
-  if (write_ == nullptr) fail(function, name_, " takes no number");
   check(function, value);
   write_(member_, value);
 }

@@ -5,6 +5,7 @@
 
 namespace nonzero {
 
+/// A conversion is refused if it would store more than this many slots for each entry, plus 65,536.
 inline constexpr double default_max_fill = 10;
 
 struct EllOptions {

@@ -1,4 +1,4 @@
-// The options of each preconditioner. docs/options.md is made from these comments and tables.
+// The options of each preconditioner.
 #pragma once
 
 #include <nonzero/core/detail/option_table.hpp>

@@ -1,4 +1,4 @@
-// The options of `tune`. docs/options.md is made from these comments and the table.
+// The options of `tune`.
 #pragma once
 
 #include <cstdint>

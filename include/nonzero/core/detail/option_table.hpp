@@ -75,6 +75,7 @@ class Field {
   std::string text() const;
   /// The values that it takes, such as "from 1 to 100"; or "" for text and data.
   std::string allowed() const;
+  bool allows(double value) const;
 
   /// These refuse a wrong value in the name of `function`, and then change nothing.
   void check(std::string_view function, double value) const;
@@ -82,6 +83,9 @@ class Field {
   void set(std::string_view function, std::string_view text) const;
 
  private:
+  /// Whether the member's type holds it exactly.
+  bool has_room_for(double value) const;
+
   template <class T, class Number>
   void bind_number() {
     constexpr Number largest = std::numeric_limits<Number>::max();

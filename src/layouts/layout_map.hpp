@@ -36,7 +36,7 @@ class LayoutMap final : public ColumnMap<Scalar, Exec> {
     finish_extra_rows(exec, to);
     if (rest().entries > 0) {
       const auto held = interleave<Scalar, packet_width<Scalar, Exec>>(exec, scratch_, x);
-      multiply_crs_groups(exec, rest(), held.first, to.adding(), remainder_.rows.data(), plans_);
+      multiply_crs_packets(exec, rest(), held.first, to.adding(), remainder_.rows.data(), plans_);
     }
     return UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
   }
@@ -44,7 +44,7 @@ class LayoutMap final : public ColumnMap<Scalar, Exec> {
   /// As if they were empty. It is public because nvcc allows device lambdas nowhere else.
   void finish_extra_rows(const Exec& exec, const FinishedColumns<Scalar>& to) const {
     const Index first = nodes_.first, in_nodes = this->rows() - extra_rows();
-    for_each_group(
+    for_each_in_rows(
         "Nonzero::tuned::extra_rows", exec, extra_rows(), to.y.count,
         NONZERO_LAMBDA(Index i, Index k) { to.store(i < first ? i : i + in_nodes, k, Packet<Scalar, 1>()); });
   }

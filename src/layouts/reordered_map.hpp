@@ -25,11 +25,12 @@ class ReorderedMap final : public ColumnMap<Scalar, Exec> {
     if (y.count == 1) return ColumnMap<Scalar, Exec>::apply(exec, op, x, finish, y);
     constexpr int width = packet_width<Scalar, Exec>;
     const auto held = interleave<Scalar, width>(exec, scratch_, x, numbering());
-    const Index n = this->rows(), groups = held.first.groups, count = groups * width;
+    const Index n = this->rows(), packets = held.first.packets, count = packets * width;
     const auto product = lease_scratch<Scalar>(exec, scratch_, n * count);
     inner_->apply(exec, op, {reinterpret_cast<const Scalar*>(held.first.data), n, count, count, 1}, {},
                   {product.data, n, count, count, 1});
-    const Interleaved<Scalar, width> sums{reinterpret_cast<const Packet<Scalar, width>*>(product.data), groups, groups};
+    const Interleaved<Scalar, width> sums{reinterpret_cast<const Packet<Scalar, width>*>(product.data), packets,
+                                          packets};
     finish_from(exec, sums, FinishedColumns<Scalar>{x, finish, y}, n, numbering().inverse());
     return UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
   }

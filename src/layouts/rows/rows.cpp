@@ -66,15 +66,15 @@ class Rows : public LayoutOf<Host, Rows, 1, true> {
   Index run(const Host& exec, const LayoutColumns<Value, Scalar>& product) const {
     const FinishedColumns<Scalar>& to = product.to;
     const auto held = interleave<Scalar, 2>(exec, product.scratch, to.x);
-    const Index rows = starts_.back() * block_, groups = held.first.groups;
+    const Index rows = starts_.back() * block_, packets = held.first.packets;
     const bool direct = to.f.only_scales() && is_interleaved<2>(to.y);
-    const auto copy = lease_scratch<Scalar>(exec, product.scratch, direct ? 0 : rows * 2 * groups);
+    const auto copy = lease_scratch<Scalar>(exec, product.scratch, direct ? 0 : rows * 2 * packets);
     const CpuColumns<Value, Scalar> columns{.values = product.values,
                                             .x = reinterpret_cast<const Scalar*>(held.first.data),
                                             .y = direct ? to.y.data : copy.data,
-                                            .count = 2 * groups,
+                                            .count = 2 * packets,
                                             .x_pitch = 2 * held.first.pitch,
-                                            .y_pitch = direct ? to.y.row_step : 2 * groups,
+                                            .y_pitch = direct ? to.y.row_step : 2 * packets,
                                             .alpha = direct ? to.f.alpha : 1,
                                             .beta = direct ? to.f.beta : 0};
     const auto kernel = kernels<Value, Scalar>().rows_columns;
@@ -83,7 +83,7 @@ class Rows : public LayoutOf<Host, Rows, 1, true> {
                    [&](Index first, Index last) { kernel(view(), columns, first, last); });
     });
     if (!direct)
-      finish_from(exec, Interleaved<Scalar, 2>{reinterpret_cast<const Packet<Scalar, 2>*>(copy.data), groups, groups},
+      finish_from(exec, Interleaved<Scalar, 2>{reinterpret_cast<const Packet<Scalar, 2>*>(copy.data), packets, packets},
                   to, rows);
     return 0;
   }

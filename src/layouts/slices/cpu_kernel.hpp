@@ -9,9 +9,9 @@ namespace {
 template <class Value, class Scalar>
 void multiply_diagonal_slice(const SlicesView& s, const CpuProduct<Value, Scalar>& p, Index slice) {
   using V = Vector<Scalar>;
-  constexpr Index lanes = vector_lanes<Scalar>, groups = slice_height / lanes;
+  constexpr Index lanes = vector_lanes<Scalar>, vectors = slice_height / lanes;
   const Index first_row = slice * slice_height;
-  V sums[groups] = {};
+  V sums[vectors] = {};
   for (Index step = s.slices[slice].first_step; step < s.slices[slice + 1].first_step; ++step) {
     const Value* const values = p.values + step * slice_height;
     const Index first = first_row + s.offsets[step];
@@ -19,18 +19,18 @@ void multiply_diagonal_slice(const SlicesView& s, const CpuProduct<Value, Scalar
     prefetch_ahead<slice_height * sizeof(Value)>(values);
     if (first >= 0 && first + slice_height <= s.cols) {
       const auto bits = vector_of<Bits<Scalar>>([](int l) { return Bits<Scalar>(1) << l; });
-      unrolled<groups>([&](Index g) {
-        const V x = load<V>(p.x + first + g * lanes);
-        sums[g] += load_widened<Scalar>(values + g * lanes) * (((bits << (g * lanes)) & mask) != 0 ? x : V{});
+      unrolled<vectors>([&](Index v) {
+        const V x = load<V>(p.x + first + v * lanes);
+        sums[v] += load_widened<Scalar>(values + v * lanes) * (((bits << (v * lanes)) & mask) != 0 ? x : V{});
       });
     } else {
       Scalar x[slice_height];
       for (int l = 0; l < slice_height; ++l) x[l] = (mask >> l & 1U) != 0 ? p.x[first + l] : 0;
-      unrolled<groups>([&](Index g) { sums[g] += load_widened<Scalar>(values + g * lanes) * load<V>(x + g * lanes); });
+      unrolled<vectors>([&](Index v) { sums[v] += load_widened<Scalar>(values + v * lanes) * load<V>(x + v * lanes); });
     }
   }
   Scalar sum[slice_height];
-  unrolled<groups>([&](Index g) { store(sum + g * lanes, sums[g]); });
+  unrolled<vectors>([&](Index v) { store(sum + v * lanes, sums[v]); });
   const Index rows = s.rows - first_row < slice_height ? s.rows - first_row : slice_height;
   finish_rows(p, first_row, rows, sum);
 }
@@ -39,7 +39,7 @@ template <class Code, class Value, class Scalar>
 void multiply_coded_slice(const SlicesView& s, const CpuProduct<Value, Scalar>& p, Index slice) {
   static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "codes are read as the low end of their words first");
   using V = Vector<Scalar>;
-  constexpr Index lanes = vector_lanes<Scalar>, groups = slice_height / lanes, per_word = 4 / sizeof(Code);
+  constexpr Index lanes = vector_lanes<Scalar>, vectors = slice_height / lanes, per_word = 4 / sizeof(Code);
   const Index first_row = slice * slice_height, first_step = s.slices[slice].first_step;
   const Lane* const held = s.lanes + first_row;
   const Value* const values = p.values + first_step * slice_height;
@@ -62,16 +62,16 @@ void multiply_coded_slice(const SlicesView& s, const CpuProduct<Value, Scalar>& 
   };
 
   Index k = 0;
-  V sums[groups] = {};
+  V sums[vectors] = {};
   for (; k < held[slice_height - 1].length; ++k) {
     const auto x = x_of_step(k);
-    unrolled<groups>([&](Index g) {
-      sums[g] += load_widened<Scalar>(values + k * slice_height + g * lanes) *
-                 vector_of<Scalar>([&](int l) { return x(g * lanes + l); });
+    unrolled<vectors>([&](Index v) {
+      sums[v] += load_widened<Scalar>(values + k * slice_height + v * lanes) *
+                 vector_of<Scalar>([&](int l) { return x(v * lanes + l); });
     });
   }
   Scalar sum[slice_height];
-  unrolled<groups>([&](Index g) { store(sum + g * lanes, sums[g]); });
+  unrolled<vectors>([&](Index v) { store(sum + v * lanes, sums[v]); });
   for (; k < held[0].length; ++k) {
     const auto x = x_of_step(k);
     for (Index l = 0; k < held[l].length; ++l) sum[l] += values[k * slice_height + l] * x(l);

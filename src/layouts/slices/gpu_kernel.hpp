@@ -49,24 +49,24 @@ struct PlainRow {
   KOKKOS_FORCEINLINE_FUNCTION void used(int /*node*/, Scalar /*value*/) const {}
 };
 
-/// The same for one group of several columns. On an H100, 4 steps were 8% slower without blocks, and 1 step 10% with.
+/// The same for one packet of several columns. On an H100, 4 steps were 8% slower without blocks, and 1 step 10% with.
 template <int Block, class Scalar, int Width>
 struct PacketRow {
   using sum_type = Packet<Scalar, Width>;
   static constexpr int in_flight = Block == 1 ? 8 : larger(6 / Block, 1);
 
   Interleaved<Scalar, Width> x;
-  Index group;
+  Index packet;
 
   KOKKOS_FORCEINLINE_FUNCTION void start(unsigned /*node*/) {}
-  KOKKOS_FORCEINLINE_FUNCTION sum_type x_at(int node, int c) const { return x(node * Block + c, group); }
+  KOKKOS_FORCEINLINE_FUNCTION sum_type x_at(int node, int c) const { return x(node * Block + c, packet); }
   KOKKOS_FORCEINLINE_FUNCTION void used(int /*node*/, Scalar /*value*/) const {}
 };
 
-/// `columns(k, found)` fills `found` with the nodes of the steps from k on, -1 for none.
-template <int Block, class Value, class Row, class Columns>
+/// `find_nodes(k, found)` fills `found` with the nodes of the steps from k on, -1 for none.
+template <int Block, class Value, class Row, class FindNodes>
 KOKKOS_FORCEINLINE_FUNCTION typename Row::sum_type sum_steps(int length, const Value* values, const Row& row,
-                                                             const Columns& columns) {
+                                                             const FindNodes& find_nodes) {
   constexpr int count = Row::in_flight, stride = slice_height * Block;
   using Scalar = typename Row::sum_type;
   Scalar sum{};
@@ -75,7 +75,7 @@ KOKKOS_FORCEINLINE_FUNCTION typename Row::sum_type sum_steps(int length, const V
     Scalar b[count * Block];
     int found[count];
     for (int v = 0; v < count * Block; ++v) a[v] = k + v / Block < length ? load_once(values + v * stride) : 0;
-    columns(k, found);
+    find_nodes(k, found);
     for (int v = 0; v < count * Block; ++v)
       b[v] = found[v / Block] >= 0 ? row.x_at(found[v / Block], v % Block) : Scalar();
     for (int v = 0; v < count * Block; ++v) row.used(found[v / Block], a[v]);
@@ -169,13 +169,14 @@ void multiply_slices(const Exec& exec, const SlicesView& s, const LayoutColumns<
   const Value* const values = product.values;
   const FinishedColumns<Scalar> to = product.to;
   const Index rows = Index(s.rows) * Block, at_once = largest_index<int> / larger<Index>(rows, 1);
-  for (Index first = 0; first < x.groups; first += at_once) {
-    const auto groups = static_cast<unsigned>(smaller(at_once, x.groups - first));
+  for (Index first = 0; first < x.packets; first += at_once) {
+    const auto packets = static_cast<unsigned>(smaller(at_once, x.packets - first));
     Teams<Exec, 256, 3>::launch_threads(
-        "Nonzero::tuned::slices_columns", exec, rows * groups, NONZERO_LAMBDA(unsigned thread) {
-          const Index group = first + thread % groups;
-          const auto row = sum_slice_row<Block>(s, values, thread / groups, PacketRow<Block, Scalar, width>{x, group});
-          to.store(row.index, group, row.sum);
+        "Nonzero::tuned::slices_columns", exec, rows * packets, NONZERO_LAMBDA(unsigned thread) {
+          const Index packet = first + thread % packets;
+          const auto row =
+              sum_slice_row<Block>(s, values, thread / packets, PacketRow<Block, Scalar, width>{x, packet});
+          to.store(row.index, packet, row.sum);
         });
   }
 }

@@ -1,5 +1,5 @@
-// What a product with several columns is written in. The columns of x are interleaved, so that one load fetches a group
-// of them, and each entry of the matrix is read once for all groups.
+// What a product with several columns is written in. The columns of x are interleaved, so that one load fetches a
+// packet of them, and each entry of the matrix is read once for all packets.
 #pragma once
 
 #include <nonzero/core/detail/linear_map.hpp>
@@ -20,30 +20,30 @@ struct alignas(smaller<std::size_t>(16, Width * sizeof(Scalar))) Packet {
     for (int k = 0; k < Width; ++k) of[k] += other.of[k];
   }
   template <class Value>
-  KOKKOS_FORCEINLINE_FUNCTION friend Packet operator*(const Value& a, Packet group) {
-    for (int k = 0; k < Width; ++k) group.of[k] = widen<Scalar>(a) * group.of[k];
-    return group;
+  KOKKOS_FORCEINLINE_FUNCTION friend Packet operator*(const Value& a, Packet packet) {
+    for (int k = 0; k < Width; ++k) packet.of[k] = widen<Scalar>(a) * packet.of[k];
+    return packet;
   }
 };
 
 template <class Scalar, int Width>
 struct Interleaved {
   const Packet<Scalar, Width>* data;
-  Index pitch, groups;  // from row to row, in groups; and in a row
+  Index pitch, packets;  // from row to row, in packets; and in a row
 
-  KOKKOS_FORCEINLINE_FUNCTION Packet<Scalar, Width> operator()(Index i, Index g) const { return data[i * pitch + g]; }
+  KOKKOS_FORCEINLINE_FUNCTION Packet<Scalar, Width> operator()(Index i, Index p) const { return data[i * pitch + p]; }
 };
 
-/// Calls `body(i, g)`, with a GPU's neighbouring threads on the groups of one row.
+/// Calls `body(i, k)` for each k below `per_row`, with a GPU's neighbouring threads on one row.
 template <class Exec, class Body>
-void for_each_group(const char* label, const Exec& exec, Index rows, Index groups, const Body& body) {
+void for_each_in_rows(const char* label, const Exec& exec, Index rows, Index per_row, const Body& body) {
   for_each(
-      label, exec, on_host<Exec> ? rows : rows * groups, NONZERO_LAMBDA(Index thread) {
+      label, exec, on_host<Exec> ? rows : rows * per_row, NONZERO_LAMBDA(Index thread) {
         if (on_host<Exec>) {
-          for (Index g = 0; g < groups; ++g) body(thread, g);
+          for (Index k = 0; k < per_row; ++k) body(thread, k);
         } else {
-          const Index i = thread >> 32 == 0 ? Index(unsigned(thread) / unsigned(groups)) : thread / groups;
-          body(i, thread - i * groups);
+          const Index i = thread >> 32 == 0 ? Index(unsigned(thread) / unsigned(per_row)) : thread / per_row;
+          body(i, thread - i * per_row);
         }
       });
 }
@@ -70,37 +70,37 @@ bool is_interleaved(const Columns<T>& x) {
          reinterpret_cast<std::uintptr_t>(x.data) % alignof(Packet<std::remove_const_t<T>, Width>) == 0;
 }
 
-/// Row i is x's row `source(i)`, with zeros up to a whole group. That is x itself where it can be, and else a copy in
+/// Row i is x's row `source(i)`, with zeros up to a whole packet. That is x itself where it can be, and else a copy in
 /// the scratch of `plans`, which the lease holds.
 template <class Scalar, int Width, class Exec, class X>
 std::pair<Interleaved<Scalar, Width>, Lease<Packet<Scalar, Width>, Exec>> interleave(const Exec& exec, PlanCache& plans,
                                                                                      const Columns<const X>& x,
                                                                                      const Numbering& source = {}) {
   using Elements = Packet<Scalar, Width>;
-  const Index groups = divide_up(x.count, Width);
+  const Index packets = divide_up(x.count, Width);
   if (std::is_same_v<X, Scalar> && source.image == nullptr && is_interleaved<Width>(x))
-    return {Interleaved<Scalar, Width>{reinterpret_cast<const Elements*>(x.data), x.row_step / Width, groups},
+    return {Interleaved<Scalar, Width>{reinterpret_cast<const Elements*>(x.data), x.row_step / Width, packets},
             Lease<Elements, Exec>()};
-  auto room = lease_scratch<Elements>(exec, plans, x.rows * groups);
+  auto room = lease_scratch<Elements>(exec, plans, x.rows * packets);
   Elements* const to = room.data;
   if (on_host<Exec> && source.image == nullptr && x.count % Width == 0) {
     for_each_in_tiles(
         "Nonzero::multiply::interleave", exec, x.rows, x.count,
         [x, flat = reinterpret_cast<Scalar*>(to)](Index i, Index k) { flat[i * x.count + k] = Scalar(x(i, k)); });
-    return {Interleaved<Scalar, Width>{to, groups, groups}, std::move(room)};
+    return {Interleaved<Scalar, Width>{to, packets, packets}, std::move(room)};
   }
-  for_each_group(
-      "Nonzero::multiply::interleave", exec, x.rows, groups, NONZERO_LAMBDA(Index i, Index g) {
+  for_each_in_rows(
+      "Nonzero::multiply::interleave", exec, x.rows, packets, NONZERO_LAMBDA(Index i, Index p) {
         Elements elements;
         const Index row = source(i);
         for (int k = 0; k < Width; ++k)
-          elements.of[k] = g * Width + k < x.count ? Scalar(x(row, g * Width + k)) : Scalar(0);
-        to[i * groups + g] = elements;
+          elements.of[k] = p * Width + k < x.count ? Scalar(x(row, p * Width + k)) : Scalar(0);
+        to[i * packets + p] = elements;
       });
-  return {Interleaved<Scalar, Width>{to, groups, groups}, std::move(room)};
+  return {Interleaved<Scalar, Width>{to, packets, packets}, std::move(room)};
 }
 
-/// A finish, as a kernel with groups uses it. x may be absent if gamma is 0.
+/// A finish, as a kernel with packets uses it. x may be absent if gamma is 0.
 template <class Scalar, class Y = Scalar>
 struct FinishedColumns {
   Columns<const Scalar> x;
@@ -108,9 +108,9 @@ struct FinishedColumns {
   Columns<Y> y;
 
   template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION void store(Index i, Index g, const Packet<Scalar, Width>& sums) const {
+  KOKKOS_FORCEINLINE_FUNCTION void store(Index i, Index p, const Packet<Scalar, Width>& sums) const {
     for (int u = 0; u < Width; ++u) {
-      const Index k = g * Width + u;
+      const Index k = p * Width + u;
       if (k >= y.count) return;
       Scalar result = weighted(i, f.b.data != nullptr ? sums.of[u] - f.b(i, k) : sums.of[u]);
       if (f.beta != Scalar(0)) result += f.beta * Scalar(y(i, k));
@@ -145,9 +145,9 @@ void finish_from(const Exec& exec, const Interleaved<Scalar, Width>& sums, const
     return for_each_in_tiles("Nonzero::finish", exec, rows, to.y.count,
                              [from, y = to.y, alpha = to.f.alpha](Index i, Index k) { y(i, k) = alpha * from(i, k); });
   }
-  for_each_group(
-      "Nonzero::finish", exec, rows, sums.groups,
-      NONZERO_LAMBDA(Index i, Index g) { to.store(i, g, sums(source(i), g)); });
+  for_each_in_rows(
+      "Nonzero::finish", exec, rows, sums.packets,
+      NONZERO_LAMBDA(Index i, Index p) { to.store(i, p, sums(source(i), p)); });
 }
 
 }  // namespace nonzero::detail

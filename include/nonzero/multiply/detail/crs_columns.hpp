@@ -1,5 +1,5 @@
 // The portable CRS product with several columns, in one pass over the matrix. A GPU gives each row a thread for each
-// group of columns. Very long rows are cut into pieces, whose sums are added afterwards in a fixed order.
+// packet of columns. Very long rows are cut into pieces, whose sums are added afterwards in a fixed order.
 #pragma once
 
 #include <nonzero/core/detail/packets.hpp>
@@ -39,8 +39,8 @@ LongRows<Exec> find_long_rows(const Exec& exec, const Offset* offsets, Index row
 }
 
 template <class Exec, class Arrays, class Sum, int Width>
-KOKKOS_FORCEINLINE_FUNCTION Packet<Sum, Width> sum_group(const Arrays& A, const Interleaved<Sum, Width>& x, Index g,
-                                                         Index entry, Index end) {
+KOKKOS_FORCEINLINE_FUNCTION Packet<Sum, Width> sum_packet(const Arrays& A, const Interleaved<Sum, Width>& x, Index p,
+                                                          Index entry, Index end) {
   constexpr int in_flight = on_host<Exec> ? 1 : 8;
   Packet<Sum, Width> sum;
   for (; entry < end; entry += in_flight) {
@@ -48,7 +48,7 @@ KOKKOS_FORCEINLINE_FUNCTION Packet<Sum, Width> sum_group(const Arrays& A, const 
     Packet<Sum, Width> b[in_flight];
     for (int u = 0; u < in_flight; ++u) {
       a[u] = entry + u < end ? A.values[entry + u] : 0;
-      if (entry + u < end) b[u] = x(Index(A.columns[entry + u]), g);
+      if (entry + u < end) b[u] = x(Index(A.columns[entry + u]), p);
     }
     for (int u = 0; u < in_flight; ++u) sum += a[u] * b[u];
   }
@@ -57,42 +57,42 @@ KOKKOS_FORCEINLINE_FUNCTION Packet<Sum, Width> sum_group(const Arrays& A, const 
 
 /// Row i of A finishes the row `rows[i]` of y, or without `rows`, its row i.
 template <class Exec, class Arrays, class Sum, int Width, class Y>
-void multiply_crs_groups(const Exec& exec, const Arrays& A, const Interleaved<Sum, Width>& x,
-                         const FinishedColumns<Sum, Y>& to, const int* rows, PlanCache& plans) {
-  const auto short_row = NONZERO_LAMBDA(Index i, Index g) {
+void multiply_crs_packets(const Exec& exec, const Arrays& A, const Interleaved<Sum, Width>& x,
+                          const FinishedColumns<Sum, Y>& to, const int* rows, PlanCache& plans) {
+  const auto short_row = NONZERO_LAMBDA(Index i, Index p) {
     const auto begin = Index(A.offsets[i]), end = Index(A.offsets[i + 1]);
-    if (end - begin <= piece_entries) to.store(rows != nullptr ? rows[i] : i, g, sum_group<Exec>(A, x, g, begin, end));
+    if (end - begin <= piece_entries) to.store(rows != nullptr ? rows[i] : i, p, sum_packet<Exec>(A, x, p, begin, end));
   };
   if constexpr (on_host<Exec>) {
     const Index parts = DeviceTraits<Exec>::threads(exec);
     for_each("Nonzero::multiply::crs_columns", exec, parts, [=](Index part) {
       const Index end = start_of_share(A.offsets, A.rows, part + 1, parts);
       for (Index i = start_of_share(A.offsets, A.rows, part, parts); i < end; ++i) {
-        for (Index g = 0; g < x.groups; ++g) short_row(i, g);
+        for (Index p = 0; p < x.packets; ++p) short_row(i, p);
         if (i % rows_between_polls == 0) keep_messages_moving();
       }
     });
   } else {
-    for_each_group("Nonzero::multiply::crs_columns", exec, A.rows, x.groups, short_row);
+    for_each_in_rows("Nonzero::multiply::crs_columns", exec, A.rows, x.packets, short_row);
   }
 
   const auto held = plans.hold(exec, 0, [&] { return find_long_rows(exec, A.offsets, A.rows); });
   const Index *const long_rows = held.plan->rows.data(), *const first_pieces = held.plan->first_pieces.data(),
                      count = length(held.plan->rows);
-  const auto room = lease_scratch<Sum>(exec, plans, held.plan->pieces * x.groups * Width);
+  const auto room = lease_scratch<Sum>(exec, plans, held.plan->pieces * x.packets * Width);
   auto* const sums = reinterpret_cast<Packet<Sum, Width>*>(room.data);
-  for_each_group(
-      "Nonzero::multiply::pieces", exec, held.plan->pieces, x.groups, NONZERO_LAMBDA(Index piece, Index g) {
+  for_each_in_rows(
+      "Nonzero::multiply::pieces", exec, held.plan->pieces, x.packets, NONZERO_LAMBDA(Index piece, Index p) {
         const Index r = segment_of(first_pieces, count, piece),
                     begin = Index(A.offsets[long_rows[r]]) + (piece - first_pieces[r]) * piece_entries;
-        sums[piece * x.groups + g] =
-            sum_group<Exec>(A, x, g, begin, smaller(begin + piece_entries, Index(A.offsets[long_rows[r] + 1])));
+        sums[piece * x.packets + p] =
+            sum_packet<Exec>(A, x, p, begin, smaller(begin + piece_entries, Index(A.offsets[long_rows[r] + 1])));
       });
-  for_each_group(
-      "Nonzero::multiply::long_rows", exec, count, x.groups, NONZERO_LAMBDA(Index r, Index g) {
+  for_each_in_rows(
+      "Nonzero::multiply::long_rows", exec, count, x.packets, NONZERO_LAMBDA(Index r, Index p) {
         Packet<Sum, Width> sum;
-        for (Index piece = first_pieces[r]; piece < first_pieces[r + 1]; ++piece) sum += sums[piece * x.groups + g];
-        to.store(rows != nullptr ? rows[long_rows[r]] : long_rows[r], g, sum);
+        for (Index piece = first_pieces[r]; piece < first_pieces[r + 1]; ++piece) sum += sums[piece * x.packets + p];
+        to.store(rows != nullptr ? rows[long_rows[r]] : long_rows[r], p, sum);
       });
 }
 
@@ -101,10 +101,10 @@ template <class Exec, class Arrays, class X, class Sum, class Y>
 void multiply_crs_columns(const Exec& exec, const Arrays& A, Op op, const Columns<const X>& x,
                           const FinishedColumns<Sum, Y>& to, PlanCache& plans) {
   if (op == Op::none)
-    return multiply_crs_groups(exec, A, interleave<Sum, packet_width<Sum, Exec>>(exec, plans, x).first, to, nullptr,
-                               plans);
+    return multiply_crs_packets(exec, A, interleave<Sum, packet_width<Sum, Exec>>(exec, plans, x).first, to, nullptr,
+                                plans);
   using Offsets = Array<std::remove_pointer_t<decltype(A.offsets)>, Exec>;
-  for_each_group(
+  for_each_in_rows(
       "Nonzero::multiply::scale", exec, A.cols, x.count,
       NONZERO_LAMBDA(Index j, Index k) { to.store(j, k, Packet<Sum, 1>()); });
   for_each_entry(

@@ -38,15 +38,15 @@ void multiply_padded_by_row(const Exec& exec, const PaddedView<Scalar, Ordinal, 
 
 /// For CPUs: a thread takes neighbouring rows of a slice together, so that it uses whole cache lines.
 template <class Exec, class Scalar, class Ordinal, class Offset, class Column>
-void multiply_padded_by_group(const Exec& exec, const PaddedView<Scalar, Ordinal, Offset>& a, const Column& product) {
-  constexpr Index group = 128;
-  const auto height = Index(a.height), rows = Index(a.rows), groups_a_slice = divide_up(height, group);
-  const Index ahead = height > group ? height : Index(prefetched_entries);  // what this thread reads next
-  for_each("Nonzero::multiply::padded", exec, divide_up(rows, height) * groups_a_slice, [=](Index g) {
-    const Index lane = g % groups_a_slice * group, first = g / groups_a_slice * height + lane;
-    const Index count = smaller(smaller(group, height - lane), rows - first);
+void multiply_padded_by_strip(const Exec& exec, const PaddedView<Scalar, Ordinal, Offset>& a, const Column& product) {
+  constexpr Index strip = 128;
+  const auto height = Index(a.height), rows = Index(a.rows), strips_a_slice = divide_up(height, strip);
+  const Index ahead = height > strip ? height : Index(prefetched_entries);  // what this thread reads next
+  for_each("Nonzero::multiply::padded", exec, divide_up(rows, height) * strips_a_slice, [=](Index task) {
+    const Index lane = task % strips_a_slice * strip, first = task / strips_a_slice * height + lane;
+    const Index count = smaller(smaller(strip, height - lane), rows - first);
     if (count <= 0) return;
-    typename Column::sum_type sums[group];
+    typename Column::sum_type sums[strip];
     for (Index l = 0; l < count; ++l) sums[l] = 0;
     const auto slots = a.slots_of(first);
     for (Index slot = slots.begin; slot < slots.end; slot += height) {
@@ -68,7 +68,7 @@ struct PaddedKernel {
     if (op != Op::none) {
       multiply_transposed_by_rows(exec, A.view(), product, op);
     } else if constexpr (on_host<Exec>) {
-      multiply_padded_by_group(exec, A.view(), product);
+      multiply_padded_by_strip(exec, A.view(), product);
     } else {
       multiply_padded_by_row(exec, A.view(), product);
     }

@@ -55,7 +55,7 @@ Map<Scalar> on_ranks(const HostMatrix<Scalar>& own_rows) {
 #ifdef BENCH_HAS_MPI
   if (world().launched) return as_map<Scalar, Exec>(nonzero::DistributedMatrix<Scalar>(MPI_COMM_WORLD, A));
 #endif
-  return AsMap<nonzero::CrsMatrix<Scalar>>::template make_with_entries<Scalar, Exec>(A);
+  return MapTraits<nonzero::CrsMatrix<Scalar>>::template make_with_entries<Scalar, Exec>(A);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, unused)                                      \

@@ -66,7 +66,7 @@ double bytes_of(const Views&... views) {
 template <bool BothLayouts = false, class Scalar, class Matrix>
 Stored<Scalar> stored(const Operands<Scalar>& o, const Matrix& A, double bytes, const std::string& note = {}) {
   return {A, kernel_of<BothLayouts>(o, A, bytes, note),
-          [&o] { return AsMap<nonzero::CrsMatrix<Scalar>>::template make_with_entries<Scalar, Exec>(o.A); }};
+          [&o] { return MapTraits<nonzero::CrsMatrix<Scalar>>::template make_with_entries<Scalar, Exec>(o.A); }};
 }
 
 /// The kernels that take every variant of the product.

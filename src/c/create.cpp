@@ -60,7 +60,7 @@ class SerialMatrix final : public MatrixOf<typename Matrix::scalar_type> {
   Vector values() const override { return given_.values(); }
 
   MapPointer<Scalar, Exec> with_entries(const Exec& exec) override {
-    return tuned_ ? as_map<Scalar, Exec>(*tuned_) : AsMap<Crs>::template make_with_entries<Scalar, Exec>(crs(exec));
+    return tuned_ ? as_map<Scalar, Exec>(*tuned_) : MapTraits<Crs>::template make_with_entries<Scalar, Exec>(crs(exec));
   }
 
   std::shared_ptr<MatrixOf<Scalar>> on_same_ranks(const Exec& exec, const Rows<Scalar>& own) const override {

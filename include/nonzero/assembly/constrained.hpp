@@ -58,8 +58,8 @@ void append_lists(const Dofs& dofs, DofLists& lists) {
 /// With its entries, if it has any.
 template <class Scalar, class Exec, class Matrix>
 MapPointer<Scalar, Exec> as_full_map(const Matrix& K) {
-  if constexpr (StorageFormat<Matrix> || requires { AsMap<Matrix>::has_entries; }) {
-    return AsMap<Matrix>::template make_with_entries<Scalar, Exec>(K);
+  if constexpr (StorageFormat<Matrix> || requires { MapTraits<Matrix>::has_entries; }) {
+    return MapTraits<Matrix>::template make_with_entries<Scalar, Exec>(K);
   } else {
     return as_map<Scalar, Exec>(K);
   }
@@ -234,7 +234,7 @@ auto eliminate(const Constrained<Scalar, Space>& A, const F& f, const FixedAt<G.
 namespace detail {
 
 template <class Value, class Space>
-struct AsMap<Constrained<Value, Space>> {
+struct MapTraits<Constrained<Value, Space>> {
   template <class Scalar, class Exec>
   static MapPointer<Scalar, Exec> make(const Constrained<Value, Space>& A) {
     return A.template map_for<Scalar>("Operator");

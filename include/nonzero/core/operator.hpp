@@ -21,10 +21,10 @@ concept AnyOperator = requires(const T& A) {
   map_of(A);
 };
 
-/// `AsMap<Matrix>::make<Scalar, Exec>(A)` gives a map that shares A, or null if A is default-constructed and has no
+/// `MapTraits<Matrix>::make<Scalar, Exec>(A)` gives a map that shares A, or null if A is default-constructed and has no
 /// shape. multiply/detail/matrix_map.hpp has the primary.
 template <class Matrix>
-struct AsMap;
+struct MapTraits;
 
 template <class Scalar, class Exec, class Matrix>
 MapPointer<Scalar, Exec> as_map(const Matrix& A) {
@@ -33,7 +33,7 @@ MapPointer<Scalar, Exec> as_map(const Matrix& A) {
                   "nonzero: an Operator converts only to one of the same scalar and execution space");
     return map_of(A);
   } else {
-    return AsMap<Matrix>::template make<Scalar, Exec>(A);
+    return MapTraits<Matrix>::template make<Scalar, Exec>(A);
   }
 }
 

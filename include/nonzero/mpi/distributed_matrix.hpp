@@ -175,7 +175,7 @@ struct Multiply<DistributedMatrix<Value, Space>, Exec> {
 namespace detail {
 
 template <class Value, class Space>
-struct AsMap<DistributedMatrix<Value, Space>> {
+struct MapTraits<DistributedMatrix<Value, Space>> {
   using Matrix = DistributedMatrix<Value, Space>;
   static constexpr bool has_entries = true;
 

@@ -29,8 +29,8 @@ class SharedMatrix {
   SharedMatrix() = default;
   template <detail::AnyMatrix Matrix>
   SharedMatrix(const Matrix& A)
-      : map_(detail::AsMap<Matrix>::template make_with_entries<typename Matrix::scalar_type,
-                                                               typename Matrix::execution_space>(A)) {}
+      : map_(detail::MapTraits<Matrix>::template make_with_entries<typename Matrix::scalar_type,
+                                                                   typename Matrix::execution_space>(A)) {}
 
   /// For backends: a MapPointer, or nothing.
   template <class Scalar, class Exec>

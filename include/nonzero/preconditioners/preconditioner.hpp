@@ -53,7 +53,7 @@ class Preconditioner : public Operator<Scalar, Space> {
 
   template <class Matrix>
   static Map with_entries(const Matrix& A) {
-    return detail::AsMap<Matrix>::template make_with_entries<Scalar, Exec>(A);
+    return detail::MapTraits<Matrix>::template make_with_entries<Scalar, Exec>(A);
   }
 
   std::shared_ptr<State> state_;

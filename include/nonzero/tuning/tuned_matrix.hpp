@@ -103,7 +103,7 @@ struct MappedKernel {
 };
 
 template <class Value, class Space>
-struct AsMap<TunedMatrix<Value, Space>> {
+struct MapTraits<TunedMatrix<Value, Space>> {
   using Matrix = TunedMatrix<Value, Space>;
   static constexpr bool has_entries = true;
 

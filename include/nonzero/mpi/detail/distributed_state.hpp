@@ -47,7 +47,7 @@ template <class Scalar, class Exec, class Value, class OwnExec>
 SplitMatrix<Scalar, Exec> split_of(const Exec& exec, const DistributedState<Value, OwnExec>& state) {
   const auto& ghost = state.ghost;
   const auto& plan = *state.plan;
-  return {state.tuned ? AsMap<TunedMatrix<Value, OwnExec>>::template split<Scalar>(exec, *state.tuned).local
+  return {state.tuned ? MapTraits<TunedMatrix<Value, OwnExec>>::template split<Scalar>(exec, *state.tuned).local
                       : compiled_entries<Scalar>(exec, state.local),
           {exec, unchecked, ghost.rows(), ghost.cols(), ghost.row_offsets(), ghost.columns(),
            shared_or_converted<Scalar, Exec>(exec, "Nonzero::values", ghost.values())},

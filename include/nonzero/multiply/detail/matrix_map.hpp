@@ -52,7 +52,7 @@ class MatrixWithEntries final : public MatrixMap<Scalar, Exec, Matrix> {
   using MatrixMap<Scalar, Exec, Matrix>::MatrixMap;
 
   std::shared_ptr<const SplitMatrix<Scalar, Exec>> entries(const Exec& exec) const override {
-    return std::make_shared<SplitMatrix<Scalar, Exec>>(AsMap<Matrix>::template split<Scalar>(exec, this->matrix_));
+    return std::make_shared<SplitMatrix<Scalar, Exec>>(MapTraits<Matrix>::template split<Scalar>(exec, this->matrix_));
   }
 
   std::optional<Sides> find_diagonal(const Exec& exec, Scalar* diagonal) const override {
@@ -66,7 +66,7 @@ class MatrixWithEntries final : public MatrixMap<Scalar, Exec, Matrix> {
 
 /// Tuned and distributed matrices specialize it.
 template <class Matrix>
-struct AsMap {
+struct MapTraits {
   template <class Scalar, class Exec>
   static MapPointer<Scalar, Exec> make(const Matrix& A) {
     return std::make_shared<MatrixMap<Scalar, Exec, Matrix>>(A);

@@ -2,7 +2,7 @@
 
 #include <nonzero/multiply/detail/matrix_map.hpp>
 
-#include "layouts/layout_map.hpp"
+#include "layouts/remainder_map.hpp"
 #include "layouts/reordered_map.hpp"
 #include "multiply/crs_map.hpp"
 

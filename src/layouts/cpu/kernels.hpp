@@ -4,7 +4,7 @@
 
 #include <cstdint>
 #include <nonzero/core/config.hpp>
-#include <nonzero/core/detail/column_operands.hpp>
+#include <nonzero/core/detail/finish.hpp>
 
 #include "layouts/diagonals/format.hpp"
 #include "layouts/rows/format.hpp"

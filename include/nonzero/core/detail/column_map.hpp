@@ -2,8 +2,8 @@
 // vectors that have gaps, and does in further passes whatever part of the finish the product does not.
 #pragma once
 
-#include <nonzero/core/detail/column_operands.hpp>
 #include <nonzero/core/detail/compiled.hpp>
+#include <nonzero/core/detail/finish.hpp>
 #include <nonzero/core/detail/linear_map.hpp>
 #include <nonzero/core/detail/scratch.hpp>
 #include <nonzero/core/detail/teams.hpp>

@@ -1,17 +1,14 @@
-// A layout gives the edges of a graph their places in an array of values, and multiplies by that array.
-// It holds the indices only, so it is built once for all precisions. Edges that do not suit it are left to
-// the remainder.
+// A layout gives the edges of a graph their places in an array of values. It holds the indices only, so it is built
+// once for all precisions; bound to such an array, it is a LinearMap. Edges that do not suit it are left to the
+// remainder.
 #pragma once
 
 #include <memory>
-#include <nonzero/core/config.hpp>
-#include <nonzero/core/detail/column_map.hpp>
-#include <nonzero/core/detail/packets.hpp>
-#include <nonzero/core/detail/progress.hpp>
+#include <nonzero/core/detail/linear_map.hpp>
 #include <variant>
 
 #include "graph/survey.hpp"
-#include "layouts/cpu/kernels.hpp"
+#include "layouts/slices/format.hpp"
 
 namespace nonzero::detail {
 
@@ -27,25 +24,8 @@ struct LayoutSize {
   Index planes = 1;                     // equal parts of the values, each of which all threads share
 };
 
-/// The values may be narrower than the vectors. Padding holds -0, and an entry never does.
-template <class Value, class Scalar>
-struct LayoutProduct {
-  const Value* values;
-  Column<Scalar> column;
-  double* dots;  // or null
-};
-
-template <class Value, class Scalar>
-struct LayoutColumns {
-  const Value* values;
-  FinishedColumns<Scalar> to;
-  PlanCache& scratch;
-};
-using AnyLayoutColumns =
-    std::variant<LayoutColumns<float, float>, LayoutColumns<float, double>, LayoutColumns<double, double>>;
-
 template <class Exec>
-class Layout {
+class Layout : public std::enable_shared_from_this<Layout<Exec>> {
  public:
   Layout() = default;
   Layout(const Layout&) = delete;
@@ -55,65 +35,33 @@ class Layout {
   /// The place of each edge of the graph that the layout was built from.
   virtual Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const = 0;
 
-  /// Each does the whole finish, and returns how many partial sums it wrote, as ColumnMap::apply_column does.
-  virtual Index multiply(const Exec& exec, const LayoutProduct<float, float>& product) const = 0;
-  virtual Index multiply(const Exec& exec, const LayoutProduct<float, double>& product) const = 0;
-  virtual Index multiply(const Exec& exec, const LayoutProduct<double, double>& product) const = 0;
+  /// The untransposed product of the edges that it holds, over the rows of the graph's nodes. `values` must outlive the
+  /// map, and may be narrower than its vectors. Padding holds -0, and an entry never does.
+  template <class Scalar, class Value>
+  MapPointer<Scalar, Exec> bind(const Value* values) const {
+    MapPointer<Scalar, Exec> map;
+    fill_in(Binding<Value, Scalar>{values, &map});
+    return map;
+  }
 
-  /// Whether it has `multiply_columns`, which makes one pass over the values.
+  /// Whether its maps make one pass over the values for several columns.
   virtual bool takes_columns() const { return false; }
-  virtual void multiply_columns(const Exec& exec, const AnyLayoutColumns& product) const = 0;
 
   /// False on a smaller card than the kernels were built for.
   virtual bool can_launch() const { return true; }
 
   LayoutSize size;
+
+ protected:
+  template <class Value, class Scalar>
+  struct Binding {
+    const Value* values;
+    MapPointer<Scalar, Exec>* map;
+  };
+  using AnyBinding = std::variant<Binding<float, float>, Binding<float, double>, Binding<double, double>>;
+
+  virtual void fill_in(const AnyBinding& binding) const = 0;
 };
-
-/// A layout whose `run<Block>(exec, product)` is a template over the block size and the precisions. `WithColumns`, it
-/// takes LayoutColumns too.
-template <class Exec, class Derived, int LargestBlock = largest_block, bool WithColumns = false>
-class LayoutOf : public Layout<Exec> {
- public:
-  explicit LayoutOf(int block) : block_(block) {}
-
-  int block() const { return block_; }
-  bool takes_columns() const override { return WithColumns; }
-
-  Index multiply(const Exec& exec, const LayoutProduct<float, float>& product) const final {
-    return dispatch(exec, product);
-  }
-  Index multiply(const Exec& exec, const LayoutProduct<float, double>& product) const final {
-    return dispatch(exec, product);
-  }
-  Index multiply(const Exec& exec, const LayoutProduct<double, double>& product) const final {
-    return dispatch(exec, product);
-  }
-
-  void multiply_columns(const Exec& exec, const AnyLayoutColumns& product) const final {
-    if constexpr (WithColumns) std::visit([&](const auto& columns) { dispatch(exec, columns); }, product);
-  }
-
- private:
-  template <int Block = LargestBlock, template <class, class> class Kind, class Value, class Scalar>
-  Index dispatch(const Exec& exec, const Kind<Value, Scalar>& product) const {
-    if constexpr (!is_compiled<Value> || !is_compiled<Scalar>) {
-      fail("multiply", "this build's NONZERO_SCALARS leaves that scalar out");
-    } else if constexpr (Block == 1) {
-      return static_cast<const Derived*>(this)->template run<1>(exec, product);
-    } else {
-      return block_ < Block ? dispatch<Block - 1>(exec, product)
-                            : static_cast<const Derived*>(this)->template run<Block>(exec, product);
-    }
-  }
-
-  int block_;
-};
-
-template <class Value, class Scalar>
-CpuProduct<Value, Scalar> for_cpu(const LayoutProduct<Value, Scalar>& product) {
-  return {product.column, product.values};
-}
 
 template <class... Arrays>
 Index bytes_in(const Arrays&... arrays) {

@@ -1,6 +1,7 @@
-// A layout with its values and its remainder, as a LinearMap.
+// What a layout leaves out of a matrix: the remainder's entries, and the rows that are in no node.
 #pragma once
 
+#include <nonzero/core/detail/column_map.hpp>
 #include <nonzero/multiply/detail/crs_kernels.hpp>
 
 #include "layouts/entry_slots.hpp"
@@ -16,64 +17,58 @@ struct RemainderColumn : Column<Scalar> {
   KOKKOS_FORCEINLINE_FUNCTION void store(Index i, const Scalar& sum) const { add(i, sum); }
 };
 
-/// Untransposed only. The layout has the rows of `nodes`; the remainder has all entries of the others.
+/// The layout's own map, and then the rest. Untransposed only.
 template <class Value, class Scalar, class Exec>
-class LayoutMap final : public ColumnMap<Scalar, Exec> {
+class RemainderMap final : public ColumnMap<Scalar, Exec> {
  public:
-  LayoutMap(Index rows, Index cols, const Nodes& nodes, LayoutPointer<Exec> layout, const Remainder<Exec>& remainder,
-            const Array<Value, Exec>& values)
+  /// The layout's rows start at `first_row`. `values` has its slots, then the remainder's, and must outlive this.
+  RemainderMap(Index rows, Index cols, Index first_row, LayoutPointer<Exec> layout, const Remainder<Exec>& remainder,
+               const Value* values)
       : ColumnMap<Scalar, Exec>(rows, cols, Finishes::all),
-        nodes_(nodes),
+        first_row_(first_row),
         layout_(std::move(layout)),
+        of_nodes_(layout_->template bind<Scalar>(values)),
         remainder_(remainder),
-        values_(values) {}
+        rest_{length(remainder.rows),    cols,
+              length(remainder.columns), remainder.offsets.data(),
+              remainder.columns.data(),  values + layout_->size.slots} {}
 
-  Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
-              Columns<Scalar> y) const override {
-    if (y.count == 1 || !layout_->takes_columns()) return ColumnMap<Scalar, Exec>::apply(exec, op, x, finish, y);
-    const FinishedColumns<Scalar> to{x, finish, y};
-    layout_->multiply_columns(exec, LayoutColumns<Value, Scalar>{values_.data(), to.from_row(nodes_.first), scratch_});
-    finish_extra_rows(exec, to);
-    if (rest().entries > 0) {
-      const auto held = interleave<Scalar, packet_width<Scalar, Exec>>(exec, scratch_, x);
-      multiply_crs_packets(exec, rest(), held.first, to.adding(), remainder_.rows.data(), plans_);
-    }
-    return UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
-  }
-
-  /// As if they were empty. It is public because nvcc allows device lambdas nowhere else.
-  void finish_extra_rows(const Exec& exec, const FinishedColumns<Scalar>& to) const {
-    const Index first = nodes_.first, in_nodes = this->rows() - extra_rows();
+  /// Finishes every row with the layout's terms. It is public because nvcc allows device lambdas nowhere else.
+  void finish_rows(const Exec& exec, const FinishedColumns<Scalar>& to) const {
+    const Index first = first_row_, in_nodes = of_nodes_->rows();
+    const Finish<Scalar>& f = to.f;
+    of_nodes_->apply(exec, Op::none, to.x.rows_from(first, of_nodes_->cols()),
+                     {f.alpha, f.beta, f.b.rows_from(first, in_nodes), f.d != nullptr ? f.d + first : f.d, f.gamma},
+                     to.y.rows_from(first, in_nodes));
     for_each_in_rows(
-        "Nonzero::tuned::extra_rows", exec, extra_rows(), to.y.count,
-        NONZERO_LAMBDA(Index i, Index k) { to.store(i < first ? i : i + in_nodes, k, Packet<Scalar, 1>()); });
+        "Nonzero::tuned::extra_rows", exec, this->rows() - in_nodes, to.y.count,
+        NONZERO_LAMBDA(Index i, Index k) { to.store_element(i < first ? i : i + in_nodes, k, 0); });
   }
 
  private:
-  Index extra_rows() const { return this->rows() - Index(nodes_.count) * nodes_.block; }
-
-  CrsArrays<int, int, const Value*> rest() const {
-    return {length(remainder_.rows),    this->cols(),
-            length(remainder_.columns), remainder_.offsets.data(),
-            remainder_.columns.data(),  values_.data() + layout_->size.slots};
+  bool apply_at_once(const Exec& exec, Op op, const FinishedColumns<Scalar>& to) const override {
+    require_untransposed(op);
+    if (to.y.count <= 1 || !layout_->takes_columns()) return false;
+    finish_rows(exec, to);
+    if (rest_.entries == 0) return true;
+    const auto held = interleave<Scalar, packet_width<Scalar, Exec>>(exec, scratch_, to.x);
+    const FinishedColumns<Scalar> adding{to.x, {.alpha = to.f.alpha, .beta = 1, .d = to.f.d}, to.y};
+    multiply_crs_packets(exec, rest_, held.first, adding, remainder_.rows.data(), plans_);
+    return true;
   }
 
-  Index apply_column(const Exec& exec, Op /*none*/, const Column<Scalar>& c, double* dots) const override {
-    if (rest().entries == 0 && extra_rows() == 0)
-      return layout_->multiply(exec, LayoutProduct<Value, Scalar>{values_.data(), c, dots});
-    const auto from_first = [&](auto* rows) { return rows == nullptr ? rows : rows + nodes_.first; };
-    const Column<Scalar> of_nodes{
-        {from_first(c.x), from_first(c.y), c.alpha, c.beta, c.gamma, from_first(c.b), from_first(c.d)}};
-    layout_->multiply(exec, LayoutProduct<Value, Scalar>{values_.data(), of_nodes, nullptr});
-    finish_extra_rows(exec, {{c.x}, {c.alpha, c.beta, {c.b}, c.d, c.gamma}, {c.y}});
-    if (rest().entries > 0) multiply_crs(exec, rest(), RemainderColumn<Scalar>{c, remainder_.rows.data()}, plans_);
+  /// `apply_at_once` has refused a transposed product.
+  Index apply_column(const Exec& exec, Op /*none*/, const Column<Scalar>& column, double* /*dots*/) const override {
+    finish_rows(exec, column.as_several(this->rows(), this->cols()));
+    if (rest_.entries > 0) multiply_crs(exec, rest_, RemainderColumn<Scalar>{column, remainder_.rows.data()}, plans_);
     return 0;
   }
 
-  Nodes nodes_;
+  Index first_row_;
   LayoutPointer<Exec> layout_;
+  MapPointer<Scalar, Exec> of_nodes_;
   Remainder<Exec> remainder_;
-  Array<Value, Exec> values_;
+  CrsArrays<int, int, const Value*> rest_;
   mutable PlanCache plans_, scratch_;
 };
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <nonzero/core/detail/column_map.hpp>
-#include <nonzero/core/detail/packets.hpp>
 
 #include "core/permute.hpp"
 #include "graph/graph.hpp"
@@ -20,25 +19,23 @@ class ReorderedMap final : public ColumnMap<Scalar, Exec> {
         old_of_new_(graph.old_of_new),
         nodes_(graph.row_nodes()) {}
 
-  Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
-              Columns<Scalar> y) const override {
-    if (y.count == 1) return ColumnMap<Scalar, Exec>::apply(exec, op, x, finish, y);
-    constexpr int width = packet_width<Scalar, Exec>;
-    const auto held = interleave<Scalar, width>(exec, scratch_, x, numbering());
-    const Index n = this->rows(), packets = held.first.packets, count = packets * width;
-    const auto product = lease_scratch<Scalar>(exec, scratch_, n * count);
-    inner_->apply(exec, op, {reinterpret_cast<const Scalar*>(held.first.data), n, count, count, 1}, {},
-                  {product.data, n, count, count, 1});
-    const Interleaved<Scalar, width> sums{reinterpret_cast<const Packet<Scalar, width>*>(product.data), packets,
-                                          packets};
-    finish_from(exec, sums, FinishedColumns<Scalar>{x, finish, y}, n, numbering().inverse());
-    return UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
-  }
-
   const LinearMap<Scalar, Exec>& native() const override { return *inner_; }
   Numbering numbering() const override { return {old_of_new_.data(), nodes_, new_of_old_.data()}; }
 
  private:
+  bool apply_at_once(const Exec& exec, Op op, const FinishedColumns<Scalar>& to) const override {
+    if (to.y.count <= 1) return false;
+    constexpr int width = packet_width<Scalar, Exec>;
+    const auto held = interleave<Scalar, width>(exec, scratch_, to.x, numbering());
+    const Index n = this->rows(), packets = held.first.packets, count = packets * width;
+    const auto product = lease_scratch<Scalar>(exec, scratch_, n * count);
+    inner_->apply(exec, op, side_by_side(reinterpret_cast<const Scalar*>(held.first.data), n, count), {},
+                  side_by_side(product.data, n, count));
+    const auto* const sums = reinterpret_cast<const Packet<Scalar, width>*>(product.data);
+    finish_from(exec, Interleaved<Scalar, width>{sums, packets, packets}, to, n, numbering().inverse());
+    return true;
+  }
+
   Index apply_column(const Exec& exec, Op op, const Column<Scalar>& column, double* /*dots*/) const override {
     const Index n = this->rows();
     const auto copies = lease_scratch<Scalar>(exec, scratch_, 2 * aligned_length(n));

@@ -12,14 +12,14 @@ class CrsMap final : public ColumnMap<Scalar, Exec> {
   /// The arrays must outlive it.
   explicit CrsMap(const Arrays& A) : ColumnMap<Scalar, Exec>(A.rows, A.cols, Finishes::all), A_(A) {}
 
-  Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
-              Columns<Scalar> y) const override {
-    if (op == Op::none && (y.count == 1 || A_.rows == 0)) return ColumnMap<Scalar, Exec>::apply(exec, op, x, finish, y);
-    multiply_crs_columns(exec, A_, op, x, FinishedColumns<Scalar>{x, finish, y}, plans_);
-    return UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
+ private:
+  bool apply_at_once(const Exec& exec, Op op, const FinishedColumns<Scalar>& to) const override {
+    if (op == Op::none && (to.y.count == 1 || A_.rows == 0)) return false;
+    multiply_crs_columns(exec, A_, op, to.x, to, plans_);
+    return true;
   }
 
- private:
+  /// `apply_at_once` has taken every transposed product.
   Index apply_column(const Exec& exec, Op /*none*/, const Column<Scalar>& column, double* /*dots*/) const override {
     if (A_.rows > 0) multiply_crs(exec, A_, column, plans_);
     return 0;

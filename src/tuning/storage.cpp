@@ -33,8 +33,11 @@ Products<Scalar, Exec> plain_products(const Exec& exec, const Pattern<Exec>& p, 
 template <class Scalar, class Value, class Exec>
 Products<Scalar, Exec> layout_products(const Pattern<Exec>& p, const Storage<Value, Exec>& storage,
                                        const Candidate<Exec>& candidate, const Remainder<Exec>& remainder) {
-  MapPointer<Scalar, Exec> map = std::make_shared<LayoutMap<Value, Scalar, Exec>>(
-      p.rows, p.cols, candidate.graph.row_nodes(), candidate.layout, remainder, storage.values);
+  const Value* const values = storage.values.data();
+  MapPointer<Scalar, Exec> map = candidate.layout->template bind<Scalar>(values);
+  if (length(remainder.columns) > 0 || map->rows() != p.rows || map->cols() != p.cols)
+    map = std::make_shared<RemainderMap<Value, Scalar, Exec>>(p.rows, p.cols, candidate.graph.row_nodes().first,
+                                                              candidate.layout, remainder, values);
   if (candidate.choice.reordered) map = std::make_shared<ReorderedMap<Scalar, Exec>>(map, candidate.graph);
   return {map, portable_map<Scalar, Exec>(storage.arrays(p))};
 }

@@ -102,7 +102,8 @@ void multiply(const Exec& exec, const Matrix& A, const X& x, const Y& y, Op op =
 
 template <detail::AnyMatrix Matrix, detail::AnyView X, detail::AnyView Y>
 void multiply(const Matrix& A, const X& x, const Y& y, Op op = Op::none) {
-  multiply(typename Matrix::execution_space(), A, x, y, op);
+  using Sum = detail::sum_t<Matrix, X, Y>;
+  multiply(typename Matrix::execution_space(), Sum(1), A, x, Sum(0), y, op);
 }
 
 /// b = A x + y. `b` may be `y` itself, and `y` may be `x`.

@@ -1,7 +1,7 @@
 // Vectors as wide as the instruction set that this file is being compiled for.
 //
-// Everything in the CPU kernels has internal linkage and calls no inline function from elsewhere: the linker
-// keeps one copy of such a function, and it could be the AVX-512 one.
+// Everything in the CPU kernels has internal linkage and calls no function from elsewhere unless that is always
+// inlined: the linker keeps one copy of an inline function, and it could be the AVX-512 one.
 #pragma once
 
 #include <cstdint>
@@ -82,25 +82,18 @@ template <int Bytes>
   });
 }
 
-/// Stores the row whose terms add up to `sum`.
-template <class Scalar>
-[[gnu::always_inline]] inline void finish(const ColumnOperands<Scalar>& p, Index row, Scalar sum) {
-  if (p.b != nullptr) sum -= p.b[row];
-  if (p.d != nullptr) sum *= p.d[row];
-  sum *= p.alpha;
-  if (p.beta != 0) sum += p.beta * p.y[row];
-  if (p.gamma != 0) sum += p.gamma * p.x[row];
-  p.y[row] = sum;
-}
-
-/// The same for consecutive rows, in loops that the compiler vectorizes. It changes `sums`.
+/// Finishes consecutive rows, whose terms add up to `sums`, which it changes. Each part of the finish has a loop of its
+/// own, which is simple enough for the compiler to vectorize.
 template <class Scalar>
 [[gnu::always_inline]] inline void finish_rows(const ColumnOperands<Scalar>& p, Index first, Index rows, Scalar* sums) {
-  for (Index i = 0; p.b != nullptr && i < rows; ++i) sums[i] -= p.b[first + i];
-  for (Index i = 0; p.d != nullptr && i < rows; ++i) sums[i] *= p.d[first + i];
-  Scalar* const y = p.y + first;
-  for (Index i = 0; i < rows; ++i) y[i] = p.beta == 0 ? p.alpha * sums[i] : p.alpha * sums[i] + p.beta * y[i];
-  for (Index i = 0; p.gamma != 0 && i < rows; ++i) y[i] += p.gamma * p.x[first + i];
+  const auto pass = [&](const ColumnOperands<Scalar> part, const Scalar* from, Scalar* to)
+      __attribute__((always_inline)) {
+    for (Index i = 0; i < rows; ++i) to[i] = finished(part, first + i, from[i]);
+  };
+  if (p.b != nullptr) pass({.b = p.b}, sums, sums);
+  if (p.d != nullptr) pass({.d = p.d}, sums, sums);
+  pass({.y = p.y, .alpha = p.alpha, .beta = p.beta}, sums, p.y + first);
+  if (p.gamma != 0) pass({.x = p.x, .gamma = p.gamma}, p.y + first, p.y + first);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "layouts/diagonals/gpu_kernel.hpp"
-#include "layouts/layout.hpp"
+#include "layouts/layout_map.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -21,20 +21,20 @@ Index first_row(const DiagonalsView& d, Index part, Index parts) {
 /// With partial sums, it sums each stretch of rows while the cache still holds it.
 template <class Exec, class Value, class Scalar>
 Index multiply_on_cpu(const Exec& exec, const CpuKernels<Value, Scalar>& kernels, const DiagonalsView& d,
-                      const LayoutProduct<Value, Scalar>& product) {
-  const Index parts = DeviceTraits<Exec>::threads(exec), stretch = product.dots != nullptr ? 1024 : rows_between_polls;
-  const Scalar *const x = product.column.x, *const y = product.column.y;
-  for_each(product.dots != nullptr ? "Nonzero::tuned::diagonals_and_dot" : "Nonzero::tuned::diagonals", exec, parts,
+                      const CpuProduct<Value, Scalar>& product, double* dots) {
+  const Index parts = DeviceTraits<Exec>::threads(exec), stretch = dots != nullptr ? 1024 : rows_between_polls;
+  const Scalar *const x = product.x, *const y = product.y;
+  for_each(dots != nullptr ? "Nonzero::tuned::diagonals_and_dot" : "Nonzero::tuned::diagonals", exec, parts,
            [&](Index part) {
              double dot = 0;
              in_stretches(first_row(d, part, parts), first_row(d, part + 1, parts), stretch,
                           [&](Index first, Index last) {
-                            kernels.diagonals(d, for_cpu(product), first, last);
-                            if (product.dots != nullptr) dot += dot_of_range(x, y, first, last);
+                            kernels.diagonals(d, product, first, last);
+                            if (dots != nullptr) dot += dot_of_range(x, y, first, last);
                           });
-             if (product.dots != nullptr) product.dots[part] = dot;
+             if (dots != nullptr) dots[part] = dot;
            });
-  return product.dots != nullptr ? parts : 0;
+  return dots != nullptr ? parts : 0;
 }
 
 template <class Exec>
@@ -43,7 +43,7 @@ class Diagonals : public LayoutOf<Exec, Diagonals<Exec>> {
   using Layout<Exec>::size;
 
   Diagonals(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool half)
-      : LayoutOf<Exec, Diagonals>(graph.block) {
+      : LayoutOf<Exec, Diagonals>(graph) {
     std::vector<int> stored = survey.fullest_offsets(most_surveyed_diagonals, least_diagonal_fill);
     if (half) std::erase_if(stored, [](int offset) { return offset < 0; });
     // An odd number of 32-value lines keeps the planes from competing for the same cache sets.
@@ -77,10 +77,6 @@ class Diagonals : public LayoutOf<Exec, Diagonals<Exec>> {
   }
 
   Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const override {
-    return find_places(exec, graph);
-  }
-
-  Array<int, Exec> find_places(const Exec& exec, const Graph<Exec>& graph) const {
     const auto result = allocate<int, Exec>("Nonzero::diagonals::places", graph.edges());
     const GraphView g = graph.view();
     const DiagonalsView d = view_;
@@ -97,17 +93,17 @@ class Diagonals : public LayoutOf<Exec, Diagonals<Exec>> {
 
   /// With blocks, rows are so long that fusing the partial sums would hardly count.
   template <int Block, class Value, class Scalar>
-  Index run(const Exec& exec, const LayoutProduct<Value, Scalar>& product) const {
+  Index run(const Exec& exec, const Value* values, const Column<Scalar>& column, double* dots) const {
     if constexpr (Block == 1 && on_host<Exec>) {
-      if (const auto* kernels = cpu_kernels<Value, Scalar>()) return multiply_on_cpu(exec, *kernels, view_, product);
+      if (const auto* kernels = cpu_kernels<Value, Scalar>())
+        return multiply_on_cpu(exec, *kernels, view_, {column, values}, dots);
     } else if constexpr (Block == 1) {
-      if (product.dots != nullptr)
-        return multiply_diagonals_and_sum(exec, view_, product.values, product.column, product.dots);
+      if (dots != nullptr) return multiply_diagonals_and_sum(exec, view_, values, column, dots);
     }
     if (view_.mirrored > 0 || on_host<Exec>) {
-      multiply_diagonals<Block, true>(exec, view_, product.values, product.column);
+      multiply_diagonals<Block, true>(exec, view_, values, column);
     } else if constexpr (!on_host<Exec>) {
-      multiply_diagonals<Block, false>(exec, view_, product.values, product.column);
+      multiply_diagonals<Block, false>(exec, view_, values, column);
     }
     return 0;
   }

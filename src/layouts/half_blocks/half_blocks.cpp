@@ -5,7 +5,7 @@
 //   | B'C D |    edges   (0,A) (1,B) | (0,B) (1,C) (2,D) | (1,D) (2,E)
 //   | . D'E |
 
-#include "layouts/layout.hpp"
+#include "layouts/layout_map.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -72,17 +72,17 @@ class HalfBlocks : public LayoutOf<Exec, HalfBlocks<Exec>> {
  public:
   using Layout<Exec>::size;
 
-  HalfBlocks(const Exec& exec, const Graph<Exec>& graph) : LayoutOf<Exec, HalfBlocks>(graph.block), nodes_(graph.rows) {
+  HalfBlocks(const Exec& exec, const Graph<Exec>& graph) : LayoutOf<Exec, HalfBlocks>(graph) {
     build(exec, graph.view(), graph.block * graph.block);
     size.row_step = graph.block;
     size.index_bytes_read = size.index_bytes_held = bytes_in(offsets_, edges_);
   }
 
   void build(const Exec& exec, const GraphView& g, int area) {
-    const auto offsets = allocate<int, Exec>("Nonzero::half_blocks::offsets", Index(nodes_) + 1);
-    const auto blocks_before = allocate<int, Exec>("Nonzero::half_blocks::ranks", Index(nodes_) + 1);
+    const auto offsets = allocate<int, Exec>("Nonzero::half_blocks::offsets", Index(g.rows) + 1);
+    const auto blocks_before = allocate<int, Exec>("Nonzero::half_blocks::ranks", Index(g.rows) + 1);
     for_each(
-        "Nonzero::half_blocks::count", exec, nodes_, NONZERO_LAMBDA(Index node) {
+        "Nonzero::half_blocks::count", exec, g.rows, NONZERO_LAMBDA(Index node) {
           int held = 0, upper = 0;
           for (int e = g.offsets[node]; e < g.offsets[node + 1]; ++e) {
             if (!is_held(g, node, g.columns[e])) continue;
@@ -97,7 +97,7 @@ class HalfBlocks : public LayoutOf<Exec, HalfBlocks<Exec>> {
 
     const auto edges = allocate<Edge, Exec>("Nonzero::half_blocks::edges", size.edges);
     for_each(
-        "Nonzero::half_blocks::upper", exec, nodes_, NONZERO_LAMBDA(Index node) {
+        "Nonzero::half_blocks::upper", exec, g.rows, NONZERO_LAMBDA(Index node) {
           int next = offsets(node), block = blocks_before(node);
           for (int e = g.offsets[node]; e < g.offsets[node + 1]; ++e) {
             if (is_held(g, node, g.columns[e]))
@@ -118,16 +118,12 @@ class HalfBlocks : public LayoutOf<Exec, HalfBlocks<Exec>> {
   }
 
   Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const override {
-    return find_places(exec, graph);
-  }
-
-  Array<int, Exec> find_places(const Exec& exec, const Graph<Exec>& graph) const {
     const auto result = allocate<int, Exec>("Nonzero::half_blocks::places", graph.edges());
     const GraphView g = graph.view();
     const int* const offsets = offsets_.data();
     const Edge* const edges = edges_.data();
     for_each(
-        "Nonzero::half_blocks::places", exec, nodes_, NONZERO_LAMBDA(Index node) {
+        "Nonzero::half_blocks::places", exec, g.rows, NONZERO_LAMBDA(Index node) {
           int next = offsets[node];
           for (int e = g.offsets[node]; e < g.offsets[node + 1]; ++e) {
             const int place = is_held(g, node, g.columns[e]) ? edges[next++].first_value : left_over;
@@ -140,13 +136,12 @@ class HalfBlocks : public LayoutOf<Exec, HalfBlocks<Exec>> {
   bool can_launch() const override { return BlockTeams<Exec>::can_launch(); }
 
   template <int Block, class Value, class Scalar>
-  Index run(const Exec& exec, const LayoutProduct<Value, Scalar>& product) const {
-    multiply_by_team<Block>(exec, nodes_, offsets_.data(), edges_.data(), product.values, product.column);
+  Index run(const Exec& exec, const Value* values, const Column<Scalar>& column, double* /*dots*/) const {
+    multiply_by_team<Block>(exec, this->rows_, offsets_.data(), edges_.data(), values, column);
     return 0;
   }
 
  private:
-  int nodes_;
   Array<int, Exec> offsets_;
   Array<Edge, Exec> edges_;
 };

@@ -3,6 +3,8 @@
 // sums.
 #pragma once
 
+#include <nonzero/core/detail/column_map.hpp>
+
 #include "layouts/half_runs/format.hpp"
 
 namespace nonzero::detail {
@@ -124,7 +126,7 @@ struct RunsKernel {
       int rows[in_flight];
       for (int u = 0; u < in_flight; ++u) rows[u] = row_of(s, smaller(first + u * run_threads, s.rows - 1));
       for (int u = 0; u < in_flight && first + u * run_threads < s.rows; ++u)
-        add_atomically(column.y[rows[u]], column.weighted(rows[u], s.cells[first + u * run_threads]));
+        add_atomically(column.y[rows[u]], weighted(column, rows[u], s.cells[first + u * run_threads]));
     }
   }
 

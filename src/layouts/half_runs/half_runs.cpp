@@ -1,5 +1,6 @@
 // Building the layout of format.hpp.
 #include "layouts/half_runs/gpu_kernel.hpp"
+#include "layouts/layout_map.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -37,12 +38,12 @@ class HalfRuns : public LayoutOf<Exec, HalfRuns<Exec>> {
  public:
   using Layout<Exec>::size;
 
-  HalfRuns(const Exec& exec, const Graph<Exec>& graph) : LayoutOf<Exec, HalfRuns>(graph.block), nodes_(graph.rows) {
+  HalfRuns(const Exec& exec, const Graph<Exec>& graph) : LayoutOf<Exec, HalfRuns>(graph) {
     const int block = graph.block;
-    size.slots = Index(nodes_) + graph.edges() / 2;  // a bound on the positions, which must fit too
+    size.slots = Index(this->rows_) + graph.edges() / 2;  // a bound on the positions, which must fit too
     if (size.slots > largest_index<int>) return;
     const auto starts = upper_starts(exec, graph.view());
-    teams_ = divide_up(element(exec, starts, nodes_), run_threads * run_length(block));
+    teams_ = divide_up(element(exec, starts, this->rows_), run_threads * run_length(block));
     size.slots = teams_ * run_threads * run_length(block) * block * block;
     if (size.slots > largest_index<int>) return;
     size.edges = graph.edges();
@@ -67,7 +68,7 @@ class HalfRuns : public LayoutOf<Exec, HalfRuns<Exec>> {
   }
 
   Array<std::uint64_t, Exec> sorted_keys(const Exec& exec, const UpperHalf& half) const {
-    const int run = run_length(this->block()), slots = team_slots(this->block()), nodes = nodes_;
+    const int run = run_length(this->block()), slots = team_slots(this->block()), nodes = this->rows_;
     const auto keys = allocate<std::uint64_t, Exec>("Nonzero::half_runs::keys", teams_ * slots);
     for_each(
         "Nonzero::half_runs::keys", exec, teams_ * run_threads, NONZERO_LAMBDA(Index runner) {
@@ -134,10 +135,6 @@ class HalfRuns : public LayoutOf<Exec, HalfRuns<Exec>> {
   }
 
   Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const override {
-    return find_places(exec, graph);
-  }
-
-  Array<int, Exec> find_places(const Exec& exec, const Graph<Exec>& graph) const {
     const auto starts = upper_starts(exec, graph.view());
     const UpperHalf half{graph.view(), starts.data()};
     const int run = run_length(graph.block), area = graph.block * graph.block;
@@ -154,28 +151,23 @@ class HalfRuns : public LayoutOf<Exec, HalfRuns<Exec>> {
     return result;
   }
 
-  bool can_launch() const override { return can_launch_up_to<largest_block>(); }
+  bool can_launch() const override {
+    return this->with_block([](auto block) {
+      return RunsKernel<decltype(block)::value, Exec, float, float>::Launch::can_launch() &&
+             RunsKernel<decltype(block)::value, Exec, double, double>::Launch::can_launch();
+    });
+  }
 
   template <int Block, class Value, class Scalar>
-  Index run(const Exec& exec, const LayoutProduct<Value, Scalar>& product) const {
+  Index run(const Exec& exec, const Value* values, const Column<Scalar>& column, double* /*dots*/) const {
     const RunsView view{static_cast<int>(teams_), first_segments_.data(),
                         segment_nodes_.data(),    chunks_.data(),
                         start_codes_.data(),      reinterpret_cast<const std::uint32_t*>(codes_.data())};
-    multiply_runs<Block>(exec, view, Index(nodes_) * Block, product.values, product.column);
+    multiply_runs<Block>(exec, view, Index(this->rows_) * Block, values, column);
     return 0;
   }
 
  private:
-  template <int Block>
-  bool can_launch_up_to() const {
-    if constexpr (Block > 1) {
-      if (this->block() < Block) return can_launch_up_to<Block - 1>();
-    }
-    return RunsKernel<Block, Exec, float, float>::Launch::can_launch() &&
-           RunsKernel<Block, Exec, double, double>::Launch::can_launch();
-  }
-
-  int nodes_;
   Index teams_ = 0;
   Array<int, Exec> first_segments_, segment_nodes_;
   Array<std::uint32_t, Exec> chunks_;

@@ -6,6 +6,7 @@
 //             slot 1  | ...                                          sums need no atomics and repeat exactly
 //
 // The slot and the earlier row make up a column number beyond the matrix's, which the slices code like any other.
+#include "layouts/layout_map.hpp"
 #include "layouts/slices/gpu_kernel.hpp"
 
 namespace nonzero::detail {
@@ -106,7 +107,7 @@ class HalfTiles : public LayoutOf<Exec, HalfTiles<Exec>, 1> {
  public:
   using Layout<Exec>::size;
 
-  HalfTiles(const Exec& exec, const Graph<Exec>& graph) : LayoutOf<Exec, HalfTiles, 1>(1) {
+  HalfTiles(const Exec& exec, const Graph<Exec>& graph) : LayoutOf<Exec, HalfTiles, 1>(graph) {
     const Index first_shared = divide_up(graph.cols, 1 << page_bits) << page_bits;
     size.slots = first_shared + (1 << page_bits);
     if (size.slots > largest_index<int>) return;
@@ -148,10 +149,6 @@ class HalfTiles : public LayoutOf<Exec, HalfTiles<Exec>, 1> {
   }
 
   Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const override {
-    return find_places(exec, graph);
-  }
-
-  Array<int, Exec> find_places(const Exec& exec, const Graph<Exec>& graph) const {
     Graph<Exec> stored = stored_graph(exec, graph.view());
     const auto stored_places = slices_->places(exec, stored);
     wait_for(exec);
@@ -175,8 +172,8 @@ class HalfTiles : public LayoutOf<Exec, HalfTiles<Exec>, 1> {
   }
 
   template <int Block, class Value, class Scalar>
-  Index run(const Exec& exec, const LayoutProduct<Value, Scalar>& product) const {
-    multiply_by_team(exec, view_of_slices(*slices_), counts_.data(), first_shared_, product.values, product.column);
+  Index run(const Exec& exec, const Value* values, const Column<Scalar>& column, double* /*dots*/) const {
+    multiply_by_team(exec, view_of_slices(*slices_), counts_.data(), first_shared_, values, column);
     return 0;
   }
 

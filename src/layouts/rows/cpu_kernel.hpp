@@ -41,7 +41,7 @@ void multiply_rows_of(const RowsView s, const CpuProduct<Value, Scalar> p, Index
     }
     for (const Index last = s.offsets[node + 1]; position < last; ++position)
       use_block<Block, false>(s, p, position, own, sums);
-    unrolled<Block>([&](Index r) { finish(p, node * Block + r, sums[r]); });
+    unrolled<Block>([&](Index r) { p.y[node * Block + r] = finished(p, node * Block + r, sums[r]); });
   }
 }
 

@@ -1,16 +1,18 @@
 // Building the layout of format.hpp.
 #include <numeric>
 
-#include "layouts/layout.hpp"
+#include "layouts/layout_map.hpp"
 
 namespace nonzero::detail {
 namespace {
 
 using Host = Kokkos::DefaultHostExecutionSpace;
 
-class Rows : public LayoutOf<Host, Rows, 1, true> {
+class Rows : public LayoutOf<Host, Rows, 1> {
  public:
-  Rows(const Host& exec, const Graph<Host>& graph, bool half) : LayoutOf(1), block_(graph.block), half_(half) {
+  static constexpr bool has_run_columns = true;
+
+  Rows(const Host& exec, const Graph<Host>& graph, bool half) : LayoutOf(graph), half_(half) {
     const GraphView g = graph.view();
     const Index parts = DeviceTraits<Host>::threads(exec);
     for (Index part = 0; part <= parts; ++part) starts_.push_back(start_of_share(g.offsets, g.rows, part, parts));
@@ -28,8 +30,8 @@ class Rows : public LayoutOf<Host, Rows, 1, true> {
     });
     const Index blocks = counts_to_offsets(exec, offsets_);
     size.edges = graph.edges() - std::accumulate(left.begin(), left.end(), Index(0));
-    size.slots = blocks * block_ * block_;
-    size.row_step = block_;
+    size.slots = blocks * block() * block();
+    size.row_step = block();
 
     columns_ = allocate<int, Host>("Nonzero::rows::columns", blocks);
     for_each_node(exec, [&](Index part, Index node) {
@@ -45,31 +47,31 @@ class Rows : public LayoutOf<Host, Rows, 1, true> {
     for_each_node(exec, [&](Index part, Index node) {
       visit_edges(g, part, node,
                   [&](int e, Role role) { result(e) = role == Role::implied ? mirrored_edge : left_over; });
-      visit_stored(g, part, node, [&](int e, int position) { result(e) = position * block_ * block_; });
+      visit_stored(g, part, node, [&](int e, int position) { result(e) = position * block() * block(); });
     });
     return result;
   }
 
   /// The kernels choose the block size themselves.
   template <int, class Value, class Scalar>
-  Index run(const Host& exec, const LayoutProduct<Value, Scalar>& product) const {
+  Index run(const Host& exec, const Value* values, const Column<Scalar>& column, double* /*dots*/) const {
     const auto kernel = kernels<Value, Scalar>().rows;
     for_each("Nonzero::tuned::rows", exec, std::ssize(starts_) - 1, [&](Index part) {
-      in_stretches(starts_[part], starts_[part + 1], rows_between_polls / block_,
-                   [&](Index first, Index last) { kernel(view(), for_cpu(product), first, last); });
+      in_stretches(starts_[part], starts_[part + 1], rows_between_polls / block(), [&](Index first, Index last) {
+        kernel(view(), {column, values}, first, last);
+      });
     });
     return 0;
   }
 
   /// Mirrored blocks add to rows of y that are written already, so a y that is not interleaved gets a copy that is.
   template <int, class Value, class Scalar>
-  Index run(const Host& exec, const LayoutColumns<Value, Scalar>& product) const {
-    const FinishedColumns<Scalar>& to = product.to;
-    const auto held = interleave<Scalar, 2>(exec, product.scratch, to.x);
-    const Index rows = starts_.back() * block_, packets = held.first.packets;
+  void run_columns(const Host& exec, const Value* values, const FinishedColumns<Scalar>& to, PlanCache& scratch) const {
+    const auto held = interleave<Scalar, 2>(exec, scratch, to.x);
+    const Index rows = starts_.back() * block(), packets = held.first.packets;
     const bool direct = to.f.only_scales() && is_interleaved<2>(to.y);
-    const auto copy = lease_scratch<Scalar>(exec, product.scratch, direct ? 0 : rows * 2 * packets);
-    const CpuColumns<Value, Scalar> columns{.values = product.values,
+    const auto copy = lease_scratch<Scalar>(exec, scratch, direct ? 0 : rows * 2 * packets);
+    const CpuColumns<Value, Scalar> columns{.values = values,
                                             .x = reinterpret_cast<const Scalar*>(held.first.data),
                                             .y = direct ? to.y.data : copy.data,
                                             .count = 2 * packets,
@@ -79,13 +81,12 @@ class Rows : public LayoutOf<Host, Rows, 1, true> {
                                             .beta = direct ? to.f.beta : 0};
     const auto kernel = kernels<Value, Scalar>().rows_columns;
     for_each("Nonzero::tuned::rows_columns", exec, std::ssize(starts_) - 1, [&](Index part) {
-      in_stretches(starts_[part], starts_[part + 1], rows_between_polls / block_,
+      in_stretches(starts_[part], starts_[part + 1], rows_between_polls / block(),
                    [&](Index first, Index last) { kernel(view(), columns, first, last); });
     });
     if (!direct)
       finish_from(exec, Interleaved<Scalar, 2>{reinterpret_cast<const Packet<Scalar, 2>*>(copy.data), packets, packets},
                   to, rows);
-    return 0;
   }
 
  private:
@@ -95,7 +96,7 @@ class Rows : public LayoutOf<Host, Rows, 1, true> {
     return best != nullptr ? *best : *cpu_kernels_for<Value, Scalar, InstructionSet::portable>();
   }
 
-  RowsView view() const { return {block_, offsets_.data(), columns_.data(), half_ ? splits_.data() : nullptr}; }
+  RowsView view() const { return {block(), offsets_.data(), columns_.data(), half_ ? splits_.data() : nullptr}; }
 
   enum class Role { mirrored, plain, implied, left_over };
 
@@ -133,7 +134,6 @@ class Rows : public LayoutOf<Host, Rows, 1, true> {
     return split;
   }
 
-  int block_;
   bool half_;
   Index longest_ = 0;
   std::vector<Index> starts_;

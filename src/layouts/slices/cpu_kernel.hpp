@@ -77,7 +77,10 @@ void multiply_coded_slice(const SlicesView& s, const CpuProduct<Value, Scalar>& 
     for (Index l = 0; k < held[l].length; ++l) sum[l] += values[k * slice_height + l] * x(l);
   }
   const Index rows = s.rows - first_row < slice_height ? s.rows - first_row : slice_height;
-  for (Index l = 0; l < rows; ++l) finish(p, first_row - first_row % window_height + held[l].row, sum[l]);
+  for (Index l = 0; l < rows; ++l) {
+    const Index row = first_row - first_row % window_height + held[l].row;
+    p.y[row] = finished(p, row, sum[l]);
+  }
 }
 
 /// The dictionary's diagonals lie in a few bands, and x is wanted soon just beyond each. Lanes that are sorted by

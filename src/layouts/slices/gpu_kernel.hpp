@@ -1,7 +1,9 @@
 // The product of the layout in format.hpp: a thread to a row.
 #pragma once
 
-#include "layouts/layout.hpp"
+#include <nonzero/core/detail/column_map.hpp>
+
+#include "layouts/slices/format.hpp"
 
 namespace nonzero::detail {
 
@@ -162,12 +164,11 @@ void multiply_slices(const Exec& exec, const SlicesView& s, const Value* values,
 }
 
 template <int Block, class Exec, class Value, class Scalar>
-void multiply_slices(const Exec& exec, const SlicesView& s, const LayoutColumns<Value, Scalar>& product) {
+void multiply_slices(const Exec& exec, const SlicesView& s, const Value* values, const FinishedColumns<Scalar>& to,
+                     PlanCache& scratch) {
   constexpr int width = 16 / sizeof(Scalar);
-  const auto held = interleave<Scalar, width>(exec, product.scratch, product.to.x);
+  const auto held = interleave<Scalar, width>(exec, scratch, to.x);
   const Interleaved<Scalar, width> x = held.first;
-  const Value* const values = product.values;
-  const FinishedColumns<Scalar> to = product.to;
   const Index rows = Index(s.rows) * Block, at_once = largest_index<int> / larger<Index>(rows, 1);
   for (Index first = 0; first < x.packets; first += at_once) {
     const auto packets = static_cast<unsigned>(smaller(at_once, x.packets - first));

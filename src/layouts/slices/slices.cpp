@@ -1,5 +1,5 @@
 // Building the layout of format.hpp.
-#include "layouts/layout.hpp"
+#include "layouts/layout_map.hpp"
 #include "layouts/slices/gpu_kernel.hpp"
 
 namespace nonzero::detail {
@@ -70,14 +70,16 @@ KOKKOS_INLINE_FUNCTION Index first_slice(const SlicesView& s, Index part, Index 
 }
 
 template <class Exec>
-class Slices : public LayoutOf<Exec, Slices<Exec>, largest_block, true> {
+class Slices : public LayoutOf<Exec, Slices<Exec>> {
+  using Base = LayoutOf<Exec, Slices>;
+  using Base::rows_, Base::cols_;
+
  public:
-  using Layout<Exec>::size;
+  using Base::size;
+  static constexpr bool has_run_columns = true;
 
   Slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool keep_uneven)
-      : LayoutOf<Exec, Slices, largest_block, true>(graph.block),
-        rows_(graph.rows),
-        cols_(graph.cols),
+      : Base(graph),
         count_(divide_up(rows_, window_height) * window_slices),
         dictionary_(uploaded(exec, "Nonzero::slices::dictionary", survey.fullest_offsets(256, 0))) {
     const auto steps = allocate<int, Exec>("Nonzero::slices::steps", count_ + 1);
@@ -106,19 +108,21 @@ class Slices : public LayoutOf<Exec, Slices<Exec>, largest_block, true> {
   }
 
   template <int Block, class Value, class Scalar>
-  Index run(const Exec& exec, const LayoutProduct<Value, Scalar>& product) const {
+  Index run(const Exec& exec, const Value* values, const Column<Scalar>& column, double* /*dots*/) const {
     const SlicesView s = view();
     if constexpr (on_host<Exec> && Block == 1) {
       if (const auto* kernels = cpu_kernels<Value, Scalar>()) {
         const Index parts = DeviceTraits<Exec>::threads(exec);
         for_each("Nonzero::tuned::slices", exec, parts, [&](Index part) {
           in_stretches(first_slice(s, part, parts), first_slice(s, part + 1, parts), rows_between_polls / slice_height,
-                       [&](Index first, Index last) { kernels->slices(s, for_cpu(product), first, last); });
+                       [&](Index first, Index last) {
+                         kernels->slices(s, {column, values}, first, last);
+                       });
         });
         return 0;
       }
     }
-    multiply_slices<Block>(exec, s, product.values, product.column);
+    multiply_slices<Block>(exec, s, values, column);
     return 0;
   }
 
@@ -126,16 +130,11 @@ class Slices : public LayoutOf<Exec, Slices<Exec>, largest_block, true> {
   bool takes_columns() const override { return !on_host<Exec> || instruction_set_in_use() == InstructionSet::none; }
 
   template <int Block, class Value, class Scalar>
-  Index run(const Exec& exec, const LayoutColumns<Value, Scalar>& product) const {
-    multiply_slices<Block>(exec, view(), product);
-    return 0;
+  void run_columns(const Exec& exec, const Value* values, const FinishedColumns<Scalar>& to, PlanCache& scratch) const {
+    multiply_slices<Block>(exec, view(), values, to, scratch);
   }
 
   Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const override {
-    return find_places(exec, graph);
-  }
-
-  Array<int, Exec> find_places(const Exec& exec, const Graph<Exec>& graph) const {
     const auto result = filled<int, Exec>(exec, "Nonzero::slices::places", graph.edges(), left_over);
     int* const places = result.data();
     const GraphView g = graph.view();
@@ -297,7 +296,6 @@ class Slices : public LayoutOf<Exec, Slices<Exec>, largest_block, true> {
   }
 
  private:
-  int rows_, cols_;
   Index count_;  // of slices, in whole windows
   Array<int, Exec> dictionary_, offsets_;
   Array<Slice, Exec> slices_;

@@ -3,9 +3,7 @@
 #pragma once
 
 #include <nonzero/core/detail/compiled.hpp>
-#include <nonzero/core/detail/finish.hpp>
-#include <nonzero/core/detail/linear_map.hpp>
-#include <nonzero/core/detail/scratch.hpp>
+#include <nonzero/core/detail/packets.hpp>
 #include <nonzero/core/detail/teams.hpp>
 
 namespace nonzero::detail {
@@ -21,19 +19,15 @@ struct Column : ColumnOperands<Scalar> {
   }
 
   /// Finishes row i, whose terms add up to `sum`, and returns what it stored.
-  KOKKOS_FORCEINLINE_FUNCTION Scalar store(Index i, Scalar sum) const {
-    if (this->b != nullptr) sum -= this->b[i];
-    sum = weighted(i, sum);
-    if (this->beta != Scalar(0)) sum += this->beta * this->y[i];
-    if (this->gamma != Scalar(0)) sum += this->gamma * this->x[i];
-    return this->y[i] = sum;
-  }
+  KOKKOS_FORCEINLINE_FUNCTION Scalar store(Index i, Scalar sum) const { return this->y[i] = finished(*this, i, sum); }
 
   /// Adds further terms to a finished row.
-  KOKKOS_FORCEINLINE_FUNCTION void add(Index i, const Scalar& sum) const { this->y[i] += weighted(i, sum); }
+  KOKKOS_FORCEINLINE_FUNCTION void add(Index i, const Scalar& sum) const { this->y[i] += weighted(*this, i, sum); }
 
-  KOKKOS_FORCEINLINE_FUNCTION Scalar weighted(Index i, const Scalar& sum) const {
-    return this->alpha * (this->d != nullptr ? this->d[i] * sum : sum);
+  /// The same operands, for code that takes any number of columns. `rows` and `cols` are the lengths of y and x.
+  FinishedColumns<Scalar> as_several(Index rows, Index cols) const {
+    return {
+        {this->x, cols}, {this->alpha, this->beta, {this->b, rows}, this->d, real_part(this->gamma)}, {this->y, rows}};
   }
 };
 
@@ -52,8 +46,7 @@ KOKKOS_FUNCTION double dot_of_range(const Vector& x, const Vector& y, Index i, I
 template <class Scalar, class Exec>
 struct UnfusedFinish {
   /// Of column k. `product` may be that column of y itself if beta is 0.
-  static void store(const Exec& exec, const Scalar* product, const Columns<const Scalar>& x, const Finish<Scalar>& f,
-                    const Columns<Scalar>& y, Index k);
+  static void store(const Exec& exec, const Scalar* product, const FinishedColumns<Scalar>& to, Index k);
 
   /// Writes partial sums of x . y, and returns their number.
   static Index dot(const Exec& exec, const Strided<const Scalar>& x, const Strided<const Scalar>& y, double* sums);
@@ -69,16 +62,10 @@ struct UnfusedFinish {
 };
 
 template <class Scalar, class Exec>
-void UnfusedFinish<Scalar, Exec>::store(const Exec& exec, const Scalar* product, const Columns<const Scalar>& x,
-                                        const Finish<Scalar>& f, const Columns<Scalar>& y, Index k) {
+void UnfusedFinish<Scalar, Exec>::store(const Exec& exec, const Scalar* product, const FinishedColumns<Scalar>& to,
+                                        Index k) {
   for_each(
-      "Nonzero::finish", exec, y.rows, NONZERO_LAMBDA(Index i) {
-        Scalar result = f.b.data != nullptr ? product[i] - f.b(i, k) : product[i];
-        result = f.alpha * (f.d != nullptr ? f.d[i] * result : result);
-        if (f.beta != Scalar(0)) result += f.beta * y(i, k);
-        if (f.gamma != 0) result += f.gamma * x(i, k);
-        y(i, k) = result;
-      });
+      "Nonzero::finish", exec, to.y.rows, NONZERO_LAMBDA(Index i) { to.store_element(i, k, product[i]); });
 }
 
 template <class Scalar, class Exec>
@@ -133,6 +120,11 @@ class ColumnMap : public LinearMap<Scalar, Exec> {
   /// Returns how many partial sums it wrote to `dots`, which may be null; 0 leaves them to the adapter.
   virtual Index apply_column(const Exec& exec, Op op, const Column<Scalar>& column, double* dots) const = 0;
 
+  /// It is asked first, and may do all columns with all of the finish but the partial sums. Returns whether it did.
+  virtual bool apply_at_once(const Exec& /*exec*/, Op /*op*/, const FinishedColumns<Scalar>& /*to*/) const {
+    return false;
+  }
+
  private:
   bool can_finish(const Finish<Scalar>& f) const {
     if (finishes_ == Finishes::all) return f.b.row_step == 1;
@@ -148,6 +140,7 @@ template <class Scalar, class Exec>
 Index ColumnMap<Scalar, Exec>::apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& f,
                                      Columns<Scalar> y) const {
   using Unfused = UnfusedFinish<Scalar, Exec>;
+  if (apply_at_once(exec, op, {x, f, y})) return Unfused::dots(exec, x, f, y);
   const bool fused = y.row_step == 1 && can_finish(f);
   const bool in_place = y.row_step == 1 && f.beta == Scalar(0);
   Index sums = 0;
@@ -163,7 +156,7 @@ Index ColumnMap<Scalar, Exec>::apply(const Exec& exec, Op op, Columns<const Scal
       const auto spare = product_.lease(exec, in_place ? 0 : y.rows);
       Scalar* const product = in_place ? y.column(k).data : spare.data;
       sums = apply_column(exec, op, {{from, product}}, nullptr);
-      Unfused::store(exec, product, x, f, y, k);
+      Unfused::store(exec, product, {x, f, y}, k);
     }
     if (dots != nullptr && sums == 0) sums = Unfused::dot(exec, x.column(k), y.as_const().column(k), dots);
   }
@@ -181,7 +174,7 @@ class AssigningMap : public ColumnMap<Scalar, Exec> {
 
  private:
   Index apply_column(const Exec& exec, Op op, const Column<Scalar>& column, double* /*dots*/) const final {
-    if (op != Op::none) fail("multiply", "this operator has no transposed product");
+    require_untransposed(op);
     assign(exec, column.x, column.y);
     return 0;
   }

@@ -20,7 +20,8 @@ struct Columns {
   T* data = nullptr;
   Index rows = 0, count = 1, row_step = 1, column_step = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION T& operator()(Index i, Index k) const { return data[i * row_step + k * column_step]; }
+  KOKKOS_FORCEINLINE_FUNCTION Index place(Index i, Index k) const { return i * row_step + k * column_step; }
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(Index i, Index k) const { return data[place(i, k)]; }
 
   /// Also of a null pointer.
   Strided<T> column(Index k) const { return {data == nullptr ? data : data + k * column_step, rows, row_step}; }

@@ -13,7 +13,7 @@ namespace nonzero::detail {
 ///
 ///   y = alpha d .* (op(A) x - b) + beta y + gamma x
 ///
-/// So a residual or a smoothing step is one kernel. beta == 0 never reads y.
+/// So a residual or a smoothing step is one kernel. beta == 0 never reads y. finish.hpp has the arithmetic.
 template <class Scalar>
 struct Finish {
   Scalar alpha = 1, beta = 0;
@@ -25,6 +25,11 @@ struct Finish {
 
   bool only_scales() const { return b.data == nullptr && d == nullptr && gamma == 0; }
 };
+
+/// For a map that has only the plain product.
+inline void require_untransposed(Op op) {
+  if (op != Op::none) fail("multiply", "this operator has no transposed product");
+}
 
 /// On a GPU, a group of lanes may give a partial sum of its own. The ghosts of a product may add as many again.
 template <class Exec>
@@ -59,6 +64,7 @@ class LinearMap {
   const std::shared_ptr<const Ranks>& ranks() const { return ranks_; }
 
   /// Enqueues the product and its finish. Returns how many partial sums each column has, if `dots` asks for them.
+  /// A map heeds every argument, or throws before it writes y.
   virtual Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
                       Columns<Scalar> y) const = 0;
 

@@ -2,6 +2,7 @@
 // packet of them, and each entry of the matrix is read once for all packets.
 #pragma once
 
+#include <nonzero/core/detail/finish.hpp>
 #include <nonzero/core/detail/linear_map.hpp>
 #include <nonzero/core/detail/scratch.hpp>
 
@@ -100,39 +101,26 @@ std::pair<Interleaved<Scalar, Width>, Lease<Packet<Scalar, Width>, Exec>> interl
   return {Interleaved<Scalar, Width>{to, packets, packets}, std::move(room)};
 }
 
-/// A finish, as a kernel with packets uses it. x may be absent if gamma is 0.
+/// A finish with its vectors, as a kernel for several columns uses it. x may be absent if gamma is 0.
 template <class Scalar, class Y = Scalar>
 struct FinishedColumns {
   Columns<const Scalar> x;
   Finish<Scalar> f;
   Columns<Y> y;
 
+  /// Finishes row i of column k, whose terms add up to `sum`.
+  KOKKOS_FORCEINLINE_FUNCTION void store_element(Index i, Index k, const Scalar& sum) const {
+    y(i, k) = Y(finished(f, sum, f.b.data, x.data, y.data, {i, f.b.place(i, k), x.place(i, k), y.place(i, k)}));
+  }
+
+  /// The same for the columns of packet p.
   template <int Width>
   KOKKOS_FORCEINLINE_FUNCTION void store(Index i, Index p, const Packet<Scalar, Width>& sums) const {
     for (int u = 0; u < Width; ++u) {
-      const Index k = p * Width + u;
-      if (k >= y.count) return;
-      Scalar result = weighted(i, f.b.data != nullptr ? sums.of[u] - f.b(i, k) : sums.of[u]);
-      if (f.beta != Scalar(0)) result += f.beta * Scalar(y(i, k));
-      if (f.gamma != 0) result += f.gamma * x(i, k);
-      y(i, k) = Y(result);
+      if (p * Width + u >= y.count) return;
+      store_element(i, p * Width + u, sums.of[u]);
     }
   }
-
-  KOKKOS_FORCEINLINE_FUNCTION Scalar weighted(Index i, const Scalar& sum) const {
-    return f.alpha * (f.d != nullptr ? f.d[i] * sum : sum);
-  }
-
-  /// For a kernel whose row 0 is this one's `first`.
-  FinishedColumns from_row(Index first) const {
-    Finish<Scalar> shifted = f;
-    shifted.b = f.b.rows_from(first, f.b.rows - first);
-    if (f.d != nullptr) shifted.d += first;
-    return {x.rows_from(first, x.rows - first), shifted, y.rows_from(first, y.rows - first)};
-  }
-
-  /// For further terms of rows that are finished.
-  FinishedColumns adding() const { return {x, {.alpha = f.alpha, .beta = 1, .d = f.d}, y}; }
 };
 
 /// Finishes row i with the row `source(i)` of `sums`.

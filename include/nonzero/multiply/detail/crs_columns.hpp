@@ -96,24 +96,17 @@ void multiply_crs_packets(const Exec& exec, const Arrays& A, const Interleaved<S
       });
 }
 
-/// For at least one row. A transposed product adds atomically.
-template <class Exec, class Arrays, class X, class Sum, class Y>
-void multiply_crs_columns(const Exec& exec, const Arrays& A, Op op, const Columns<const X>& x,
-                          const FinishedColumns<Sum, Y>& to, PlanCache& plans) {
-  if (op == Op::none)
-    return multiply_crs_packets(exec, A, interleave<Sum, packet_width<Sum, Exec>>(exec, plans, x).first, to, nullptr,
-                                plans);
-  using Offsets = Array<std::remove_pointer_t<decltype(A.offsets)>, Exec>;
-  for_each_in_rows(
-      "Nonzero::multiply::scale", exec, A.cols, x.count,
-      NONZERO_LAMBDA(Index j, Index k) { to.store(j, k, Packet<Sum, 1>()); });
-  for_each_entry(
-      "Nonzero::multiply::crs_transposed", exec, Offsets(A.offsets, A.rows + 1), A.entries,
-      NONZERO_LAMBDA(Index i, Index e) {
-        const auto a = widen<Sum>(op == Op::conjugate_transpose ? conjugate(A.values[e]) : A.values[e]);
-        const auto j = Index(A.columns[e]);
-        for (Index k = 0; k < x.count; ++k) add_atomically(to.y(j, k), Y(to.weighted(j, a * Sum(x(i, k)))));
-      });
-}
+/// What Product::add_transposed is for one column.
+template <class X, class Sum, class Y>
+struct TransposedColumns {
+  Columns<const X> x;
+  FinishedColumns<Sum, Y> to;
+
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void add_transposed(Op op, Index i, Index j, const Value& value) const {
+    const auto a = widen<Sum>(op == Op::conjugate_transpose ? conjugate(value) : value);
+    for (Index k = 0; k < x.count; ++k) add_atomically(to.y(j, k), Y(weighted(to.f, j, a * Sum(x(i, k)))));
+  }
+};
 
 }  // namespace nonzero::detail

@@ -165,10 +165,10 @@ void multiply_crs(const Exec& exec, const Arrays& A, const Column& product, Plan
       });
 }
 
-template <class Exec, class Arrays, class Column>
-void multiply_crs_transposed(const Exec& exec, const Arrays& A, const Column& product, Op op) {
+/// Adds a transposed product to y, atomically. `product` has one column or several.
+template <class Exec, class Arrays, class Target>
+void add_crs_transposed(const Exec& exec, const Arrays& A, const Target& product, Op op) {
   using Offsets = Array<std::remove_pointer_t<decltype(A.offsets)>, Exec>;
-  scale_y(exec, product, A.cols);
   for_each_entry(
       "Nonzero::multiply::crs_transposed", exec, Offsets(A.offsets, A.rows + 1), A.entries,
       NONZERO_LAMBDA(Index row, Index e) { product.add_transposed(op, row, A.columns[e], A.values[e]); });
@@ -176,14 +176,25 @@ void multiply_crs_transposed(const Exec& exec, const Arrays& A, const Column& pr
 
 template <class Exec, class Arrays, class Column>
 void multiply_crs(const Exec& exec, const Arrays& A, const Column& product, Op op, PlanCache& plans) {
-  if (op == Op::none) {
-    multiply_crs(exec, A, product, plans);
-  } else {
-    multiply_crs_transposed(exec, A, product, op);
-  }
+  if (op == Op::none) return multiply_crs(exec, A, product, plans);
+  scale_y(exec, product, A.cols);
+  add_crs_transposed(exec, A, product, op);
 }
 
-// The default index types are compiled once, in src/sparse.
+/// For at least one row, unless it is transposed.
+template <class Exec, class Arrays, class X, class Sum, class Y>
+void multiply_crs_columns(const Exec& exec, const Arrays& A, Op op, const Columns<const X>& x,
+                          const FinishedColumns<Sum, Y>& to, PlanCache& plans) {
+  if (op == Op::none)
+    return multiply_crs_packets(exec, A, interleave<Sum, packet_width<Sum, Exec>>(exec, plans, x).first, to, nullptr,
+                                plans);
+  for_each_in_rows(
+      "Nonzero::multiply::scale", exec, A.cols, x.count,
+      NONZERO_LAMBDA(Index j, Index k) { to.store_element(j, k, 0); });
+  add_crs_transposed(exec, A, TransposedColumns<X, Sum, Y>{x, to}, op);
+}
+
+// The default index types are compiled once, in src/multiply.
 #define NONZERO_CRS_PRODUCTS(Scalar, Exec, linkage)                                                                  \
   linkage template void multiply_crs(const Exec&, const CrsArrays<int, int, const Scalar*>&, const Product<Scalar>&, \
                                      Op, PlanCache&);                                                                \

@@ -19,22 +19,19 @@ class MatrixMap : public ColumnMap<Scalar, Exec> {
   explicit MatrixMap(const Matrix& A, std::shared_ptr<const Ranks> ranks = nullptr)
       : ColumnMap<Scalar, Exec>(Index(A.rows()), Index(A.cols()), Finishes::scaling, std::move(ranks)), matrix_(A) {}
 
-  Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
-              Columns<Scalar> y) const override {
-    if constexpr (is_crs<Matrix>) {
-      if (y.count > 1 && this->rows() > 0) {
-        CrsKernel::run_columns(exec, matrix_, op, x, FinishedColumns<Scalar>{x, finish, y});
-        return UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);
-      }
-    }
-    return ColumnMap<Scalar, Exec>::apply(exec, op, x, finish, y);
-  }
-
   std::optional<Sides> find_diagonal(const Exec& exec, Scalar* diagonal) const override {
     return diagonal_of_format(exec, matrix_, diagonal);
   }
 
  protected:
+  bool apply_at_once(const Exec& exec, Op op, const FinishedColumns<Scalar>& to) const override {
+    const bool in_one_pass = is_crs<Matrix> && to.y.count > 1 && this->rows() > 0;
+    if constexpr (is_crs<Matrix>) {
+      if (in_one_pass) CrsKernel::run_columns(exec, matrix_, op, to.x, to);
+    }
+    return in_one_pass;
+  }
+
   Index apply_column(const Exec& exec, Op op, const Column<Scalar>& c, double* /*dots*/) const override {
     const Index rows = this->rows(), cols = this->cols();
     nonzero::multiply(exec, c.alpha, matrix_, Array<const Scalar, Exec>(c.x, op == Op::none ? cols : rows), c.beta,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nonzero/core/detail/arrays.hpp>
+#include <nonzero/core/detail/finish.hpp>
 #include <nonzero/core/detail/scalar.hpp>
 #include <nonzero/core/op.hpp>
 
@@ -27,7 +28,8 @@ struct Product {
 
   /// Finishes row i, whose terms add up to `sum`.
   KOKKOS_FORCEINLINE_FUNCTION void store(Index i, const Sum& sum) const {
-    y_at(i) = Y(beta == Sum(0) ? alpha * sum : alpha * sum + beta * Sum(y_at(i)));
+    const ColumnOperands<Sum> scaling{.alpha = alpha, .beta = beta};
+    y_at(i) = Y(finished(scaling, sum, scaling.b, scaling.x, &y_at(i), {}));
   }
 
   /// Adds further terms to a finished row.

@@ -32,7 +32,7 @@ void add_ghost_product(const Exec& exec, const GhostBlock<Value>& g, const Sum& 
         const Index r = y.count == 1 ? thread : thread / y.count, k = thread - r * y.count, i = g.row_of(g.rows[r]);
         Sum sum = 0;
         g.entries.visit_row(r, [&](Index j, const Value& value) { sum += widen<Sum>(value) * Sum(ghosts(j, k)); });
-        sum = alpha * (d != nullptr ? d[i] * sum : sum);
+        sum = weighted(ColumnOperands<Sum>{.alpha = alpha, .d = d}, i, sum);
         y(i, k) = Y(Sum(y(i, k)) + sum);
         if (terms.added == nullptr) return;
         terms.added[thread] = sum;

@@ -1,0 +1,86 @@
+// What a layout derives from. It turns the layout's kernels, which are templates over the block size and the
+// precisions, into a LinearMap for which all of those are fixed.
+#pragma once
+
+#include <nonzero/core/detail/column_map.hpp>
+#include <nonzero/core/detail/progress.hpp>
+
+#include "layouts/cpu/kernels.hpp"
+#include "layouts/layout.hpp"
+
+namespace nonzero::detail {
+
+/// `Kind` has `run<Block>(exec, values, column, dots)`, which does the whole finish and returns as
+/// ColumnMap::apply_column does. If it sets `has_run_columns`, it has `run_columns<Block>(exec, values, to, scratch)`
+/// too.
+template <class Kind, int Block, class Value, class Scalar, class Exec>
+class LayoutMap final : public ColumnMap<Scalar, Exec> {
+ public:
+  LayoutMap(Index rows, Index cols, std::shared_ptr<const Kind> layout, const Value* values)
+      : ColumnMap<Scalar, Exec>(rows, cols, Finishes::all), layout_(std::move(layout)), values_(values) {}
+
+ private:
+  /// `apply_at_once` has refused a transposed product.
+  Index apply_column(const Exec& exec, Op /*none*/, const Column<Scalar>& column, double* dots) const override {
+    return layout_->template run<Block>(exec, values_, column, dots);
+  }
+
+  bool apply_at_once(const Exec& exec, Op op, const FinishedColumns<Scalar>& to) const override {
+    require_untransposed(op);
+    const bool in_one_pass = to.y.count > 1 && layout_->takes_columns();
+    if constexpr (Kind::has_run_columns) {
+      if (in_one_pass) layout_->template run_columns<Block>(exec, values_, to, scratch_);
+    }
+    return in_one_pass;
+  }
+
+  std::shared_ptr<const Kind> layout_;
+  const Value* values_;
+  mutable PlanCache scratch_;
+};
+
+/// The base of the layout `Kind`, whose kernels are compiled for blocks of up to `LargestBlock` rows.
+template <class Exec, class Kind, int LargestBlock = largest_block>
+class LayoutOf : public Layout<Exec> {
+ public:
+  static constexpr bool has_run_columns = false;
+
+  explicit LayoutOf(const Graph<Exec>& graph) : rows_(graph.rows), cols_(graph.cols), block_(graph.block) {}
+
+  int block() const { return block_; }
+  bool takes_columns() const override { return Kind::has_run_columns; }
+
+ protected:
+  /// Calls `use` with the block size as a std::integral_constant.
+  template <int Block = LargestBlock, class Use>
+  auto with_block(const Use& use) const {
+    if constexpr (Block > 1) {
+      if (block_ < Block) return with_block<Block - 1>(use);
+    }
+    return use(std::integral_constant<int, Block>());
+  }
+
+  int rows_, cols_;  // in nodes
+
+ private:
+  void fill_in(const typename Layout<Exec>::AnyBinding& any) const final {
+    std::visit([&](const auto& binding) { make_map(binding.values, *binding.map); }, any);
+  }
+
+  template <class Value, class Scalar>
+  void make_map(const Value* values, MapPointer<Scalar, Exec>& map) const {
+    if constexpr (is_compiled<Value> && is_compiled<Scalar>) {
+      const auto self = std::static_pointer_cast<const Kind>(this->shared_from_this());
+      map = with_block([&](auto block) -> MapPointer<Scalar, Exec> {
+        using Map = LayoutMap<Kind, decltype(block)::value, Value, Scalar, Exec>;
+        return std::make_shared<Map>(Index(rows_) * block_, Index(cols_) * block_, self, values);
+      });
+    } else {
+      fail("tune", "this build's NONZERO_SCALARS leaves that scalar out");
+    }
+  }
+
+  int block_;
+};
+
+}  // namespace nonzero::detail

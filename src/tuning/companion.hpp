@@ -53,17 +53,7 @@ class Companion {
   /// Null if it could not pay back, or if there is no room for it. `other` is the matrix's other companion.
   const Store* get(const Exec& exec, const Pattern<Exec>& pattern, const Store& first, const TuneOptions& options,
                    const Companion& other) {
-    if (!tried_) {
-      const Index room =
-          options.max_bytes - first.bytes_held - other.bytes_held() - (transposed_ ? 4 * pattern.entries() : 0);
-      const bool pays_back =
-          options.expected_products == 0 ||
-          static_cast<double>(options.expected_products) * most_saved > analysis_cost + candidate_cost;
-      const bool possible = !is_complex<Value> && pattern.entries() > 0 && pattern.entries() <= largest_index<int>;
-      if (possible && pays_back && (options.max_bytes == 0 || room > 0))
-        try_to_build(exec, pattern, first, options.max_bytes == 0 ? 0 : room);
-      tried_ = true;
-    }
+    if (report_.empty()) report_ = try_to_build(exec, pattern, first, options, other);
     return storage_ ? &*storage_ : nullptr;
   }
 
@@ -71,6 +61,9 @@ class Companion {
   void set_values(const Exec& exec, const Value* values) const {
     if (storage_) storage_->set_values(exec, values, pattern_.entries(), sources_.data());
   }
+
+  /// A line on the copy, or on why there is none. It is empty until a product has asked for one.
+  const std::string& report() const { return report_; }
 
   void forget() { *this = Companion(transposed_); }
 
@@ -85,20 +78,35 @@ class Companion {
     return first;
   }
 
-  void try_to_build(const Exec& exec, const Pattern<Exec>& pattern, const Store& first, Index max_bytes) {
+  /// Returns the report.
+  std::string try_to_build(const Exec& exec, const Pattern<Exec>& pattern, const Store& first,
+                           const TuneOptions& options, const Companion& other) {
+    const char* const copy = transposed_ ? "second copy for transposed products" : "second copy for several columns";
+    const auto none = [&](const std::string& cause) { return join("no ", copy, ", which are slower: ", cause, "\n"); };
+    if (const char* const cause = why_only_plain<Value>(pattern)) return none(cause);
+    if (!pays_back(options, analysis_cost + candidate_cost, most_saved))
+      return none(join("it could not pay back in ", options.expected_products, " products"));
+    const Index room =
+        options.max_bytes - first.bytes_held - other.bytes_held() - (transposed_ ? 4 * pattern.entries() : 0);
+    if (options.max_bytes != 0 && room <= 0) return none("max_bytes leaves no room");
+
     const Region region("Nonzero::tune::companion");
     try {
       pattern_ = pattern;
       if (transposed_) std::tie(pattern_, sources_) = transposed_entries(exec, pattern);
       const auto values = gathered_values(exec, first.arrays(pattern), sources_.data());
-      const TuneOptions options{.choice = choice_beside(first.choice).text(), .max_bytes = max_bytes};
-      storage_ = Tuner<Value, Exec>(exec, pattern_, values.data(), options).run();
-    } catch (const Error&) {  // beyond max_bytes or the memory; the slower product needs neither
+      const TuneOptions own{.choice = choice_beside(first.choice).text(),
+                            .max_bytes = options.max_bytes == 0 ? 0 : room};
+      storage_ = Tuner<Value, Exec>(exec, pattern_, values.data(), own).run();
+      return join("a ", copy, ": ", own.choice, "; it holds ", bytes_held(), " bytes\n");
+    } catch (const Error& error) {  // beyond max_bytes or the memory; the slower product needs neither
       forget();
+      return none(error.what());
     }
   }
 
-  bool transposed_, tried_ = false;
+  bool transposed_;
+  std::string report_;
   Pattern<Exec> pattern_;
   Array<int, Exec> sources_;  // of a transposed one: the caller's entry for each of its own
   std::optional<Store> storage_;

@@ -28,7 +28,7 @@ struct Copies {
   TuneOptions options;
   Storage<Value, Exec> first;
   Companion<Value, Exec> for_columns{false}, transposed{true};
-  std::mutex mutex = {};
+  mutable std::mutex mutex = {};  // over the companions, which a product makes
 };
 
 /// The product in the caller's numbering, or in that of the layout. The copy for several columns has the same one as
@@ -42,10 +42,11 @@ class RoutedMap : public LinearMap<Scalar, Exec> {
   Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
               Columns<Scalar> y) const override {
     if (y.count == 0) return 0;
+    if (native_ && op != Op::none && !copies_.first.choice.is_half())
+      fail("multiply", "a tuned matrix has no transposed product in its own numbering");
     const auto [map, its_op] = copies_.template route<Scalar>(exec, op, y.count);
     if (!native_) return map->apply(exec, its_op, x, finish, y);
-    const bool is_numbered_alike = op == Op::none && map->numbering().image != nullptr;
-    return (is_numbered_alike ? *map : plain()).native().apply(exec, op, x, finish, y);
+    return (map->numbering().image != nullptr ? *map : plain()).native().apply(exec, its_op, x, finish, y);
   }
 
  protected:
@@ -105,7 +106,10 @@ class TunedCopies final : public Tuned<Value, Exec> {
 
   const Pattern<Exec>& pattern() const override { return copies_.pattern; }
   std::string choice() const override { return copies_.first.choice.text(); }
-  const std::string& report() const override { return copies_.first.report; }
+  std::string report() const override {
+    const std::lock_guard lock(copies_.mutex);
+    return copies_.first.report + copies_.for_columns.report() + copies_.transposed.report();
+  }
   Index bytes_moved() const override { return copies_.first.bytes_moved; }
   CrsArrays<Index, int, MappedValues<Value>> arrays() const override { return copies_.first.arrays(pattern()); }
   PlanCache& plans() const override { return plans_; }

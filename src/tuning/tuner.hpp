@@ -20,6 +20,20 @@ template <class Exec>
 inline constexpr double shortlist_reach = on_host<Exec> ? 1.5 : 1.25;
 inline constexpr Index small_entries = 2000000;
 
+/// Whether saving that share of each product makes up for `cost`.
+inline bool pays_back(const TuneOptions& options, double cost, double saved) {
+  return options.expected_products == 0 || static_cast<double>(options.expected_products) * saved > cost;
+}
+
+/// Null if the matrix can have another layout than CRS.
+template <class Scalar, class Exec>
+const char* why_only_plain(const Pattern<Exec>& pattern) {
+  if (is_complex<Scalar>) return "the other layouts are for real values";
+  if (pattern.entries() == 0 || pattern.entries() > largest_index<int>)
+    return "the other layouts need 1 to 2^31 - 1 entries";
+  return nullptr;
+}
+
 /// The best of three batches, each long enough for the clock.
 template <class Scalar, class Exec>
 double seconds_per_product(const Exec& exec, const LinearMap<Scalar, Exec>& map, const Scalar* x, Scalar* y) {
@@ -59,17 +73,6 @@ class Tuner {
 
   bool is_symmetric() const { return !source_->has_repeats() && detail::is_symmetric(exec_, pattern_, values_.data()); }
 
-  const char* why_only_plain() const {
-    if (is_complex<Scalar>) return "the other layouts are for real values";
-    if (pattern_.entries() == 0 || pattern_.entries() > largest_index<int>)
-      return "the other layouts need 1 to 2^31 - 1 entries";
-    return nullptr;
-  }
-
-  bool pays_back(double cost, double saved) const {
-    return options_.expected_products == 0 || static_cast<double>(options_.expected_products) * saved > cost;
-  }
-
   /// With the pattern and the slots, which update_values needs.
   Index all_bytes(const Candidate<Exec>& c) const {
     return c.held + c.workspace + 8 * (pattern_.rows + 1) + (c.layout ? 8 * pattern_.entries() : 0);
@@ -84,7 +87,8 @@ class Tuner {
     if (choice.is_plain()) {
       candidates_.push_back(plain_candidate(choice.kind, pattern_, sizeof(Scalar)));
     } else {
-      if (why_only_plain() != nullptr) refuse(choice, join("it is not CRS, and ", why_only_plain()));
+      if (why_only_plain<Scalar>(pattern_) != nullptr)
+        refuse(choice, join("it is not CRS, and ", why_only_plain<Scalar>(pattern_)));
       source_.emplace(exec_, pattern_);
       if (choice.is_half() && !is_symmetric()) {
         refuse(choice, "it needs exactly symmetric values and no repeated columns");
@@ -97,7 +101,7 @@ class Tuner {
   }
 
   void propose() {
-    const bool worth_trying = pays_back(analysis_cost + candidate_cost, most_saved);
+    const bool worth_trying = pays_back(options_, analysis_cost + candidate_cost, most_saved);
     if (default_repeats || !options_.reproducible)
       candidates_.push_back(plain_candidate(Choice::crs, pattern_, sizeof(Scalar)));
     if (!default_repeats && (worth_trying || options_.reproducible)) {
@@ -107,14 +111,14 @@ class Tuner {
       fail("tune", "max_bytes is ", options_.max_bytes, ", but even a plain copy of A holds ",
            all_bytes(candidates_[0]));
     }
-    if (why_only_plain() != nullptr) {
-      report_ += join("CRS only: ", why_only_plain(), "\n");
+    if (why_only_plain<Scalar>(pattern_) != nullptr) {
+      report_ += join("CRS only: ", why_only_plain<Scalar>(pattern_), "\n");
     } else if (!worth_trying) {
       report_ += join("CRS only: an analysis could not pay back in ", options_.expected_products, " products\n");
     } else {
       source_.emplace(exec_, pattern_);
       const Wishes wishes{.symmetric = is_symmetric(),
-                          .may_reorder = pays_back(reordering_cost, most_saved),
+                          .may_reorder = pays_back(options_, reordering_cost, most_saved),
                           .repeating = options_.reproducible,
                           .only_one = options_.reproducible && options_.max_bytes == 0};
       Analysis<Exec>{exec_, *source_, sizeof(Scalar)}.propose(wishes, candidates_, report_);
@@ -131,7 +135,8 @@ class Tuner {
         c.ruled_out = "it would hold more than CRS";
       } else if (!within_cap(c)) {
         c.ruled_out = "it would hold more than max_bytes";
-      } else if (!pays_back(candidate_cost, 1 - static_cast<double>(c.cost) / static_cast<double>(plain.cost))) {
+      } else if (!pays_back(options_, candidate_cost,
+                            1 - static_cast<double>(c.cost) / static_cast<double>(plain.cost))) {
         c.ruled_out = "it could not pay back";
       } else {
         least = smaller(least, c.cost);

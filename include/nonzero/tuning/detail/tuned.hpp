@@ -1,4 +1,4 @@
-// What the copies of a TunedMatrix share, and what a level of multigrid holds. It is compiled in src/tuning.
+// What the copies of a TunedMatrix share. It is compiled in src/tuning.
 #pragma once
 
 #include <nonzero/core/detail/linear_map.hpp>
@@ -58,7 +58,7 @@ class Tuned {
 
   virtual const Pattern<Exec>& pattern() const = 0;
   virtual std::string choice() const = 0;
-  virtual const std::string& report() const = 0;
+  virtual std::string report() const = 0;
   /// By one product, beside reading x and writing y.
   virtual Index bytes_moved() const = 0;
 

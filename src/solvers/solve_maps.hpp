@@ -1,5 +1,4 @@
-// What the driver puts around an operator or a preconditioner for the time of a solve. Each works on a solver's own
-// vectors, which are side by side.
+// What the driver puts around an operator or a preconditioner for the time of a solve.
 #pragma once
 
 #include <nonzero/core/detail/constraints.hpp>
@@ -78,7 +77,7 @@ class PermutedMap final : public SolveMap<Scalar, Exec> {
  private:
   static void move(const Exec& exec, const Numbering& source, const Columns<const Scalar>& from,
                    const Columns<Scalar>& to) {
-    if (to.count > 1) return gather_rows(exec, source, from, to);
+    if (to.count > 1 || from.row_step != 1 || to.row_step != 1) return gather_rows(exec, source, from, to);
     permute<Scalar>(exec, to.rows, source, from.data, {{nullptr, to.data}});
   }
 
@@ -127,7 +126,7 @@ class ClearedMap final : public SolveMap<Scalar, Exec> {
   const Constraints<Scalar, Exec>& constraints_;
 };
 
-/// W A, for a diagonal W of weights, and one column.
+/// W A, for a diagonal W of weights.
 template <class Scalar, class Exec>
 class WeightedRows final : public SolveMap<Scalar, Exec> {
  public:
@@ -136,7 +135,7 @@ class WeightedRows final : public SolveMap<Scalar, Exec> {
 
   Index assign(const Exec& exec, const Columns<const Scalar>& x, const Columns<Scalar>& y,
                double* /*dots*/) const override {
-    A_(exec, x.data, y.data);
+    A_.apply(exec, Op::none, x, {}, y);
     return DiagonalMap<Scalar, Exec>(y.rows, weights_).assign(exec, y.as_const(), y, nullptr);
   }
 
@@ -147,21 +146,19 @@ class WeightedRows final : public SolveMap<Scalar, Exec> {
 
 /// M W^-1, the preconditioner for that. M may be null.
 template <class Scalar, class Exec>
-class UnweightedRows final : public SolveMap<Scalar, Exec> {
+class UnweightedRows final : public AssigningMap<Scalar, Exec> {
  public:
   /// `room` has one vector if there is an M.
   UnweightedRows(Index n, const LinearMap<Scalar, Exec>* M, const Scalar* weights, Scalar* room)
-      : SolveMap<Scalar, Exec>(n), M_(M), weights_(weights), room_(room) {}
+      : AssigningMap<Scalar, Exec>(n), M_(M), weights_(weights), room_(room) {}
 
-  Index assign(const Exec& exec, const Columns<const Scalar>& x, const Columns<Scalar>& y,
-               double* /*dots*/) const override {
-    const Scalar *const weights = weights_, *const from = x.data;
-    Scalar* const to = M_ != nullptr ? room_ : y.data;
+  void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
+    const Scalar* const weights = weights_;
+    Scalar* const to = M_ != nullptr ? room_ : y;
     for_each(
-        "Nonzero::solver::unweight", exec, y.rows,
-        NONZERO_LAMBDA(Index i) { to[i] = from[i] / real_part(weights[i]); });
-    if (M_ != nullptr) (*M_)(exec, to, y.data);
-    return 0;
+        "Nonzero::solver::unweight", exec, this->rows(),
+        NONZERO_LAMBDA(Index i) { to[i] = x[i] / real_part(weights[i]); });
+    if (M_ != nullptr) (*M_)(exec, to, y);
   }
 
  private:

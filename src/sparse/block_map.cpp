@@ -2,6 +2,8 @@
 
 #include <nonzero/core/detail/progress.hpp>
 
+#include "core/column_ranges.hpp"
+
 namespace nonzero::detail {
 namespace {
 
@@ -55,16 +57,14 @@ struct BlockProduct {
     return sum;
   }
 
-  /// Element `at` of y becomes `factor` times the sum of its terms, plus `rest`.
+  /// Element `at` of y becomes `factor` times the sum of its terms, plus `rest`. A GPU loads these before the terms.
   struct Ending {
     Wide factor, rest;
   };
   KOKKOS_FORCEINLINE_FUNCTION Ending ending(Index row, Index at) const {
-    Ending end{f.d != nullptr ? f.alpha * f.d[row] : f.alpha, 0};
-    if (f.b.data != nullptr) end.rest -= end.factor * f.b.data[at];
-    if (f.beta != Wide(0)) end.rest += f.beta * y[at];
-    if (f.gamma != 0) end.rest += f.gamma * x[at];
-    return end;
+    const Wide factor = weighted(f, row, Wide(1));
+    return {factor, finished(Finish<Wide>{.alpha = factor, .beta = f.beta, .gamma = f.gamma}, Wide(0), f.b.data, x, y,
+                             {row, at, at, at})};
   }
 };
 
@@ -216,7 +216,7 @@ Buffer<int> nodes_beside_ghosts(Context<Exec>& context, const NodeGraph<Exec>& g
 
 template <class Wide, class Exec>
 BlockMap<Wide, Exec>::BlockMap(Context<Exec>& context, const NodeGraph<Exec>& graph, int height, int width)
-    : LinearMap<Wide, Exec>(Index(graph.rows.count) * height, Index(graph.columns.own.count) * width),
+    : ColumnMap<Wide, Exec>(Index(graph.rows.count) * height, Index(graph.columns.own.count) * width, Finishes::all),
       graph_(graph),
       height_(height),
       width_(width),
@@ -227,16 +227,19 @@ BlockMap<Wide, Exec>::BlockMap(Context<Exec>& context, const NodeGraph<Exec>& gr
 }
 
 template <class Wide, class Exec>
-Index BlockMap<Wide, Exec>::apply(const Exec& exec, Op /*none*/, Columns<const Wide> x, const Finish<Wide>& finish,
-                                  Columns<Wide> y) const {
+bool BlockMap<Wide, Exec>::apply_at_once(const Exec& exec, Op op, const FinishedColumns<Wide>& to) const {
+  require_untransposed(op);
+  const Columns<const Wide>& x = to.x;
+  if (!is_side_by_side(x) || !is_side_by_side(to.y) || (to.f.b.data != nullptr && !is_side_by_side(to.f.b)))
+    return false;
   const NodeSet<Exec>& nodes = graph_.columns;
   const Index each = width_ * x.count, ghosts = std::ssize(nodes.ghosts());
   const auto room = ghosts_.lease(exec, ghosts * each);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic before the array would be undefined
   const auto* const shifted = reinterpret_cast<const Wide*>(reinterpret_cast<std::uintptr_t>(room.data) -
                                                             nodes.own.count * each * sizeof(Wide));
-  BlockProduct<0, Wide> p{blocks().as_const(),       x.data, shifted, nodes.own.count,
-                          static_cast<int>(x.count), finish, y.data};
+  BlockProduct<0, Wide> p{blocks().as_const(),       x.data, shifted,  nodes.own.count,
+                          static_cast<int>(x.count), to.f,   to.y.data};
   const auto multiply = width_ == 1   ? multiply_blocks<1, Wide, Exec>
                         : width_ == 3 ? multiply_blocks<3, Wide, Exec>
                         : width_ == 6 ? multiply_blocks<6, Wide, Exec>
@@ -245,7 +248,7 @@ Index BlockMap<Wide, Exec>::apply(const Exec& exec, Op /*none*/, Columns<const W
   p.pass = {nullptr, border == graph_.rows.count ? 0 : graph_.rows.count, border > 0};
   if (!nodes.halo || !nodes.halo->has_neighbours()) {
     multiply(exec, p, graph_.edges());
-    return 0;
+    return true;
   }
   nodes.halo->begin_update(exec, Columns<const Wide>{x.data, nodes.own.count, each, each, 1});
   {
@@ -255,7 +258,7 @@ Index BlockMap<Wide, Exec>::apply(const Exec& exec, Op /*none*/, Columns<const W
   nodes.halo->end_update(exec, Columns<Wide>{room.data, ghosts, each, each, 1});
   p.pass = {border_.data(), border, false};
   multiply(exec, p, graph_.edges());
-  return 0;
+  return true;
 }
 
 #define NONZERO_INSTANTIATE(Wide, Exec) template class BlockMap<Wide, Exec>;

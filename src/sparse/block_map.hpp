@@ -2,29 +2,32 @@
 // bits every time.
 #pragma once
 
-#include <nonzero/core/detail/scratch.hpp>
+#include <nonzero/core/detail/column_map.hpp>
 
 #include "sparse/node_graph.hpp"
 
 namespace nonzero::detail {
 
-/// Untransposed, and without partial sums. In x, y and b, each row's columns lie side by side, with no gaps.
+/// Untransposed only. It makes one pass over the matrix if x, y and b each have their columns side by side.
 template <class Wide, class Exec>
-class BlockMap final : public LinearMap<Wide, Exec> {
+class BlockMap final : public ColumnMap<Wide, Exec> {
  public:
   using Narrow = narrow_t<Wide>;
 
   /// The graph is connected. The values are not initialized.
   BlockMap(Context<Exec>& context, const NodeGraph<Exec>& graph, int height, int width);
 
-  Index apply(const Exec& exec, Op op, Columns<const Wide> x, const Finish<Wide>& finish,
-              Columns<Wide> y) const override;
-
   const NodeGraph<Exec>& graph() const { return graph_; }
   Blocks<Narrow> blocks() const { return {graph_.view(), height_, width_, values_.data()}; }
   Index size() const { return values_.size(); }
 
  private:
+  bool apply_at_once(const Exec& exec, Op op, const FinishedColumns<Wide>& to) const override;
+  Index apply_column(const Exec& exec, Op op, const Column<Wide>& column, double* /*dots*/) const override {
+    apply_at_once(exec, op, column.as_several(this->rows(), this->cols()));
+    return 0;
+  }
+
   NodeGraph<Exec> graph_;
   int height_, width_;
   Buffer<Narrow> values_;

@@ -16,7 +16,8 @@ class SolveMap : public LinearMap<Scalar, Exec> {
 
   Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
               Columns<Scalar> y) const final {
-    if (op != Op::none || !finish.only_scales() || finish.alpha != Scalar(1) || finish.beta != Scalar(0))
+    require_untransposed(op);
+    if (!finish.only_scales() || finish.alpha != Scalar(1) || finish.beta != Scalar(0))
       fail("solve", "a solver's own map is asked for more than a product");
     const Index sums = assign(exec, x, y, finish.dots);
     return sums > 0 ? sums : UnfusedFinish<Scalar, Exec>::dots(exec, x, finish, y);

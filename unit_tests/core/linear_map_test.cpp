@@ -74,5 +74,52 @@ TEST(LinearMap, GivesItselfInItsOwnNumbering) {
   for (int i = 0; i < model.rows; ++i) ASSERT_EQ(own_y[i], expected[map->numbering()(i)]);
 }
 
+TEST(LinearMap, InItsOwnNumberingTakesATransposeOnlyIfItIsSymmetric) {
+  const auto tuned = [](const Model& model, const char* choice) {
+    return as_map<double, Host>(nonzero::tune(to_matrix<double, Host>(model), {.choice = choice}));
+  };
+  expect_no_transpose(tuned(mesh_like(1, false), "v1:rows,reordered")->native());
+
+  const Model model = mesh_like(1, true);
+  const auto map = tuned(model, "v1:half-rows,reordered");
+  Model renumbered = model;
+  const auto own_row = map->numbering().inverse();
+  for (Entry& e : renumbered.entries) e = {int(own_row(e.row)), int(own_row(e.column)), e.value};
+  expect_right_finishes(map->native(), renumbered);
+}
+
+TEST(LinearMap, OfEachPreconditionerFinishesColumnsWithGapsAndRefusesATranspose) {
+  const Model model = definite_model({.edge = 30});
+  const int n = model.rows;
+  const Numbers x = random_numbers(2 * n, 1, false);
+  const Vector from = to_scalars<double>(x);
+  for (const std::string& name : preconditioners()) {
+    SCOPED_TRACE(name);
+    const auto M = nonzero::make_preconditioner(name, to_matrix(model));
+    const auto map = as_map<double, Device>(M);
+    Numbers expected(2 * n), dots(2);
+    for (int k = 0; k < 2; ++k) {
+      Numbers column(n);
+      for (int i = 0; i < n; ++i) column[i] = x[2 * i + k];
+      const Numbers plain = applied(M, column);
+      for (int i = 0; i < n; ++i) {
+        expected[2 * i + k] = 2.0 * (plain[i] - column[i]) - 0.5 + 0.25 * column[i];
+        dots[k] += column[i] * expected[2 * i + k];
+      }
+    }
+    const auto pitch = nonzero::detail::most_partial_sums(Device(), n);
+    const Vector y = to_scalars<double>(Numbers(2 * n, 1)), sums("sums", 2 * pitch);
+    const auto given = columns_in<const double>(from.data(), n, 2, true);
+    const auto partial = map->apply(Device(), nonzero::Op::none, given,
+                                    {.alpha = 2, .beta = -0.5, .b = given, .gamma = 0.25, .dots = sums.data()},
+                                    columns_in(y.data(), n, 2, true));
+    EXPECT_TRUE(near(to_numbers(y), expected));
+    const Numbers found = to_numbers(sums);
+    for (int k = 0; k < 2; ++k)
+      EXPECT_TRUE(near({std::accumulate(&found[k * pitch], &found[k * pitch] + partial, Number())}, {dots[k]}, 1e-8));
+    expect_no_transpose(*map);
+  }
+}
+
 }  // namespace
 }  // namespace test

@@ -62,4 +62,20 @@ void expect_right_finishes(const nonzero::detail::LinearMap<double, Exec>& A, co
   expect_right_finish(A, whole, nonzero::Op::transpose, 2, true, own);
 }
 
+/// A square map refuses a transposed product, of one column or several, and leaves y as it was.
+template <class Exec>
+void expect_no_transpose(const nonzero::detail::LinearMap<double, Exec>& A) {
+  const auto n = static_cast<int>(A.rows());
+  for (const int count : {1, 2}) {
+    const Numbers before(n * count, 7);
+    const auto x = to_scalars<double, Exec>(before), y = to_scalars<double, Exec>(before);
+    const auto transpose = [&] {
+      A.apply(Exec(), nonzero::Op::transpose, columns_in<const double>(x.data(), n, count, true), {},
+              columns_in(y.data(), n, count, true));
+    };
+    EXPECT_TRUE(refuses(transpose, {"no transposed product"}));
+    EXPECT_EQ(to_numbers(y), before);
+  }
+}
+
 }  // namespace test

@@ -166,6 +166,25 @@ TEST(Tune, MakesNoSecondCopyBeyondItsMemoryCap) {
   EXPECT_LT(copies_filled(static_cast<std::int64_t>(20 * model.entries.size())), copies_filled(0));
 }
 
+TEST(Tune, ReportsASecondCopyOrWhyThereIsNone) {
+  Model model = grid_model({.edge = 40});
+  model.entries[1].value += 1;
+  const auto report_after_transpose = [&](std::int64_t bytes_an_entry, std::int64_t products) {
+    const auto T = tune(to_matrix(model), {.choice = "v1:diagonals",
+                                           .expected_products = products,
+                                           .max_bytes = bytes_an_entry * std::ssize(model.entries)});
+    EXPECT_FALSE(contains(T.report(), {"second copy"}));
+    expect_right_columns(T, model, 1, {0, 1, 1}, Op::transpose);
+    return T.report();
+  };
+  const char* const none = "no second copy for transposed products";
+  EXPECT_TRUE(contains(report_after_transpose(0, 0), {"a second copy for transposed products: v1:"}));
+  EXPECT_TRUE(contains(report_after_transpose(0, 5), {none, "could not pay back in 5 products"}));
+  EXPECT_TRUE(contains(report_after_transpose(20, 0), {none, "max_bytes leaves no room"}));
+  // There is some room, so the copy is tried, and its error is the cause.
+  EXPECT_TRUE(contains(report_after_transpose(28, 0), {none, "nonzero::tune: ", "bytes, and max_bytes is"}));
+}
+
 TEST(Tune, FindsBlocksAndReordersBesideAFewMultipliers) {
   const Model grid = grid_model({.edge = 150, .block = 3, .shuffled = true});
   for (const auto& [before, after] : {std::pair(0, 4), {2, 0}}) {

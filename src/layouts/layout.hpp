@@ -5,7 +5,6 @@
 
 #include <memory>
 #include <nonzero/core/detail/linear_map.hpp>
-#include <variant>
 
 #include "graph/survey.hpp"
 #include "layouts/slices/format.hpp"
@@ -25,7 +24,7 @@ struct LayoutSize {
 };
 
 template <class Exec>
-class Layout : public std::enable_shared_from_this<Layout<Exec>> {
+class Layout {
  public:
   Layout() = default;
   Layout(const Layout&) = delete;
@@ -35,14 +34,11 @@ class Layout : public std::enable_shared_from_this<Layout<Exec>> {
   /// The place of each edge of the graph that the layout was built from.
   virtual Array<int, Exec> places(const Exec& exec, const Graph<Exec>& graph) const = 0;
 
-  /// The untransposed product of the edges that it holds, over the rows of the graph's nodes. `values` must outlive the
-  /// map, and may be narrower than its vectors. Padding holds -0, and an entry never does.
-  template <class Scalar, class Value>
-  MapPointer<Scalar, Exec> bind(const Value* values) const {
-    MapPointer<Scalar, Exec> map;
-    fill_in(Binding<Value, Scalar>{values, &map});
-    return map;
-  }
+  /// Makes the untransposed product of the edges that it holds, over the rows of the graph's nodes. The layout and
+  /// `values` must outlive `map`. Padding holds -0, and an entry never does.
+  virtual void bind(const float* values, MapPointer<float, Exec>& map) const = 0;
+  virtual void bind(const float* values, MapPointer<double, Exec>& map) const = 0;
+  virtual void bind(const double* values, MapPointer<double, Exec>& map) const = 0;
 
   /// Whether its maps make one pass over the values for several columns.
   virtual bool takes_columns() const { return false; }
@@ -51,16 +47,6 @@ class Layout : public std::enable_shared_from_this<Layout<Exec>> {
   virtual bool can_launch() const { return true; }
 
   LayoutSize size;
-
- protected:
-  template <class Value, class Scalar>
-  struct Binding {
-    const Value* values;
-    MapPointer<Scalar, Exec>* map;
-  };
-  using AnyBinding = std::variant<Binding<float, float>, Binding<float, double>, Binding<double, double>>;
-
-  virtual void fill_in(const AnyBinding& binding) const = 0;
 };
 
 template <class... Arrays>

@@ -16,25 +16,25 @@ namespace nonzero::detail {
 template <class Kind, int Block, class Value, class Scalar, class Exec>
 class LayoutMap final : public ColumnMap<Scalar, Exec> {
  public:
-  LayoutMap(Index rows, Index cols, std::shared_ptr<const Kind> layout, const Value* values)
-      : ColumnMap<Scalar, Exec>(rows, cols, Finishes::all), layout_(std::move(layout)), values_(values) {}
+  LayoutMap(Index rows, Index cols, const Kind& layout, const Value* values)
+      : ColumnMap<Scalar, Exec>(rows, cols, Finishes::all), layout_(layout), values_(values) {}
 
  private:
   /// `apply_at_once` has refused a transposed product.
   Index apply_column(const Exec& exec, Op /*none*/, const Column<Scalar>& column, double* dots) const override {
-    return layout_->template run<Block>(exec, values_, column, dots);
+    return layout_.template run<Block>(exec, values_, column, dots);
   }
 
   bool apply_at_once(const Exec& exec, Op op, const FinishedColumns<Scalar>& to) const override {
     require_untransposed(op);
-    const bool in_one_pass = to.y.count > 1 && layout_->takes_columns();
+    const bool in_one_pass = to.y.count > 1 && layout_.takes_columns();
     if constexpr (Kind::has_run_columns) {
-      if (in_one_pass) layout_->template run_columns<Block>(exec, values_, to, scratch_);
+      if (in_one_pass) layout_.template run_columns<Block>(exec, values_, to, scratch_);
     }
     return in_one_pass;
   }
 
-  std::shared_ptr<const Kind> layout_;
+  const Kind& layout_;
   const Value* values_;
   mutable PlanCache scratch_;
 };
@@ -49,6 +49,9 @@ class LayoutOf : public Layout<Exec> {
 
   int block() const { return block_; }
   bool takes_columns() const override { return Kind::has_run_columns; }
+  void bind(const float* values, MapPointer<float, Exec>& map) const final { make_map(values, map); }
+  void bind(const float* values, MapPointer<double, Exec>& map) const final { make_map(values, map); }
+  void bind(const double* values, MapPointer<double, Exec>& map) const final { make_map(values, map); }
 
  protected:
   /// Calls `use` with the block size as a std::integral_constant.
@@ -63,17 +66,12 @@ class LayoutOf : public Layout<Exec> {
   int rows_, cols_;  // in nodes
 
  private:
-  void fill_in(const typename Layout<Exec>::AnyBinding& any) const final {
-    std::visit([&](const auto& binding) { make_map(binding.values, *binding.map); }, any);
-  }
-
   template <class Value, class Scalar>
   void make_map(const Value* values, MapPointer<Scalar, Exec>& map) const {
     if constexpr (is_compiled<Value> && is_compiled<Scalar>) {
-      const auto self = std::static_pointer_cast<const Kind>(this->shared_from_this());
-      map = with_block([&](auto block) -> MapPointer<Scalar, Exec> {
-        using Map = LayoutMap<Kind, decltype(block)::value, Value, Scalar, Exec>;
-        return std::make_shared<Map>(Index(rows_) * block_, Index(cols_) * block_, self, values);
+      with_block([&](auto block) {
+        map = std::make_shared<LayoutMap<Kind, decltype(block)::value, Value, Scalar, Exec>>(
+            Index(rows_) * block_, Index(cols_) * block_, static_cast<const Kind&>(*this), values);
       });
     } else {
       fail("tune", "this build's NONZERO_SCALARS leaves that scalar out");

@@ -21,20 +21,20 @@ struct RemainderColumn : Column<Scalar> {
 template <class Value, class Scalar, class Exec>
 class RemainderMap final : public ColumnMap<Scalar, Exec> {
  public:
-  /// The layout's rows start at `first_row`. `values` has its slots, then the remainder's, and must outlive this.
-  RemainderMap(Index rows, Index cols, Index first_row, LayoutPointer<Exec> layout, const Remainder<Exec>& remainder,
-               const Value* values)
+  /// `of_nodes` is `layout` bound to `values`, and starts at `first_row`. The remainder's values follow the layout's.
+  RemainderMap(Index rows, Index cols, Index first_row, const Layout<Exec>& layout, MapPointer<Scalar, Exec> of_nodes,
+               const Remainder<Exec>& remainder, const Value* values)
       : ColumnMap<Scalar, Exec>(rows, cols, Finishes::all),
         first_row_(first_row),
-        layout_(std::move(layout)),
-        of_nodes_(layout_->template bind<Scalar>(values)),
+        layout_(layout),
+        of_nodes_(std::move(of_nodes)),
         remainder_(remainder),
         rest_{length(remainder.rows),    cols,
               length(remainder.columns), remainder.offsets.data(),
-              remainder.columns.data(),  values + layout_->size.slots} {}
+              remainder.columns.data(),  values + layout.size.slots} {}
 
   /// Finishes every row with the layout's terms. It is public because nvcc allows device lambdas nowhere else.
-  void finish_rows(const Exec& exec, const FinishedColumns<Scalar>& to) const {
+  void apply_layout(const Exec& exec, const FinishedColumns<Scalar>& to) const {
     const Index first = first_row_, in_nodes = of_nodes_->rows();
     const Finish<Scalar>& f = to.f;
     of_nodes_->apply(exec, Op::none, to.x.rows_from(first, of_nodes_->cols()),
@@ -48,8 +48,8 @@ class RemainderMap final : public ColumnMap<Scalar, Exec> {
  private:
   bool apply_at_once(const Exec& exec, Op op, const FinishedColumns<Scalar>& to) const override {
     require_untransposed(op);
-    if (to.y.count <= 1 || !layout_->takes_columns()) return false;
-    finish_rows(exec, to);
+    if (to.y.count <= 1 || !layout_.takes_columns()) return false;
+    apply_layout(exec, to);
     if (rest_.entries == 0) return true;
     const auto held = interleave<Scalar, packet_width<Scalar, Exec>>(exec, scratch_, to.x);
     const FinishedColumns<Scalar> adding{to.x, {.alpha = to.f.alpha, .beta = 1, .d = to.f.d}, to.y};
@@ -59,13 +59,13 @@ class RemainderMap final : public ColumnMap<Scalar, Exec> {
 
   /// `apply_at_once` has refused a transposed product.
   Index apply_column(const Exec& exec, Op /*none*/, const Column<Scalar>& column, double* /*dots*/) const override {
-    finish_rows(exec, column.as_several(this->rows(), this->cols()));
+    apply_layout(exec, column.as_several(this->rows(), this->cols()));
     if (rest_.entries > 0) multiply_crs(exec, rest_, RemainderColumn<Scalar>{column, remainder_.rows.data()}, plans_);
     return 0;
   }
 
   Index first_row_;
-  LayoutPointer<Exec> layout_;
+  const Layout<Exec>& layout_;
   MapPointer<Scalar, Exec> of_nodes_;
   Remainder<Exec> remainder_;
   CrsArrays<int, int, const Value*> rest_;

@@ -34,10 +34,11 @@ template <class Scalar, class Value, class Exec>
 Products<Scalar, Exec> layout_products(const Pattern<Exec>& p, const Storage<Value, Exec>& storage,
                                        const Candidate<Exec>& candidate, const Remainder<Exec>& remainder) {
   const Value* const values = storage.values.data();
-  MapPointer<Scalar, Exec> map = candidate.layout->template bind<Scalar>(values);
+  MapPointer<Scalar, Exec> map;
+  storage.layout->bind(values, map);
   if (length(remainder.columns) > 0 || map->rows() != p.rows || map->cols() != p.cols)
     map = std::make_shared<RemainderMap<Value, Scalar, Exec>>(p.rows, p.cols, candidate.graph.row_nodes().first,
-                                                              candidate.layout, remainder, values);
+                                                              *storage.layout, map, remainder, values);
   if (candidate.choice.reordered) map = std::make_shared<ReorderedMap<Scalar, Exec>>(map, candidate.graph);
   return {map, portable_map<Scalar, Exec>(storage.arrays(p))};
 }

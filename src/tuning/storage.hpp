@@ -46,7 +46,7 @@ struct Storage {
   Array<int, Exec> narrow_offsets = {};  // of CRS with fewer than 2^31 entries
   Products<Value, Exec> own = {};
   Products<double, Exec> wide = {};  // if `has_wide_product`
-  LayoutPointer<Exec> layout = {};   // none for CRS
+  LayoutPointer<Exec> layout = {};   // none for CRS; the maps refer to it, and to `values`
   Choice choice = {};
   Index bytes_moved = 0, bytes_held = 0;
   std::string report = {};

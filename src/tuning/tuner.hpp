@@ -87,8 +87,8 @@ class Tuner {
     if (choice.is_plain()) {
       candidates_.push_back(plain_candidate(choice.kind, pattern_, sizeof(Scalar)));
     } else {
-      if (why_only_plain<Scalar>(pattern_) != nullptr)
-        refuse(choice, join("it is not CRS, and ", why_only_plain<Scalar>(pattern_)));
+      if (const char* const cause = why_only_plain<Scalar>(pattern_))
+        refuse(choice, join("it is not CRS, and ", cause));
       source_.emplace(exec_, pattern_);
       if (choice.is_half() && !is_symmetric()) {
         refuse(choice, "it needs exactly symmetric values and no repeated columns");
@@ -111,8 +111,8 @@ class Tuner {
       fail("tune", "max_bytes is ", options_.max_bytes, ", but even a plain copy of A holds ",
            all_bytes(candidates_[0]));
     }
-    if (why_only_plain<Scalar>(pattern_) != nullptr) {
-      report_ += join("CRS only: ", why_only_plain<Scalar>(pattern_), "\n");
+    if (const char* const cause = why_only_plain<Scalar>(pattern_)) {
+      report_ += join("CRS only: ", cause, "\n");
     } else if (!worth_trying) {
       report_ += join("CRS only: an analysis could not pay back in ", options_.expected_products, " products\n");
     } else {

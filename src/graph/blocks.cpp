@@ -6,10 +6,6 @@
 namespace nonzero::detail {
 namespace {
 
-/// An entry outside the blocks costs its own index and a second visit to y, which 3 x 3 blocks make up for if they hold
-/// about this share.
-constexpr double enough = 0.8;
-
 /// Calls `visit(other node)` for each full block of a node, ascending.
 template <class Visit>
 KOKKOS_FUNCTION void visit_full_blocks(const GraphView& g, const Nodes& nodes, Index node, const Visit& visit) {
@@ -49,51 +45,36 @@ double share_in_full_blocks(const Exec& exec, const GraphView& g, const Nodes& n
   return found.in_blocks / larger(found.all, 1);
 }
 
-struct Alignment {
-  Nodes nodes;
-  double share;
-};
-
-/// The first start of the blocks that holds enough of the entries, or else row 0.
-template <class Exec>
-Alignment best_alignment(const Exec& exec, const GraphView& g, int block, bool extra_rows) {
-  Alignment best{{block, 0, g.rows / block}, -1};
-  const int starts = extra_rows && g.rows == g.cols ? smaller(block, g.rows) : 1;
-  for (int first = 0; first < starts && best.share < enough; ++first) {
-    const Nodes nodes{block, first, (g.rows - first) / block};
-    if (const double share = share_in_full_blocks(exec, g, nodes);
-        share > best.share && (first == 0 || share >= enough))
-      best = {nodes, share};
-  }
-  return best;
-}
-
 }  // namespace
 
 template <class Exec>
-int find_block_size(const Exec& exec, const Graph<Exec>& graph, bool extra_rows) {
-  int best = 1;
-  double best_share = enough;
-  for (int block = 2; block <= largest_block; ++block) {
-    if (!extra_rows && (graph.rows % block != 0 || graph.cols % block != 0)) continue;
-    if (const double share = best_alignment(exec, graph.view(), block, extra_rows).share; share >= best_share) {
-      best = block;
-      best_share = larger(enough, share - 0.05);  // a multiple must hold nearly as much
-    }
+Alignment align_blocks(const Exec& exec, const Graph<Exec>& graph, int block, bool extra_rows) {
+  Alignment best{{block, 0, graph.rows / block}, block == 1 ? 1.0 : -1.0};
+  const int starts = extra_rows && graph.rows == graph.cols ? smaller(block, graph.rows) : 1;
+  for (int first = 0; first < starts && best.share < enough_in_blocks; ++first) {
+    const Nodes nodes{block, first, (graph.rows - first) / block};
+    const double share = share_in_full_blocks(exec, graph.view(), nodes);
+    if (first == 0 || share >= enough_in_blocks) best = {nodes, share};
   }
   return best;
 }
 
 template <class Exec>
-bool has_blocks(const Exec& exec, const Graph<Exec>& graph, int block) {
-  return best_alignment(exec, graph.view(), block, true).share >= enough;
+Nodes find_blocks(const Exec& exec, const Graph<Exec>& graph, bool extra_rows) {
+  Alignment best{{1, 0, graph.rows}, 0};
+  for (int block = 2; block <= largest_block; ++block) {
+    if (!extra_rows && (graph.rows % block != 0 || graph.cols % block != 0)) continue;
+    const Alignment found = align_blocks(exec, graph, block, extra_rows);
+    // A multiple must hold nearly as much.
+    if (found.share >= larger(enough_in_blocks, best.share - 0.05)) best = found;
+  }
+  return best.nodes;
 }
 
 template <class Exec>
-Graph<Exec> block_graph(const Exec& exec, const Graph<Exec>& graph, int block) {
-  if (block == 1) return graph;
+Graph<Exec> block_graph(const Exec& exec, const Graph<Exec>& graph, const Nodes& nodes) {
+  if (nodes.block == 1) return graph;
   const GraphView g = graph.view();
-  const Nodes nodes = best_alignment(exec, g, block, true).nodes;
   const auto offsets = allocate<int, Exec>("Nonzero::tune::block_graph", Index(nodes.count) + 1);
   for_each(
       "Nonzero::tune::count_blocks", exec, nodes.count, NONZERO_LAMBDA(Index node) {
@@ -107,13 +88,13 @@ Graph<Exec> block_graph(const Exec& exec, const Graph<Exec>& graph, int block) {
         int next = offsets(node);
         visit_full_blocks(g, nodes, node, [&](int other) { columns(next++) = other; });
       });
-  return {nodes.count, (g.cols - nodes.first) / block, offsets, columns, block, nodes.first};
+  return {nodes.count, (g.cols - nodes.first) / nodes.block, offsets, columns, nodes.block, nodes.first};
 }
 
-#define NONZERO_INSTANTIATE(Exec)                                      \
-  template int find_block_size(const Exec&, const Graph<Exec>&, bool); \
-  template bool has_blocks(const Exec&, const Graph<Exec>&, int);      \
-  template Graph<Exec> block_graph(const Exec&, const Graph<Exec>&, int);
+#define NONZERO_INSTANTIATE(Exec)                                              \
+  template Alignment align_blocks(const Exec&, const Graph<Exec>&, int, bool); \
+  template Nodes find_blocks(const Exec&, const Graph<Exec>&, bool);           \
+  template Graph<Exec> block_graph(const Exec&, const Graph<Exec>&, const Nodes&);
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 
 }  // namespace nonzero::detail

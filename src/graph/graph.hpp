@@ -74,18 +74,27 @@ struct SortedPattern {
   Array<int, Exec> entry_of_edge;
 };
 
-/// The largest block size for which nearly all entries lie in full, aligned blocks; 1 if there is none. With
-/// `extra_rows`, a few rows at either end may lie in no block.
-template <class Exec>
-int find_block_size(const Exec& exec, const Graph<Exec>& graph, bool extra_rows);
+/// An entry outside the blocks costs its own index and a second visit to y, which 3 x 3 blocks make up for if they hold
+/// about this share.
+inline constexpr double enough_in_blocks = 0.8;
 
-/// Whether nearly all entries lie in full blocks of that size, but for a few rows at either end.
-template <class Exec>
-bool has_blocks(const Exec& exec, const Graph<Exec>& graph, int block);
+struct Alignment {
+  Nodes nodes;
+  double share;  // of the entries, in full blocks
+};
 
-/// The graph of the full blocks, which start at the row that gives the most.
+/// The first start of such blocks that holds enough of the entries, or else row 0. With `extra_rows`, a few rows at
+/// either end may lie in no block.
 template <class Exec>
-Graph<Exec> block_graph(const Exec& exec, const Graph<Exec>& graph, int block);
+Alignment align_blocks(const Exec& exec, const Graph<Exec>& graph, int block, bool extra_rows);
+
+/// The largest blocks that hold enough of the entries; single rows if there are none.
+template <class Exec>
+Nodes find_blocks(const Exec& exec, const Graph<Exec>& graph, bool extra_rows);
+
+/// The graph of the full blocks between `nodes`.
+template <class Exec>
+Graph<Exec> block_graph(const Exec& exec, const Graph<Exec>& graph, const Nodes& nodes);
 
 /// A row with more edges than this is a hub, such as a constraint on many nodes, or a point that springs tie to all.
 inline Index longest_ordinary_row(Index rows, Index edges) {

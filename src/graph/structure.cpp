@@ -13,7 +13,7 @@ Graph<Exec> Structure<Exec>::graph_of(const Exec& exec, const char* function, co
 template <class Exec>
 int Structure<Exec>::block_size(const Exec& exec, const Pattern<Exec>& pattern) {
   if (pattern.entries() == 0 || pattern.entries() > largest_index<int>) return 1;
-  return find_block_size(exec, SortedPattern<Exec>(exec, pattern).graph, false);
+  return find_blocks(exec, SortedPattern<Exec>(exec, pattern).graph, false).block;
 }
 
 template <class Exec>

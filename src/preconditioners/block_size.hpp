@@ -32,7 +32,7 @@ int block_size_on_all_ranks(Context<Exec>& context, const NodeGraph<Exec>& graph
   const auto is_owned = NONZERO_LAMBDA(Index, int e) { return g.columns[e] < owned; };
   Graph<Exec> local{g.rows, owned, graph.offsets.view(context.exec), graph.indices.view(context.exec)};
   if (g.cols > owned) local = select_edges(context.exec, local, is_owned);
-  return common_block_size(context, g.rows == 0 ? 0 : find_block_size(context.exec, local, false));
+  return common_block_size(context, g.rows == 0 ? 0 : find_blocks(context.exec, local, false).block);
 }
 
 }  // namespace nonzero::detail

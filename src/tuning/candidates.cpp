@@ -100,7 +100,7 @@ double rounded(double share) { return std::round(100 * share) / 100; }
 template <class Exec>
 void Analysis<Exec>::propose(const Wishes& wishes, std::vector<Candidate<Exec>>& candidates,
                              std::string& report) const {
-  const Graph<Exec> graph = block_graph(exec, source.graph, find_block_size(exec, source.graph, true));
+  const Graph<Exec> graph = block_graph(exec, source.graph, find_blocks(exec, source.graph, true));
   const Survey survey = survey_of(exec, graph);
   report += join("values: ", wishes.symmetric ? "symmetric" : "not symmetric", "; block size: ", graph.block,
                  "; scatter of x (0 to 1): ", rounded(survey.scatter));
@@ -126,12 +126,13 @@ Candidate<Exec> Analysis<Exec>::build(const Choice& choice) const {
   const Index rows = source.pattern.rows, cols = source.pattern.cols;
   if (choice.is_for_cpus() && !on_host<Exec>)
     refuse(choice, join("its layout is for CPUs, and A is on ", Exec::name()));
-  if ((rows % choice.block != 0 || cols % choice.block != 0) && !has_blocks(exec, source.graph, choice.block))
+  const Alignment blocks = align_blocks(exec, source.graph, choice.block, true);
+  if ((rows % choice.block != 0 || cols % choice.block != 0) && blocks.share < enough_in_blocks)
     refuse(choice, join("its block size does not divide ", rows, " x ", cols, ", and A has no such blocks"));
   if (choice.kind == Choice::half_tiles && choice.block > 1) refuse(choice, "its layout has no blocks");
   if (choice.reordered && rows != cols)
     refuse(choice, join("reordering needs a square matrix, and A is ", rows, " x ", cols));
-  Graph<Exec> graph = block_graph(exec, source.graph, choice.block);
+  Graph<Exec> graph = block_graph(exec, source.graph, blocks.nodes);
   if (choice.reordered) graph = reordered(exec, graph);
   Candidate<Exec> candidate = make_candidate(*this, choice, graph, survey_of(exec, graph));
   if (!candidate.ruled_out.empty()) refuse(choice, candidate.ruled_out);

@@ -40,7 +40,7 @@ class RemainderMap final : public ColumnMap<Scalar, Exec> {
     of_nodes_->apply(exec, Op::none, to.x.rows_from(first, of_nodes_->cols()),
                      {f.alpha, f.beta, f.b.rows_from(first, in_nodes), f.d != nullptr ? f.d + first : f.d, f.gamma},
                      to.y.rows_from(first, in_nodes));
-    for_each_in_rows(
+    for_each_element(
         "Nonzero::tuned::extra_rows", exec, this->rows() - in_nodes, to.y.count,
         NONZERO_LAMBDA(Index i, Index k) { to.store_element(i < first ? i : i + in_nodes, k, 0); });
   }

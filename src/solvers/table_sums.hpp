@@ -86,16 +86,4 @@ std::vector<Sums> sum_table(const char* label, const Exec& exec, const Ranks* ra
   return table;
 }
 
-/// Calls `body(i, k)` for each row and column.
-template <class Exec, class Body>
-void for_each_element(const char* label, const Exec& exec, Index rows, int count, const Body& body) {
-  for_each(
-      label, exec, on_host<Exec> ? rows : rows * count, NONZERO_LAMBDA(Index thread) {
-        const Index i = on_host<Exec> ? thread : quotient(thread, count);
-        const int first = on_host<Exec> ? 0 : static_cast<int>(thread - i * count),
-                  end = on_host<Exec> ? count : first + 1;
-        for (int k = first; k < end; ++k) body(i, k);
-      });
-}
-
 }  // namespace nonzero::detail

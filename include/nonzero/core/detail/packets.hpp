@@ -35,20 +35,6 @@ struct Interleaved {
   KOKKOS_FORCEINLINE_FUNCTION Packet<Scalar, Width> operator()(Index i, Index p) const { return data[i * pitch + p]; }
 };
 
-/// Calls `body(i, k)` for each k below `per_row`, with a GPU's neighbouring threads on one row.
-template <class Exec, class Body>
-void for_each_in_rows(const char* label, const Exec& exec, Index rows, Index per_row, const Body& body) {
-  for_each(
-      label, exec, on_host<Exec> ? rows : rows * per_row, NONZERO_LAMBDA(Index thread) {
-        if (on_host<Exec>) {
-          for (Index k = 0; k < per_row; ++k) body(thread, k);
-        } else {
-          const Index i = thread >> 32 == 0 ? Index(unsigned(thread) / unsigned(per_row)) : thread / per_row;
-          body(i, thread - i * per_row);
-        }
-      });
-}
-
 /// For a CPU, between columns that are contiguous and rows that are: calls `body(i, k)` in tiles that stay in its
 /// cache.
 template <class Exec, class Body>
@@ -90,7 +76,7 @@ std::pair<Interleaved<Scalar, Width>, Lease<Packet<Scalar, Width>, Exec>> interl
         [x, flat = reinterpret_cast<Scalar*>(to)](Index i, Index k) { flat[i * x.count + k] = Scalar(x(i, k)); });
     return {Interleaved<Scalar, Width>{to, packets, packets}, std::move(room)};
   }
-  for_each_in_rows(
+  for_each_element(
       "Nonzero::multiply::interleave", exec, x.rows, packets, NONZERO_LAMBDA(Index i, Index p) {
         Elements elements;
         const Index row = source(i);
@@ -133,7 +119,7 @@ void finish_from(const Exec& exec, const Interleaved<Scalar, Width>& sums, const
     return for_each_in_tiles("Nonzero::finish", exec, rows, to.y.count,
                              [from, y = to.y, alpha = to.f.alpha](Index i, Index k) { y(i, k) = alpha * from(i, k); });
   }
-  for_each_in_rows(
+  for_each_element(
       "Nonzero::finish", exec, rows, sums.packets,
       NONZERO_LAMBDA(Index i, Index p) { to.store(i, p, sums(source(i), p)); });
 }

@@ -83,6 +83,20 @@ void for_each(const char* label, const Exec& exec, Index count, const Body& body
   if (count > 0) Kokkos::parallel_for(label, range_on(exec, 0, count), body);
 }
 
+/// Calls `body(i, k)` for each row i and each k below `per_row`, with a GPU's neighbouring threads on one row.
+template <class Exec, class Count, class Body>
+void for_each_element(const char* label, const Exec& exec, Index rows, Count per_row, const Body& body) {
+  for_each(
+      label, exec, on_host<Exec> ? rows : rows * per_row, NONZERO_LAMBDA(Index thread) {
+        if (on_host<Exec>) {
+          for (Count k = 0; k < per_row; ++k) body(thread, k);
+        } else {
+          const Index i = thread >> 32 == 0 ? Index(unsigned(thread) / unsigned(per_row)) : thread / per_row;
+          body(i, static_cast<Count>(thread - i * per_row));
+        }
+      });
+}
+
 /// Every wait of the library is one of these two, a reduction, a scan or a copy to the host. Kokkos Tools see an event.
 template <class Exec>
 void wait_for(const Exec& exec) {

@@ -73,7 +73,7 @@ void multiply_crs_packets(const Exec& exec, const Arrays& A, const Interleaved<S
       }
     });
   } else {
-    for_each_in_rows("Nonzero::multiply::crs_columns", exec, A.rows, x.packets, short_row);
+    for_each_element("Nonzero::multiply::crs_columns", exec, A.rows, x.packets, short_row);
   }
 
   const auto held = plans.hold(exec, 0, [&] { return find_long_rows(exec, A.offsets, A.rows); });
@@ -81,14 +81,14 @@ void multiply_crs_packets(const Exec& exec, const Arrays& A, const Interleaved<S
                      count = length(held.plan->rows);
   const auto room = lease_scratch<Sum>(exec, plans, held.plan->pieces * x.packets * Width);
   auto* const sums = reinterpret_cast<Packet<Sum, Width>*>(room.data);
-  for_each_in_rows(
+  for_each_element(
       "Nonzero::multiply::pieces", exec, held.plan->pieces, x.packets, NONZERO_LAMBDA(Index piece, Index p) {
         const Index r = segment_of(first_pieces, count, piece),
                     begin = Index(A.offsets[long_rows[r]]) + (piece - first_pieces[r]) * piece_entries;
         sums[piece * x.packets + p] =
             sum_packet<Exec>(A, x, p, begin, smaller(begin + piece_entries, Index(A.offsets[long_rows[r] + 1])));
       });
-  for_each_in_rows(
+  for_each_element(
       "Nonzero::multiply::long_rows", exec, count, x.packets, NONZERO_LAMBDA(Index r, Index p) {
         Packet<Sum, Width> sum;
         for (Index piece = first_pieces[r]; piece < first_pieces[r + 1]; ++piece) sum += sums[piece * x.packets + p];

@@ -188,7 +188,7 @@ void multiply_crs_columns(const Exec& exec, const Arrays& A, Op op, const Column
   if (op == Op::none)
     return multiply_crs_packets(exec, A, interleave<Sum, packet_width<Sum, Exec>>(exec, plans, x).first, to, nullptr,
                                 plans);
-  for_each_in_rows(
+  for_each_element(
       "Nonzero::multiply::scale", exec, A.cols, x.count,
       NONZERO_LAMBDA(Index j, Index k) { to.store_element(j, k, 0); });
   add_crs_transposed(exec, A, TransposedColumns<X, Sum, Y>{x, to}, op);

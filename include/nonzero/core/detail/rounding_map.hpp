@@ -9,29 +9,20 @@ namespace nonzero::detail {
 template <class Scalar, class Exec, class Inner>
 class RoundingMap final : public AssigningMap<Scalar, Exec> {
  public:
-  /// The results are multiplied by `factor`, after they have been widened.
-  explicit RoundingMap(MapPointer<Inner, Exec> inner, double factor = 1)
-      : AssigningMap<Scalar, Exec>(inner->rows(), inner->ranks()), inner_(std::move(inner)), factor_(factor) {}
-
-  /// Allocates what `assign` needs.
-  void prepare(const Exec& exec) const { copies_.lease(exec, 2 * pitch()); }
+  explicit RoundingMap(MapPointer<Inner, Exec> inner)
+      : AssigningMap<Scalar, Exec>(inner->rows(), inner->ranks()), inner_(std::move(inner)) {}
 
   void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
     const Index n = this->rows();
-    const auto copies = copies_.lease(exec, 2 * pitch());
-    Inner *const from = copies.data, *const to = from + pitch();
+    const auto copies = copies_.lease(exec, 2 * aligned_length(n));
+    Inner *const from = copies.data, *const to = from + aligned_length(n);
     copy_vector(exec, Strided<const Scalar>{x, n}, Strided<Inner>{from, n});
     (*inner_)(exec, from, to);
-    const auto factor = static_cast<real_t<Scalar>>(factor_);
-    for_each(
-        "Nonzero::copy", exec, n, NONZERO_LAMBDA(Index i) { y[i] = factor * Scalar(to[i]); });
+    copy_vector(exec, Strided<const Inner>{to, n}, Strided<Scalar>{y, n});
   }
 
  private:
-  Index pitch() const { return aligned_length(this->rows()); }
-
   MapPointer<Inner, Exec> inner_;
-  double factor_;
   ScratchVector<Inner, Exec> copies_;
 };
 

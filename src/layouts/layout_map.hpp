@@ -27,11 +27,9 @@ class LayoutMap final : public ColumnMap<Scalar, Exec> {
 
   bool apply_at_once(const Exec& exec, Op op, const FinishedColumns<Scalar>& to) const override {
     require_untransposed(op);
-    const bool in_one_pass = to.y.count > 1 && layout_.takes_columns();
-    if constexpr (Kind::has_run_columns) {
-      if (in_one_pass) layout_.template run_columns<Block>(exec, values_, to, scratch_);
-    }
-    return in_one_pass;
+    if (to.y.count <= 1 || !layout_.takes_columns()) return false;
+    if constexpr (Kind::has_run_columns) layout_.template run_columns<Block>(exec, values_, to, scratch_);
+    return true;
   }
 
   const Kind& layout_;

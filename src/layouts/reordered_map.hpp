@@ -27,12 +27,11 @@ class ReorderedMap final : public ColumnMap<Scalar, Exec> {
     if (to.y.count <= 1) return false;
     constexpr int width = packet_width<Scalar, Exec>;
     const auto held = interleave<Scalar, width>(exec, scratch_, to.x, numbering());
-    const Index n = this->rows(), packets = held.first.packets, count = packets * width;
+    const Index n = this->rows(), count = held.first.packets * width;
     const auto product = lease_scratch<Scalar>(exec, scratch_, n * count);
     inner_->apply(exec, op, side_by_side(reinterpret_cast<const Scalar*>(held.first.data), n, count), {},
                   side_by_side(product.data, n, count));
-    const auto* const sums = reinterpret_cast<const Packet<Scalar, width>*>(product.data);
-    finish_from(exec, Interleaved<Scalar, width>{sums, packets, packets}, to, n, numbering().inverse());
+    finish_from<width>(exec, product.data, to, numbering().inverse());
     return true;
   }
 

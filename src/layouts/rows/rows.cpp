@@ -84,9 +84,7 @@ class Rows : public LayoutOf<Host, Rows, 1> {
       in_stretches(starts_[part], starts_[part + 1], rows_between_polls / block(),
                    [&](Index first, Index last) { kernel(view(), columns, first, last); });
     });
-    if (!direct)
-      finish_from(exec, Interleaved<Scalar, 2>{reinterpret_cast<const Packet<Scalar, 2>*>(copy.data), packets, packets},
-                  to, rows);
+    if (!direct) finish_from<2>(exec, copy.data, to);
   }
 
  private:

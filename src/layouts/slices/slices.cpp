@@ -113,11 +113,10 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
     if constexpr (on_host<Exec> && Block == 1) {
       if (const auto* kernels = cpu_kernels<Value, Scalar>()) {
         const Index parts = DeviceTraits<Exec>::threads(exec);
+        const CpuProduct<Value, Scalar> product{column, values};
         for_each("Nonzero::tuned::slices", exec, parts, [&](Index part) {
           in_stretches(first_slice(s, part, parts), first_slice(s, part + 1, parts), rows_between_polls / slice_height,
-                       [&](Index first, Index last) {
-                         kernels->slices(s, {column, values}, first, last);
-                       });
+                       [&](Index first, Index last) { kernels->slices(s, product, first, last); });
         });
         return 0;
       }

@@ -109,19 +109,19 @@ struct FinishedColumns {
   }
 };
 
-/// Finishes row i with the row `source(i)` of `sums`.
-template <class Exec, class Scalar, int Width>
-void finish_from(const Exec& exec, const Interleaved<Scalar, Width>& sums, const FinishedColumns<Scalar>& to,
-                 Index rows, const Numbering& source = {}) {
+/// Finishes row i with the row `source(i)` of `products`, whose rows are whole packets with no gaps.
+template <int Width, class Exec, class Scalar>
+void finish_from(const Exec& exec, const Scalar* products, const FinishedColumns<Scalar>& to,
+                 const Numbering& source = {}) {
+  const Index rows = to.y.rows, packets = divide_up(to.y.count, Width);
   if (on_host<Exec> && source.image == nullptr && to.f.only_scales() && to.f.beta == Scalar(0)) {
-    const Columns<const Scalar> from{reinterpret_cast<const Scalar*>(sums.data), rows, to.y.count, sums.pitch * Width,
-                                     1};
+    const Columns<const Scalar> from{products, rows, to.y.count, packets * Width, 1};
     return for_each_in_tiles("Nonzero::finish", exec, rows, to.y.count,
                              [from, y = to.y, alpha = to.f.alpha](Index i, Index k) { y(i, k) = alpha * from(i, k); });
   }
+  const Interleaved<Scalar, Width> sums{reinterpret_cast<const Packet<Scalar, Width>*>(products), packets, packets};
   for_each_element(
-      "Nonzero::finish", exec, rows, sums.packets,
-      NONZERO_LAMBDA(Index i, Index p) { to.store(i, p, sums(source(i), p)); });
+      "Nonzero::finish", exec, rows, packets, NONZERO_LAMBDA(Index i, Index p) { to.store(i, p, sums(source(i), p)); });
 }
 
 }  // namespace nonzero::detail

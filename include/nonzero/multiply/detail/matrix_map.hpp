@@ -25,11 +25,9 @@ class MatrixMap : public ColumnMap<Scalar, Exec> {
 
  protected:
   bool apply_at_once(const Exec& exec, Op op, const FinishedColumns<Scalar>& to) const override {
-    const bool in_one_pass = is_crs<Matrix> && to.y.count > 1 && this->rows() > 0;
-    if constexpr (is_crs<Matrix>) {
-      if (in_one_pass) CrsKernel::run_columns(exec, matrix_, op, to.x, to);
-    }
-    return in_one_pass;
+    if (to.y.count <= 1 || this->rows() == 0) return false;
+    if constexpr (is_crs<Matrix>) CrsKernel::run_columns(exec, matrix_, op, to.x, to);
+    return is_crs<Matrix>;
   }
 
   Index apply_column(const Exec& exec, Op op, const Column<Scalar>& c, double* /*dots*/) const override {

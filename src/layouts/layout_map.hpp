@@ -10,9 +10,8 @@
 
 namespace nonzero::detail {
 
-/// `Kind` has `run<Block>(exec, values, column, dots)`, which does the whole finish and returns as
-/// ColumnMap::apply_column does. If it sets `has_run_columns`, it has `run_columns<Block>(exec, values, to, scratch)`
-/// too.
+/// `Kind::run<Block>(exec, values, column, dots)` does the whole finish, and returns as ColumnMap::apply_column does.
+/// A kind that sets `has_run_columns` also has `run_columns<Block>(exec, values, to, scratch)`.
 template <class Kind, int Block, class Value, class Scalar, class Exec>
 class LayoutMap final : public ColumnMap<Scalar, Exec> {
  public:

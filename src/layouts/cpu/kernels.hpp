@@ -30,15 +30,13 @@ struct CpuColumns {
 /// Each does the part of a product from `begin` to `end`, in its layout's own unit.
 template <class Value, class Scalar>
 struct CpuKernels {
-  template <class View>
-  using Kernel = void (*)(const View& layout, const CpuProduct<Value, Scalar>& product, std::int64_t begin,
-                          std::int64_t end);
+  template <class View, class Operands = CpuProduct<Value, Scalar>>
+  using Kernel = void (*)(const View& layout, const Operands& product, std::int64_t begin, std::int64_t end);
 
   Kernel<SlicesView> slices;
   Kernel<DiagonalsView> diagonals;
   Kernel<RowsView> rows;
-  void (*rows_columns)(const RowsView& layout, const CpuColumns<Value, Scalar>& product, std::int64_t begin,
-                       std::int64_t end);
+  Kernel<RowsView, CpuColumns<Value, Scalar>> rows_columns;
 };
 
 /// `none` runs the kernels written for GPUs, which lets a machine without one test them.

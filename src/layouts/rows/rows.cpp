@@ -55,12 +55,7 @@ class Rows : public LayoutOf<Host, Rows, 1> {
   /// The kernels choose the block size themselves.
   template <int, class Value, class Scalar>
   Index run(const Host& exec, const Value* values, const Column<Scalar>& column, double* /*dots*/) const {
-    const auto kernel = kernels<Value, Scalar>().rows;
-    for_each("Nonzero::tuned::rows", exec, std::ssize(starts_) - 1, [&](Index part) {
-      in_stretches(starts_[part], starts_[part + 1], rows_between_polls / block(), [&](Index first, Index last) {
-        kernel(view(), {column, values}, first, last);
-      });
-    });
+    run_kernel("Nonzero::tuned::rows", exec, kernels<Value, Scalar>().rows, CpuProduct<Value, Scalar>{column, values});
     return 0;
   }
 
@@ -79,11 +74,7 @@ class Rows : public LayoutOf<Host, Rows, 1> {
                                             .y_pitch = direct ? to.y.row_step : 2 * packets,
                                             .alpha = direct ? to.f.alpha : 1,
                                             .beta = direct ? to.f.beta : 0};
-    const auto kernel = kernels<Value, Scalar>().rows_columns;
-    for_each("Nonzero::tuned::rows_columns", exec, std::ssize(starts_) - 1, [&](Index part) {
-      in_stretches(starts_[part], starts_[part + 1], rows_between_polls / block(),
-                   [&](Index first, Index last) { kernel(view(), columns, first, last); });
-    });
+    run_kernel("Nonzero::tuned::rows_columns", exec, kernels<Value, Scalar>().rows_columns, columns);
     if (!direct) finish_from<2>(exec, copy.data, to);
   }
 
@@ -94,7 +85,14 @@ class Rows : public LayoutOf<Host, Rows, 1> {
     return best != nullptr ? *best : *cpu_kernels_for<Value, Scalar, InstructionSet::portable>();
   }
 
-  RowsView view() const { return {block(), offsets_.data(), columns_.data(), half_ ? splits_.data() : nullptr}; }
+  template <class Kernel, class Operands>
+  void run_kernel(const char* label, const Host& exec, Kernel kernel, const Operands& operands) const {
+    const RowsView view{block(), offsets_.data(), columns_.data(), half_ ? splits_.data() : nullptr};
+    for_each(label, exec, std::ssize(starts_) - 1, [&](Index part) {
+      in_stretches(starts_[part], starts_[part + 1], rows_between_polls / block(),
+                   [&](Index first, Index last) { kernel(view, operands, first, last); });
+    });
+  }
 
   enum class Role { mirrored, plain, implied, left_over };
 

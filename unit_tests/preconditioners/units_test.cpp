@@ -56,7 +56,7 @@ TEST(PreconditionersInAnyUnits, TakeTheSameIterations) {
   for (const std::string& name : preconditioners()) {
     SCOPED_TRACE(name);
     if (name != "none" && name != "chebyshev")
-      expect_iterations_in_any_units(definite_model({6, 3}), std::string_view(name), 1.1);
+      expect_iterations_in_any_units(definite_model({6, 3}), nonzero::detail::PreconditionerChoice::named(name), 1.1);
   }
 }
 

@@ -63,9 +63,4 @@ void for_each_in_lanes(const char* label, const Exec& exec, Index rows, int bits
       });
 }
 
-/// a / b for a thread's number, in 32 bits where that does: a GPU is several times slower in 64.
-KOKKOS_FORCEINLINE_FUNCTION Index quotient(Index a, int b) {
-  return b == 1 ? a : a >> 32 == 0 ? Index(unsigned(a) / unsigned(b)) : a / b;
-}
-
 }  // namespace nonzero::detail

@@ -57,7 +57,7 @@ class Compose {
 
    private:
     Index apply_column(const Exec& exec, Op op, const Column<Scalar>& column, double* /*dots*/) const override {
-      if (op != Op::none) fail("multiply", "this operator has no transposed product");
+      require_untransposed(op);
       steps_(exec, column, scratch_.lease(exec, room_).data);
       return 0;
     }

@@ -83,6 +83,12 @@ void for_each(const char* label, const Exec& exec, Index count, const Body& body
   if (count > 0) Kokkos::parallel_for(label, range_on(exec, 0, count), body);
 }
 
+/// a / b for a thread's number, in 32 bits where that does: a GPU is several times slower in 64.
+template <class Count>
+KOKKOS_FORCEINLINE_FUNCTION Index quotient(Index a, Count b) {
+  return b == 1 ? a : a >> 32 == 0 ? Index(unsigned(a) / unsigned(b)) : a / b;
+}
+
 /// Calls `body(i, k)` for each row i and each k below `per_row`, with a GPU's neighbouring threads on one row.
 template <class Exec, class Count, class Body>
 void for_each_element(const char* label, const Exec& exec, Index rows, Count per_row, const Body& body) {
@@ -91,7 +97,7 @@ void for_each_element(const char* label, const Exec& exec, Index rows, Count per
         if (on_host<Exec>) {
           for (Count k = 0; k < per_row; ++k) body(thread, k);
         } else {
-          const Index i = thread >> 32 == 0 ? Index(unsigned(thread) / unsigned(per_row)) : thread / per_row;
+          const Index i = quotient(thread, per_row);
           body(i, static_cast<Count>(thread - i * per_row));
         }
       });

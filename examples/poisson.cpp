@@ -34,7 +34,7 @@ double solve(const mesh::Mesh& host_mesh, const std::string& output) {
       boundary_values.size(), KOKKOS_LAMBDA(int k) { boundary_values(k) = exact(mesh.boundary_nodes(k)); });
 
   const nonzero::Constrained A(nonzero::tune(K), mesh.boundary_nodes);
-  const nonzero::Cg cg(A, nonzero::Jacobi(A), {.rtol = 1e-10, .max_iterations = 20000});
+  const nonzero::Cg cg(A, nonzero::Amg(A), {.rtol = 1e-10});
   if (!mesh::report(cg.solve(f, u, nonzero::fixed_at(boundary_values)))) return NAN;
   if (!output.empty()) mesh::write_solution(output, host_mesh, {{"u", mesh::on_host(u)}});
 

@@ -101,10 +101,9 @@ Stored<Scalar> convert(std::string_view format, const Operands<Scalar>& o) {
     return stored(o, E, bytes_of(E.columns(), E.values()), join("width ", E.width()));
   }
   if (format == "sellp") {
-    const int height = o.options.slice_height, alignment = o.options.alignment;
-    const auto S = nonzero::to_sellp(o.A, {.slice_height = height, .alignment = alignment});
+    const auto S = nonzero::to_sellp(o.A, o.options.sellp);
     return stored(o, S, bytes_of(S.slice_offsets(), S.columns(), S.values()),
-                  join("slice height ", height, ", alignment ", alignment));
+                  join("slice height ", o.options.sellp.slice_height, ", alignment ", o.options.sellp.alignment));
   }
   if (format == "hyb") {
     const auto H = nonzero::to_hyb(o.A);

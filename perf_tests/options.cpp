@@ -65,10 +65,7 @@ void add_common_options(CLI::App& command, Options& options, Words& words) {
       ->check(CLI::IsMember({"metis", "rows"}))
       ->capture_default_str();
   command.add_flag("--shuffle", options.shuffle, "Number the nodes at random, before any partition");
-  command.add_option("--slice-height", options.slice_height, "Of sellp")->check(positive)->capture_default_str();
-  command.add_option("--alignment", options.alignment, "The width of each slice of sellp is a multiple of it")
-      ->check(positive)
-      ->capture_default_str();
+  words.flags.add(command, table_of(options.sellp));
   words.flags.add(command, table_of(options.tune));
   command.add_flag("--explain", options.explain,
                    "Print the tuner's and the preconditioner's reports, and each way that a peer was run");
@@ -138,10 +135,14 @@ void set_library_options(const Words& words, Options& options) {
     options.solver = of_modes ? "lobpcg" : nonzero::detail::choose_method(words.solver, of_solver);
     words.flags.apply(of_solver);
     words.flags.apply(table_of(options.tune));
+    words.flags.apply(table_of(options.sellp));
     words.flags.choose_preconditioner(of_modes ? words.preconditioner_of_modes : words.preconditioner, options);
   } catch (const nonzero::Error& error) {
     throw CLI::ValidationError(error.what());
   }
+  // The partition and the peers get the same nodes as our multigrid.
+  if (options.blocksize == 0 && options.uses_multigrid())
+    options.blocksize = *options.chosen.table().member<int>("block_size");
   if (!options.coordinates.empty() && !options.uses_multigrid())
     throw CLI::ValidationError("--coordinates need --preconditioner " + preconditioners_with("near_null_space"));
 }

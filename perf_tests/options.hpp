@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <nonzero/formats/options.hpp>
 #include <nonzero/preconditioners/detail/choice.hpp>
 #include <nonzero/solvers/control.hpp>
 #include <nonzero/tuning/options.hpp>
@@ -40,7 +41,7 @@ struct Options {
   int rounds = 0;
   int bandwidth_megabytes = 0;  // 0: more than any cache holds
   int blocksize = 0;            // 0: the problem's own
-  int slice_height = 32, alignment = 1;
+  nonzero::SellpOptions sellp;
   bool partition_by_rows = false, shuffle = false;
 
   std::string solver, preconditioner;  // their names alone

@@ -51,11 +51,11 @@ std::string Field::allowed() const {
   if (kind_ == Kind::text || kind_ == Kind::data) return "";
   if (kind_ == Kind::flag) return "false or true, 0 or 1";
   if (kind_ == Kind::word) return one_of(words_);
-  const auto& [least, most, is_open] = allowed_;
+  const auto& [least, most, is_open, has_infinity] = allowed_;
   if (most < Interval::finite)
     return is_open ? join("between ", least, " and ", most) : join("from ", least, " to ", most);
   if (least == -Interval::finite) return "finite";
-  return join(kind_ == Kind::real ? "finite and " : "", is_open ? "above " : "at least ", least);
+  return join(kind_ == Kind::real && !has_infinity ? "finite and " : "", is_open ? "above " : "at least ", least);
 }
 
 bool Field::has_room_for(double value) const {
@@ -64,9 +64,9 @@ bool Field::has_room_for(double value) const {
 }
 
 bool Field::allows(double value) const {
-  const auto& [least, most, is_open] = allowed_;
+  const auto& [least, most, is_open, has_infinity] = allowed_;
   const bool is_inside = is_open ? value > least && value < most : value >= least && value <= most;
-  return write_ != nullptr && has_room_for(value) && is_inside;
+  return write_ != nullptr && has_room_for(value) && (is_inside || (has_infinity && value > most));
 }
 
 void Field::check(std::string_view function, double value) const {

@@ -89,6 +89,7 @@ RowPlacement::RowPlacement(MPI_Comm comm, const HostPattern& A, const std::vecto
   together(&ranks, [&] {
     if (ranks.rank() > 0) return;
     if (A.rows != A.cols) fail(partition_name, "A is ", A.rows, " x ", A.cols, ", but must be square");
+    check(partition_name, options);
     const RowNodes nodes(A, is_constraint, options.block_size);
     const NodeParts parts = nodes.share(ranks.size(), options.method);
     const std::vector<int>& rank_of_row = parts.rank_of_node;

@@ -19,7 +19,6 @@ class RowNodes {
       all_[i] = i;
       if (!is_constraint[i]) free_.push_back(i);
     }
-    if (block < 0) fail("Partition", "block_size is ", block, ", but must be positive, or 0 to find it");
     block_ = block > 0 ? block : found_block();
     const bool divides_all = A.rows % block_ == 0, divides_free = !free_.empty() && free_.size() % block_ == 0;
     if (!divides_all && !divides_free) {

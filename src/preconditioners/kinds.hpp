@@ -62,6 +62,7 @@ PreconditionerPointer<Scalar, Exec> make_chosen_map(const LinearMap<Scalar, Exec
   for_each_preconditioner([&]<class Kind>(Kind) {
     if (const auto* const options = choice.as<typename Kind::Options>()) map = make_map(A, *options);
   });
+  if (!map) fail("Preconditioner", "the options are those of no preconditioner");
   return map;
 }
 

@@ -1,4 +1,6 @@
 // docs/options.md is what this file makes of the headers' option structs, and of the tables of those that have one.
+#include <nonzero/formats/options.hpp>
+#include <nonzero/mpi/partition_options.hpp>
 #include <nonzero/preconditioners/detail/choice.hpp>
 #include <nonzero/solvers/control.hpp>
 #include <nonzero/tuning/options.hpp>
@@ -78,7 +80,7 @@ std::string as_cell(std::string text) {
   return text;
 }
 
-/// `table` is null for a struct of C++ alone.
+/// `table` is null for a struct whose ranges depend on the other arguments, or that has none.
 std::string section_on(const std::string& name, const DeclaredStruct& declared, const std::string& taken_by,
                        const OptionTable* table) {
   std::string text = "\n### " + name + "\n\n";
@@ -104,25 +106,33 @@ std::string section_on(const std::string& name, const DeclaredStruct& declared, 
 /// The page from its first made section.
 std::string made_sections() {
   std::map<std::string, DeclaredStruct> structs = option_structs();
-  std::string text = "## Options with names\n";
+  std::string text = "## Solvers and preconditioners\n";
   const auto add = [&](const std::string& name, const std::string& taken_by, const OptionTable& table) {
     text += section_on(name, structs.at(name), taken_by, &table);
     structs.erase(name);
   };
+  const auto add_for_owner = [&](const std::string& name, auto options) {
+    const OptionTable table = table_of(options);
+    add(name, "For `" + std::string(table.owner) + "`.", table);
+  };
   nonzero::SolveOptions solve;
-  nonzero::EigenOptions eigen;
-  nonzero::TuneOptions tune;
   std::string methods;
   for (const std::string_view method : nonzero::detail::method_names())
     methods += (methods.empty() ? "`\"" : ", `\"") + std::string(method) + "\"`";
   add("SolveOptions", "For the methods " + methods + '.', table_of(solve));
-  add("EigenOptions", "For `Lobpcg`.", table_of(eigen));
+  add_for_owner("EigenOptions", nonzero::EigenOptions());
   for (PreconditionerChoice& kind : PreconditionerChoice::all()) {
     const std::string owner(kind.table().owner), name(kind.name());
     if (name != "none") add(owner + "Options", "For `" + owner + "`, or `\"" + name + "\"`.", kind.table());
   }
-  add("TuneOptions", "For `tune`.", table_of(tune));
-  text += "\n## Options of C++ alone\n";
+  text += "\n## Formats and partitions\n";
+  add_for_owner("TuneOptions", nonzero::TuneOptions());
+  add_for_owner("EllOptions", nonzero::EllOptions());
+  add_for_owner("SellpOptions", nonzero::SellpOptions());
+  add_for_owner("HybOptions", nonzero::HybOptions());
+  add_for_owner("BsrOptions", nonzero::BsrOptions());
+  add_for_owner("PartitionOptions", nonzero::PartitionOptions());
+  text += "\n## Others\n";
   for (const auto& [name, declared] : structs) text += section_on(name, declared, "", nullptr);
   return text;
 }
@@ -130,7 +140,7 @@ std::string made_sections() {
 TEST(OptionsManual, IsWhatTheHeadersAndTheTablesSay) {
   const std::filesystem::path page = std::filesystem::path(built::manual) / "options.md";
   const std::string found = read_file(page);
-  const std::string expected = found.substr(0, found.find("## Options with names")) + made_sections();
+  const std::string expected = found.substr(0, found.find("## Solvers and preconditioners")) + made_sections();
   if (found == expected) return;
   const auto made = std::filesystem::absolute("options.md");
   std::ofstream(made) << expected;

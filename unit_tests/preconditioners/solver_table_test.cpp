@@ -80,7 +80,7 @@ void expect_as_stated(const TableRow& found) {
   });
   ASSERT_TRUE(stated != table.end()) << "the manual has no row for " << found.solver << " on: " << found.problem;
   EXPECT_EQ(found.rows, stated->rows);
-  EXPECT_NEAR(found.iterations, stated->iterations, std::ceil(stated->iterations / 10.0));
+  EXPECT_NEAR(found.iterations, stated->iterations, std::max(1.0, stated->iterations / 10.0));
   EXPECT_NEAR(found.complexity, stated->complexity, stated->complexity / 10);
 }
 

@@ -79,6 +79,19 @@ TEST(OptionText, SuggestsTheNearestName) {
   EXPECT_TRUE(refuses([&] { nonzero::make_preconditioner("jacobi degree=2", A); }, {"'degree', nor any other"}));
 }
 
+TEST(OptionTable, OfAnotherThingIsNoPreconditioners) {
+  const auto A = to_matrix(tridiagonal());
+  EXPECT_TRUE(refuses([&] { nonzero::Preconditioner<double>(Device(), A, nonzero::SolveOptions()).report(); },
+                      {"those of no preconditioner"}));
+}
+
+TEST(OptionTable, TakesInfinityOnlyForALimit) {
+  nonzero::EllOptions options;
+  table_of(options).set("max_fill=inf");
+  EXPECT_GT(options.max_fill, 1e300);
+  EXPECT_TRUE(refuses([&] { table_of(options).set("max_fill=-inf"); }, {"to_ell", "must be at least 1"}));
+}
+
 TEST(OptionTable, TakesTheLargestIntegerOf64Bits) {
   nonzero::TuneOptions options;
   table_of(options).set("max_bytes=9223372036854775807 reproducible=TRUE");

@@ -18,12 +18,12 @@ class TripletAssembler {
   TripletAssembler(const Exec& exec, Index rows, Index cols, const Rows& row_indices, const Columns& columns)
       : count_(detail::length(columns)) {
     using RowIndex = detail::value_t<Rows>;
-    using ColumnIndex = detail::value_t<Columns>;
+    using NeighbourIndex = detail::value_t<Columns>;
     static_assert(detail::rank_of<Rows> == 1 && detail::rank_of<Columns> == 1 && detail::is_index<RowIndex> &&
-                      detail::is_index<ColumnIndex>,
+                      detail::is_index<NeighbourIndex>,
                   "nonzero: row_indices and columns are rank-1 Views of integers");
     detail::require_reachable<Exec, Rows, Columns>();
-    map_ = detail::Planner<Space, Ordinal, Offset, RowIndex, ColumnIndex>::of_triplets(
+    map_ = detail::Planner<Space, Ordinal, Offset, RowIndex, NeighbourIndex>::of_triplets(
         exec, rows, cols, {row_indices.data(), detail::length(row_indices), Index(row_indices.stride(0))},
         {columns.data(), count_, Index(columns.stride(0))});
   }

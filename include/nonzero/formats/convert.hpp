@@ -2,44 +2,14 @@
 #pragma once
 
 #include <nonzero/formats/operations.hpp>
+#include <nonzero/formats/options.hpp>
 
 namespace nonzero {
-
-/// A conversion is refused if it would store more than this many slots for each entry, plus 65,536.
-inline constexpr double default_max_fill = 10;
-
-struct EllOptions {
-  /// The most slots that it may store for each entry, beyond the first 65,536.
-  double max_fill = default_max_fill;
-};
-
-struct SellpOptions {
-  /// The rows of a slice.
-  int slice_height = 32;
-  /// The width of each slice is a multiple of it.
-  int alignment = 1;
-  /// The most slots that it may store for each entry, beyond the first 65,536.
-  double max_fill = default_max_fill;
-};
-
-struct HybOptions {
-  /// The slots of each row. -1: the most that at least half of the rows fill.
-  int ell_width = -1;
-  /// The most slots that it may store for each entry, beyond the first 65,536.
-  double max_fill = default_max_fill;
-};
-
-struct BsrOptions {
-  /// The most slots that it may store for each entry, beyond the first 65,536.
-  double max_fill = default_max_fill;
-};
-
 namespace detail {
 
 template <class Matrix>
 void limit_fill(const char* function, const Matrix& A, double slots, double max_fill, const char* advice) {
   constexpr double always_allowed = 65536;
-  if (is_nan(max_fill) || max_fill < 1) fail(function, "max_fill is ", max_fill, ", but must be at least 1");
   if (slots > max_fill * static_cast<double>(A.nnz()) + always_allowed) {
     fail(function, "padding would turn ", A.nnz(), " entries into ", slots, " slots, more than max_fill = ", max_fill,
          " times as many; ", advice);
@@ -126,6 +96,7 @@ template <class Scalar, class Space, class Ordinal, class Offset>
 EllMatrix<Scalar, Space, Ordinal, Offset> to_ell(const typename Space::execution_space& exec,
                                                  const CrsMatrix<Scalar, Space, Ordinal, Offset>& A,
                                                  const EllOptions& options = {}) {
+  detail::check("to_ell", options);
   return detail::first_entries(exec, "to_ell", A, detail::longest_segment(exec, A.row_offsets()), options.max_fill,
                                "HYB (to_hyb) holds long rows without padding");
 }
@@ -135,8 +106,7 @@ HybMatrix<Scalar, Space, Ordinal, Offset> to_hyb(const typename Space::execution
                                                  const CrsMatrix<Scalar, Space, Ordinal, Offset>& A,
                                                  const HybOptions& options = {}) {
   using detail::Index;
-  if (options.ell_width < -1)
-    detail::fail("to_hyb", "ell_width is ", options.ell_width, ", but must be -1 (automatic) or more");
+  detail::check("to_hyb", options);
   const auto rows = Index(A.rows());
   Index width = detail::larger(options.ell_width, 0);
   // No width beyond twice the mean row is filled by half of the rows.
@@ -158,8 +128,7 @@ SellpMatrix<Scalar, Space, Ordinal, Offset> to_sellp(const typename Space::execu
                                                      const SellpOptions& options = {}) {
   using namespace detail;
   const Index height = options.slice_height, alignment = options.alignment, rows = Index(A.rows());
-  require_positive("to_sellp", "slice_height", height);
-  require_positive("to_sellp", "alignment", alignment);
+  detail::check("to_sellp", options);
   const auto a = A.view();
   const Index slices = divide_up(rows, height);
   const auto offsets = allocate<Offset, Space>("Nonzero::slice_offsets", slices + 1);
@@ -189,6 +158,7 @@ BsrMatrix<Scalar, Space, Ordinal, Offset> to_bsr(const typename Space::execution
                                                  const BsrOptions& options = {}) {
   using namespace detail;
   require_positive("to_bsr", "block_size", block_size);
+  detail::check("to_bsr", options);
   if (!is_strictly_sorted(exec, A.row_offsets(), A.columns()))
     return to_bsr(exec, sorted_and_merged(exec, A), block_size, options);
   const auto a = A.view();

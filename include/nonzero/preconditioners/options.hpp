@@ -80,8 +80,7 @@ struct AmgOptions {
   double strength_threshold = 0.02;
   /// `l1_jacobi` takes more iterations, but depends on no estimate.
   AmgSmoother smoother = AmgSmoother::chebyshev;
-  /// Steps of the smoother before the coarse correction, and after it. On an unsymmetric matrix, twice as many
-  /// l1-Jacobi steps take the place of Chebyshev's.
+  /// Steps of the smoother before the coarse correction, and after it.
   int degree = 2;
   /// A level with no more rows than this is inverted, in a time that grows with the cube of its rows.
   int coarse_rows = 400;

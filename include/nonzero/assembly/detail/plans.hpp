@@ -29,8 +29,8 @@ std::vector<Columns<const value_t<Dofs>>> as_dof_tables(const std::vector<Dofs>&
   return tables;
 }
 
-/// The caller's dofs and rows are `Given`, and the columns of its triplets `GivenColumn`.
-template <class Space, class Ordinal, class Offset, class Given = Ordinal, class GivenColumn = Given>
+/// The caller's dofs and rows are `Given`, and the columns of its triplets `GivenNeighbour`.
+template <class Space, class Ordinal, class Offset, class Given = Ordinal, class GivenNeighbour = Given>
 struct Planner {
   using Exec = typename Space::execution_space;
   using Dof = std::make_signed_t<Ordinal>;
@@ -40,7 +40,7 @@ struct Planner {
                                                            Index dof_count, Index rows);
   static SumPlan<Space, Ordinal, Offset> of_triplets(const Exec& exec, Index rows, Index cols,
                                                      const Strided<const Given>& row_indices,
-                                                     const Strided<const GivenColumn>& columns);
+                                                     const Strided<const GivenNeighbour>& columns);
 };
 
 /// Copies a block's dofs into the list of all, and refuses one that is too large.
@@ -59,8 +59,8 @@ void list_dofs(const Exec& exec, const Columns<const Given>& table, Index number
        element(exec, Array<const Given, Space>(&table(e, i), 1), 0), ", but dof_count is ", dof_count);
 }
 
-template <class Space, class Ordinal, class Offset, class Given, class GivenColumn>
-AssemblyPlans<Space, Ordinal, Offset> Planner<Space, Ordinal, Offset, Given, GivenColumn>::of_elements(
+template <class Space, class Ordinal, class Offset, class Given, class GivenNeighbour>
+AssemblyPlans<Space, Ordinal, Offset> Planner<Space, Ordinal, Offset, Given, GivenNeighbour>::of_elements(
     const Exec& exec, const std::vector<Columns<const Given>>& tables, Index dof_count, Index rows) {
   require_fits<Dof>("Assembler", "dof_count", dof_count);
   if (rows < 0 || rows > dof_count) fail("Assembler", "owned_rows is ", rows, ", but dof_count is ", dof_count);
@@ -110,10 +110,10 @@ AssemblyPlans<Space, Ordinal, Offset> Planner<Space, Ordinal, Offset, Given, Giv
   return maps;
 }
 
-template <class Space, class Ordinal, class Offset, class Given, class GivenColumn>
-SumPlan<Space, Ordinal, Offset> Planner<Space, Ordinal, Offset, Given, GivenColumn>::of_triplets(
+template <class Space, class Ordinal, class Offset, class Given, class GivenNeighbour>
+SumPlan<Space, Ordinal, Offset> Planner<Space, Ordinal, Offset, Given, GivenNeighbour>::of_triplets(
     const Exec& exec, Index rows, Index cols, const Strided<const Given>& row_indices,
-    const Strided<const GivenColumn>& columns) {
+    const Strided<const GivenNeighbour>& columns) {
   constexpr const char* function = "TripletAssembler";
   require_fits<Dof>(function, "rows", rows);
   require_fits<Dof>(function, "cols", cols);
@@ -133,7 +133,7 @@ SumPlan<Space, Ordinal, Offset> Planner<Space, Ordinal, Offset, Given, GivenColu
   if (bad < count) {
     fail(function, "triplet ", bad, " is at (",
          Index(element(exec, Array<const Given, Space>(&row_indices[bad], 1), 0)), ", ",
-         Index(element(exec, Array<const GivenColumn, Space>(&columns[bad], 1), 0)), "), outside the ", rows, " x ",
+         Index(element(exec, Array<const GivenNeighbour, Space>(&columns[bad], 1), 0)), "), outside the ", rows, " x ",
          cols, " matrix");
   }
   return make_sum_plan<Space, Offset>(exec, rows, cols, count, row_of.data(), column_of.data());

@@ -18,12 +18,14 @@ struct Interval {
   static constexpr double finite = std::numeric_limits<double>::max();
 
   static constexpr Interval at_least(double least) { return {least, finite}; }
+  static constexpr Interval up_to_infinity(double least) { return {least, finite, false, true}; }
   static constexpr Interval from_to(double least, double most) { return {least, most}; }
   static constexpr Interval above(double least) { return {least, finite, true}; }
   static constexpr Interval between(double least, double most) { return {least, most, true}; }
 
   double least = -finite, most = finite;
   bool is_open = false;  // its ends are outside it
+  bool has_infinity = false;
 };
 
 /// Which value holds where ranks give different ones.

@@ -3,16 +3,7 @@
 
 #include <nonzero/core/detail/ranks.hpp>
 #include <nonzero/formats/detail/split_matrix.hpp>
-
-namespace nonzero {
-
-struct TriangleOptions {
-  /// The other half is the conjugate of the given one, and the diagonal must be real. It changes nothing for real
-  /// values.
-  bool hermitian = false;
-};
-
-}  // namespace nonzero
+#include <nonzero/formats/options.hpp>
 
 namespace nonzero::detail {
 

@@ -3,24 +3,9 @@
 #pragma once
 
 #include <nonzero/mpi/detail/communicator.hpp>
+#include <nonzero/mpi/partition_options.hpp>
 
-namespace nonzero {
-
-enum class PartitionMethod {
-  metis,  ///< parts with few couplings between them
-  rows    ///< consecutive rows
-};
-
-struct PartitionOptions {
-  /// The consecutive rows of a node, which stay together; the constraints of a saddle point need not count. 0: as the
-  /// pattern shows them, up to 6.
-  int block_size = 0;
-  /// `metis`: parts with about equally many entries, and few couplings between them. `rows`: blocks of consecutive
-  /// rows.
-  PartitionMethod method = PartitionMethod::metis;
-};
-
-namespace detail {
+namespace nonzero::detail {
 
 /// The pattern of a CRS matrix in host memory.
 struct HostPattern {
@@ -75,5 +60,4 @@ class RowPlacement {
   std::vector<Listing> listings_;  // as RowNodes orders them; the first is of all rows
 };
 
-}  // namespace detail
-}  // namespace nonzero
+}  // namespace nonzero::detail

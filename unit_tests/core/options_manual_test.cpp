@@ -1,4 +1,5 @@
 // docs/options.md is what this file makes of the headers' option structs, and of the tables of those that have one.
+#include <nonzero/core/error.hpp>
 #include <nonzero/formats/options.hpp>
 #include <nonzero/mpi/partition_options.hpp>
 #include <nonzero/preconditioners/detail/choice.hpp>
@@ -12,6 +13,7 @@
 namespace test {
 namespace {
 
+using nonzero::detail::join;
 using nonzero::detail::OptionTable;
 using nonzero::detail::PreconditionerChoice;
 
@@ -91,7 +93,7 @@ std::string section_on(const std::string& name, const DeclaredStruct& declared, 
                            : "| Option | Default | Meaning |\n|---|---|---|\n";
   for (const auto& [option, initializer, comment] : declared.members) {
     EXPECT_FALSE(comment.empty()) << name << "::" << option << " has no comment";
-    text += "| `" + option + "` | " + (initializer == "{}" ? "Not given" : '`' + initializer + '`') + " | ";
+    text += join("| `", option, "` | ", initializer == "{}" ? "Not given" : join("`", initializer, "`"), " | ");
     if (table != nullptr) {
       const auto* const field = table->find(option);
       const bool is_nested = option == "amg";
@@ -123,7 +125,7 @@ std::string made_sections() {
   add_for_owner("EigenOptions", nonzero::EigenOptions());
   for (PreconditionerChoice& kind : PreconditionerChoice::all()) {
     const std::string owner(kind.table().owner), name(kind.name());
-    if (name != "none") add(owner + "Options", "For `" + owner + "`, or `\"" + name + "\"`.", kind.table());
+    if (name != "none") add(owner + "Options", join("For `", owner, "`, or `\"", name, "\"`."), kind.table());
   }
   text += "\n## Formats and partitions\n";
   add_for_owner("TuneOptions", nonzero::TuneOptions());

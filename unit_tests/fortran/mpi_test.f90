@@ -297,6 +297,7 @@ contains
     call solver%set('degree', 3 + 2*slip)
     call solver%solve(b, u, results)
     call expect('the largest degree', index(solver%report(), 'degree 5') > 0)
+    u = 0
     solver = solver_of(A, 'cg', 'amg')
     call solver%set('degree', 1 - slip, stat, message)
     call expect('an option out of range', refused('degree is 0'))

@@ -68,11 +68,12 @@ ExtendedBlocks<T> Extension<Exec>::fetch(Context<Exec>& context, const Blocks<co
   for (const Parcel& parcel : parcels) {
     const Index count = parcel.edges * area;
     messages.push_back({parcel.rank, std::vector<Index>(1 + divide_up(count * sizeof(T), sizeof(Index)), count)});
-    std::memcpy(messages.back().words.data() + 1, next, count * sizeof(T));
+    if (count > 0) std::memcpy(messages.back().words.data() + 1, next, count * sizeof(T));
     next += count;
   }
   std::vector<T> received;
   for (const Message& message : context.exchange(messages)) {
+    if (message.words[0] == 0) continue;  // memcpy takes no null pointer
     const std::size_t before = received.size();
     received.resize(before + message.words[0]);
     std::memcpy(static_cast<void*>(received.data() + before), message.words.data() + 1, message.words[0] * sizeof(T));

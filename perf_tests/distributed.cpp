@@ -49,18 +49,19 @@ Stored<Scalar> distribute([[maybe_unused]] const Operands<Scalar>& o, std::strin
 }
 
 template <class Scalar>
-Map<Scalar> on_ranks(const HostMatrix<Scalar>& own_rows) {
+Map<Scalar> on_ranks(const HostMatrix<Scalar>& own_rows, [[maybe_unused]] int own_cols) {
   nonzero::CrsMatrix<Scalar> A;
   together(world().ranks, [&] { A = nonzero::copy_to<Exec>(own_rows); });
 #ifdef BENCH_HAS_MPI
-  if (world().launched) return as_map<Scalar, Exec>(nonzero::DistributedMatrix<Scalar>(MPI_COMM_WORLD, A));
+  if (world().launched)
+    return as_map<Scalar, Exec>(nonzero::DistributedMatrix<Scalar>(MPI_COMM_WORLD, A, {.owned_cols = own_cols}));
 #endif
   return MapTraits<nonzero::CrsMatrix<Scalar>>::template make_with_entries<Scalar, Exec>(A);
 }
 
 #define NONZERO_INSTANTIATE(Scalar, unused)                                      \
   template Stored<Scalar> distribute(const Operands<Scalar>&, std::string_view); \
-  template Map<Scalar> on_ranks(const HostMatrix<Scalar>&);
+  template Map<Scalar> on_ranks(const HostMatrix<Scalar>&, int);
 NONZERO_FOR_SCALARS(NONZERO_INSTANTIATE, )
 #undef NONZERO_INSTANTIATE
 

@@ -49,9 +49,9 @@ struct Operands {
 template <class Scalar>
 Stored<Scalar> distribute(const Operands<Scalar>& operands, std::string_view kernel);
 
-/// A further square matrix in the device's memory, from each rank's rows. Collective.
+/// A further matrix in the device's memory, from each rank's rows. Without `own_cols` it is square. Collective.
 template <class Scalar>
-Map<Scalar> on_ranks(const HostMatrix<Scalar>& own_rows);
+Map<Scalar> on_ranks(const HostMatrix<Scalar>& own_rows, int own_cols = -1);
 
 /// These two share an array that holds column after column.
 template <class Array>

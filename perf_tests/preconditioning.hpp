@@ -65,6 +65,8 @@ class Preconditioning {
     vectors_ = on_device<nonzero::detail::wide_t<Scalar>>(near_null_space_);
     *table.member<nonzero::NearNullSpace>("near_null_space") = as_left(vectors_, o_.raw.rows, near_null_space_.columns);
     if (int& block_size = *table.member<int>("block_size"); block_size == 0) block_size = options.blocksize;
+    if (!options.file_for("prolongation").empty())
+      *table.member<nonzero::SharedMatrix>("prolongation") = nonzero::SharedMatrix(own_prolongation());
     if (!options.file_for("schur").empty())
       *table.member<nonzero::SharedMatrix>("schur") =
           nonzero::SharedMatrix(on_ranks(own_schur_rows(own, all, in_order)));
@@ -164,6 +166,28 @@ class Preconditioning {
       table = picked(table, sources);
     });
     return table;
+  }
+
+  /// The file has a row for each row of the problem, or for each of its nodes. The ranks share its columns equally.
+  Map<Scalar> own_prolongation() const {
+    const std::string file = o_.options.file_for("prolongation");
+    HostMatrix<Scalar> part;
+    int own_cols = 0;
+    nonzero::detail::together(world().ranks, [&] {
+      const auto whole = nonzero::read_matrix_market<Scalar, Host>(file);
+      const int rows = o_.spread.global_rows, dofs = rows / std::max(whole.rows(), 1);
+      if (dofs * whole.rows() != rows || dofs == 0 || o_.raw.rows % dofs != 0) {
+        throw nonzero::Error(nonzero::detail::join(file, " has ", whole.rows(),
+                                                   " rows, but must have one for each of the ", rows, " rows of ",
+                                                   o_.results.name, ", or for each of their nodes"));
+      }
+      std::vector<int> own(o_.raw.rows / dofs);
+      for (int i = 0; i < std::ssize(own); ++i) own[i] = o_.spread.original(o_.raw.first_row + i * dofs) / dofs;
+      part = picked(whole, own, whole.cols(), unchanged);
+      const int block = std::max(o_.options.blocksize / dofs, 1), each = whole.cols() / block / world().size * block;
+      own_cols = world().rank > 0 ? each : whole.cols() - each * (world().size - 1);
+    });
+    return on_ranks(part, own_cols);
   }
 
   /// The lists are of the constraints: this rank's, those of all ranks in turn, and the same ascending, as the file

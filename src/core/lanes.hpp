@@ -54,13 +54,27 @@ int lane_bits(const Exec& exec, Index rows, Index items, Index each = 4) {
   return bits;
 }
 
-/// Calls `body(row, lanes)` in each lane of each row.
 template <class Exec, class Body>
-void for_each_in_lanes(const char* label, const Exec& exec, Index rows, int bits, const Body& body) {
+void for_each_in_groups(const char* label, const Exec& exec, Index rows, int bits, const Body& body) {
   for_each(
       label, exec, rows << bits, NONZERO_LAMBDA(Index thread) {
         body(thread >> bits, Lanes<Exec>{static_cast<int>(thread) & ((1 << bits) - 1), 1 << bits});
       });
+}
+
+/// Calls `body(row, lanes)` in each lane of each row. A CPU thread runs its rows on a copy of `body`, which the stores
+/// cannot alias, so that the compiler keeps its members in registers and takes its tests out of the loops.
+template <class Exec, class Body>
+void for_each_in_lanes(const char* label, const Exec& exec, Index rows, int bits, const Body& body) {
+  if constexpr (on_host<Exec>) {
+    const Index parts = smaller(rows, DeviceTraits<Exec>::threads(exec));
+    for_each(label, exec, parts, [&](Index part) {
+      const Body own = body;
+      for (Index i = rows * part / parts, end = rows * (part + 1) / parts; i < end; ++i) own(i, Lanes<Exec>{0, 1});
+    });
+  } else {
+    for_each_in_groups(label, exec, rows, bits, body);
+  }
 }
 
 }  // namespace nonzero::detail

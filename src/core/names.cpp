@@ -70,10 +70,19 @@ std::string one_of(const std::vector<std::string_view>& names) {
   return list;
 }
 
-NameAndOptions::NameAndOptions(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(option_separators), text.size()));
-  name = text.substr(0, text.find_first_of(option_separators));
-  options = text.substr(name.size());
+void skip_any_of(std::string_view characters, std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
+}
+
+std::string_view take_until(std::string_view ends, std::string_view& text) {
+  const std::string_view taken = text.substr(0, text.find_first_of(ends));
+  text.remove_prefix(taken.size());
+  return taken;
+}
+
+NameAndOptions::NameAndOptions(std::string_view text) : options(text) {
+  skip_any_of(option_separators, options);
+  name = take_until(option_separators, options);
 }
 
 }  // namespace nonzero::detail

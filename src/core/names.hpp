@@ -18,6 +18,10 @@ std::size_t place_of_name(std::string_view function, std::string_view what, std:
 /// "a, b or c".
 std::string one_of(const std::vector<std::string_view>& names);
 
+/// Each takes from the front of `text`.
+void skip_any_of(std::string_view characters, std::string_view& text);
+std::string_view take_until(std::string_view ends, std::string_view& text);
+
 /// The two parts of "amg degree=3".
 struct NameAndOptions {
   explicit NameAndOptions(std::string_view text);

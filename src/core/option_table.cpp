@@ -1,39 +1,18 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <nonzero/core/detail/option_table.hpp>
 #include <nonzero/core/detail/ranks.hpp>
 
 #include "core/names.hpp"
+#include "core/reals.hpp"
 
 namespace nonzero::detail {
 namespace {
-
-/// As C writes it, or Fortran, whose exponent may be 1d-6.
-std::optional<double> number_in(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  std::string digits(text);
-  std::ranges::replace_if(
-      digits, [](char c) { return c == 'd' || c == 'D'; }, 'e');
-  double value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  return error == std::errc() && end == digits.data() + digits.size() ? std::optional(value) : std::nullopt;
-}
 
 /// A count stays 100000, where the shortest text is 1e+05.
 std::string as_typed(double value) {
   constexpr double longest = 1e15;
   return value == std::floor(value) && std::abs(value) < longest ? join(static_cast<std::int64_t>(value)) : join(value);
-}
-
-void skip_any_of(std::string_view characters, std::string_view& text) {
-  text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
-}
-
-std::string_view take_until(std::string_view ends, std::string_view& text) {
-  const std::string_view taken = text.substr(0, text.find_first_of(ends));
-  text.remove_prefix(taken.size());
-  return taken;
 }
 
 }  // namespace
@@ -86,8 +65,9 @@ void Field::set(std::string_view function, std::string_view text) const {
   if (kind_ == Kind::data) fail(function, name_, " cannot be given as text");
   if (auto* const string = as<std::string>()) {
     *string = text;
-  } else if (const std::optional<double> value = number_in(text)) {
-    set(function, *value);
+  } else if (const auto number = parse_real<double>(text)) {
+    if (number->too_large) fail(function, name_, " is '", text, "', which is too large for a double");
+    set(function, number->value);
   } else if (kind_ == Kind::word || kind_ == Kind::flag) {
     const std::vector<std::string_view> truths = {"false", "true"};
     set(function, static_cast<double>(place_of_name(function, name_, text, kind_ == Kind::word ? words_ : truths)));

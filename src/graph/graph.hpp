@@ -109,7 +109,11 @@ Index count_hubs(const Exec& exec, const Graph<Exec>& graph) {
       "Nonzero::count_hubs", exec, g.rows, NONZERO_LAMBDA(Index i) { return g.degree(i) > longest ? 1 : 0; });
 }
 
-/// A square graph, renumbered so that neighbours lie close together. Hubs come after the others.
+/// The nodes of a square graph, in an order in which neighbours lie close together. Hubs come after the others.
+template <class Exec>
+Array<int, Exec> breadth_first_order(const Exec& exec, const Graph<Exec>& graph);
+
+/// The graph in that order.
 template <class Exec>
 Graph<Exec> reordered(const Exec& exec, const Graph<Exec>& graph);
 

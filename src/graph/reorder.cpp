@@ -91,6 +91,8 @@ struct Search {
   int levels = 0;
 };
 
+}  // namespace
+
 template <class Exec>
 Array<int, Exec> breadth_first_order(const Exec& exec, const Graph<Exec>& g) {
   Search<Exec> search(exec, g);
@@ -107,8 +109,6 @@ Array<int, Exec> breadth_first_order(const Exec& exec, const Graph<Exec>& g) {
   search.number_the_rest();
   return search.order;
 }
-
-}  // namespace
 
 template <class Exec>
 Graph<Exec> reordered(const Exec& exec, const Graph<Exec>& graph) {
@@ -131,7 +131,9 @@ Graph<Exec> reordered(const Exec& exec, const Graph<Exec>& graph) {
   return {g.rows, g.cols, offsets, columns, graph.block, graph.first_row, new_of_old, old_of_new};
 }
 
-#define NONZERO_INSTANTIATE(Exec) template Graph<Exec> reordered(const Exec&, const Graph<Exec>&);
+#define NONZERO_INSTANTIATE(Exec)                                                 \
+  template Array<int, Exec> breadth_first_order(const Exec&, const Graph<Exec>&); \
+  template Graph<Exec> reordered(const Exec&, const Graph<Exec>&);
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 
 }  // namespace nonzero::detail

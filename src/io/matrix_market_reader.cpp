@@ -4,7 +4,7 @@
 #include <nonzero/core/detail/memory.hpp>
 #include <nonzero/io/detail/matrix_market_reader.hpp>
 
-#include "io/reals.hpp"
+#include "core/reals.hpp"
 #include "io/words.hpp"
 
 namespace nonzero::detail {

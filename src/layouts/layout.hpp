@@ -6,6 +6,7 @@
 #include <memory>
 #include <nonzero/core/detail/linear_map.hpp>
 
+#include "core/half.hpp"
 #include "graph/survey.hpp"
 #include "layouts/slices/format.hpp"
 
@@ -59,12 +60,26 @@ using LayoutPointer = std::shared_ptr<const Layout<Exec>>;
 
 // A "half" layout takes a symmetric graph, and stores pairs of mirrored blocks once.
 
-/// Rows much longer than their neighbours are left over; with `keep_uneven`, only those beyond longest_sliced_row.
-template <class Exec>
-LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey,
-                                bool keep_uneven = false);
+struct SliceWishes {
+  std::vector<int> dictionary = {};  // up to 256 offsets of diagonals, ascending
+  bool diagonals = false;            // to look for them takes longer than the rest of the building
+  /// Rows much longer than their neighbours are left over; with this, only those beyond longest_sliced_row.
+  bool keep_uneven = false;
+};
 
-/// Of a layout from make_slices.
+template <class Exec>
+LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, const SliceWishes& wishes);
+
+/// Whether the columns of most slices would be too far apart for codes of 16 bits, by a sample.
+template <class Exec>
+bool is_too_scattered(const Exec& exec, const GraphView& g);
+
+// These two take a layout from make_slices.
+
+/// As `bind`, for values of 16 bits, and a layout without a dictionary. Padding holds 0.
+template <class Exec>
+MapPointer<float, Exec> bind_slices(const Layout<Exec>& slices, const Half* values);
+
 template <class Exec>
 SlicesView view_of_slices(const Layout<Exec>& slices);
 

@@ -60,16 +60,21 @@ class LayoutOf : public Layout<Exec> {
     return use(std::integral_constant<int, Block>());
   }
 
+  template <class Scalar, class Value>
+  MapPointer<Scalar, Exec> map_over(const Value* values) const {
+    return with_block([&](auto block) -> MapPointer<Scalar, Exec> {
+      return std::make_shared<LayoutMap<Kind, decltype(block)::value, Value, Scalar, Exec>>(
+          Index(rows_) * block_, Index(cols_) * block_, static_cast<const Kind&>(*this), values);
+    });
+  }
+
   int rows_, cols_;  // in nodes
 
  private:
   template <class Value, class Scalar>
   void make_map(const Value* values, MapPointer<Scalar, Exec>& map) const {
     if constexpr (is_compiled<Value> && is_compiled<Scalar>) {
-      with_block([&](auto block) {
-        map = std::make_shared<LayoutMap<Kind, decltype(block)::value, Value, Scalar, Exec>>(
-            Index(rows_) * block_, Index(cols_) * block_, static_cast<const Kind&>(*this), values);
-      });
+      map = map_over<Scalar>(values);
     } else {
       fail("tune", "this build's NONZERO_SCALARS leaves that scalar out");
     }

@@ -36,10 +36,20 @@ struct Smoother {
   void smooth(const Exec& exec, const LinearMap<Scalar, Exec>& A, const Scalar* b, Scalar*& x, Scalar*& other,
               bool from_zero, int count = 1) const {
     const Scalar* const inverse = inverse_diagonal.data();
-    const Index n = length(inverse_diagonal);
+    const Index n = A.rows();
+    if (from_zero && has_unit_diagonal && steps.size() == 2) {  // the first iterate is a multiple of b, and not stored
+      const auto [keep, gain] = steps[1];
+      A.apply(exec, Op::none, side_by_side(b, n, count),
+              {.alpha = static_cast<Real>(-gain * steps[0].gain),
+               .gamma = static_cast<Real>((1 + keep) * steps[0].gain + gain)},
+              side_by_side(other, n, count));
+      return std::swap(x, other);
+    }
     const auto first_gain = static_cast<Real>(steps[0].gain);
     Scalar* const first = x;
-    const auto first_step = NONZERO_LAMBDA(Index i) { first[i] = first_gain * inverse[quotient(i, count)] * b[i]; };
+    const auto first_step = NONZERO_LAMBDA(Index i) {
+      first[i] = first_gain * (inverse != nullptr ? inverse[quotient(i, count)] : Scalar(1)) * b[i];
+    };
     if (from_zero) for_each("Nonzero::smooth::first", exec, n * count, first_step);
     for (std::size_t k = from_zero ? 1 : 0; k < steps.size(); ++k) {
       const auto keep = static_cast<Real>(steps[k].keep), gain = static_cast<Real>(steps[k].gain);
@@ -57,6 +67,7 @@ struct Smoother {
 
   Array<Scalar, Exec> inverse_diagonal;
   std::vector<SmoothingStep> steps = {};
+  bool has_unit_diagonal = false;  // and so no `inverse_diagonal`
 };
 
 }  // namespace nonzero::detail

@@ -19,6 +19,9 @@ constexpr double stalled_cycle = 0.99;
 /// A true residual within this factor of the recurrence's bears it out.
 constexpr double agreement = 2;
 
+/// Where to stop a run that is repeated because it went past its best iterate.
+int earlier_stop(const Progress& run) { return std::max(run.iterations / 2, run.best_before_rise); }
+
 namespace causes {
 constexpr const char* bad_input = "b, the guess or A holds a NaN or an infinity";
 constexpr const char* bad_step =
@@ -157,7 +160,7 @@ bool Judge::blames_weights() const {
 Judge::Ruling Judge::hear(const Progress& run, const Norms& next) {
   if (is_done()) return {};
   if (replay_ > 0) {
-    replay_ = has_passed_better(run, next) ? replay_ / 2 : 0;
+    replay_ = has_passed_better(run, next) ? earlier_stop(run) : 0;
     return rule_on(next);
   }
 
@@ -174,7 +177,7 @@ Judge::Ruling Judge::hear(const Progress& run, const Norms& next) {
   if (has_failed) {
     cause_ = likely_cause(run, next);
     if (has_passed_better(run, next) && run.stop != Stop::not_finite)
-      replay_ = run.best_iteration < run.iterations ? run.best_iteration : run.iterations / 2;
+      replay_ = run.best_iteration < run.iterations ? run.best_iteration : earlier_stop(run);
   } else {
     met_its_target_ = run.stop == Stop::target_met;
     claimed_too_much_ = met_its_target_ && measured(next.r) > test_.tolerance();
@@ -231,7 +234,6 @@ std::optional<SolveStatus> Judge::failure_of(const Progress& run, double factor)
 }
 
 const char* Judge::likely_cause(const Progress& run, const Norms& next) const {
-  constexpr double clear_rise = 1e3;  // the residual of CG swings by less
   constexpr int few_iterations = 50;  // as of a solver that preconditions another, which is spared the probes
   const MethodTraits& method = rules_.method;
   if (status_ == SolveStatus::not_finite) return causes::bad_step;

@@ -19,7 +19,8 @@ struct Pass {
   bool skips;  // some are not its own
 };
 
-/// `Width` is that of the blocks, or 0 for any.
+/// `Width` is that of the blocks, or 0 for any. The kernels add the terms up in double precision, as a hub has
+/// millions.
 template <int Width, class Wide>
 struct BlockProduct {
   using Narrow = narrow_t<Wide>;
@@ -81,21 +82,23 @@ void multiply_in_lanes(const Exec& exec, const BlockProduct<Width, Wide>& p, Ind
         const ScalarRow row(p.A, i);
         if (p.skips(row.nodes, row.degree)) return;
         const auto end = p.ending(i, at);
-        Wide sum = 0;
+        wide_t<Wide> sum = 0;
         for (int first = lanes.own(); first < row.degree; first += InFlight * lanes.count()) {
           int nodes[InFlight];
           NONZERO_UNROLL
           for (int u = 0; u < InFlight; ++u)
             nodes[u] = load_cached(row.nodes + smaller(first + u * lanes.count(), row.degree - 1));
+          Wide terms = 0;
           NONZERO_UNROLL
           for (int u = 0; u < InFlight; ++u) {
             const int place = first + u * lanes.count();
             const Wide term = p.term(row.values + Index(smaller(place, row.degree - 1)) * p.width(), nodes[u], k);
-            sum += place < row.degree ? term : Wide(0);
+            terms += place < row.degree ? term : Wide(0);
           }
+          sum += terms;
         }
-        sum = lanes.sum(sum);
-        if (lanes.own() == 0) p.y[at] = end.factor * sum + end.rest;
+        const Wide all = lanes.sum(Wide(sum));
+        if (lanes.own() == 0) p.y[at] = end.factor * all + end.rest;
       });
 }
 
@@ -121,19 +124,20 @@ void multiply_in_fours(const Exec& exec, const BlockProduct<1, Wide>& p, Index e
         const int begin = p.A.g.offsets[i], end = p.A.g.offsets[i + 1];
         if (p.skips(p.A.g.columns + begin, end - begin)) return;
         const auto ending = p.ending(i, at);
-        Wide sum = 0;
+        wide_t<Wide> sum = 0;
         for (int four = begin / 4 + lanes.own(); four < (end + 3LL) / 4; four += lanes.count()) {
           const Four<int> nodes = columns[four];
           const Four<Narrow> factors = values[four];
-          Wide xs[4];
+          Wide xs[4], terms = 0;
           NONZERO_UNROLL
           for (int u = 0; u < 4; ++u)
             xs[u] = 4 * four + u >= begin && 4 * four + u < end ? load_cached(p.at(nodes.of[u], k)) : Wide(0);
           NONZERO_UNROLL
-          for (int u = 0; u < 4; ++u) sum += Wide(4 * four + u < end ? factors.of[u] : Narrow(0)) * xs[u];
+          for (int u = 0; u < 4; ++u) terms += Wide(4 * four + u < end ? factors.of[u] : Narrow(0)) * xs[u];
+          sum += terms;
         }
-        sum = lanes.sum(sum);
-        if (lanes.own() == 0) p.y[at] = ending.factor * sum + ending.rest;
+        const Wide all = lanes.sum(Wide(sum));
+        if (lanes.own() == 0) p.y[at] = ending.factor * all + ending.rest;
       });
 }
 
@@ -154,7 +158,7 @@ void multiply_nodes(BlockProduct<Width, Wide> p, Index begin, Index end) {
     for (int r = 0; r < p.A.height; ++r) {
       const auto* const values = p.A.row(i, r);
       for (int k = 0; k < p.count; ++k) {
-        Wide even = 0, odd = 0;
+        wide_t<Wide> even = 0, odd = 0;
         int e = 0;
         for (; e + 2 <= degree; e += 2) {
           prefetch(values + Index(e) * p.width(), 2 * prefetched_entries * sizeof(*values));
@@ -164,9 +168,35 @@ void multiply_nodes(BlockProduct<Width, Wide> p, Index begin, Index end) {
         if (e < degree) even += p.term(values + Index(e) * p.width(), nodes[e], k);
         const Index row = i * p.A.height + r, at = row * p.count + k;
         const auto ending = p.ending(row, at);
-        p.y[at] = ending.factor * (even + odd) + ending.rest;
+        p.y[at] = ending.factor * Wide(even + odd) + ending.rest;
       }
     }
+  }
+}
+
+/// The same for blocks of 1 x 1 and the finish of a transfer, whose rows are so short that the rest would show.
+template <class Wide>
+void multiply_plain_rows(BlockProduct<1, Wide> p, Index begin, Index end) {
+  const int* const nodes = p.A.g.columns;
+  const auto term = [&](int e) { return Wide(p.A.values[e]) * p.x[nodes[e]]; };
+  for (Index i = begin; i < end; ++i) {
+    int e = p.A.g.offsets[i];
+    const int last = p.A.g.offsets[i + 1];
+    if (p.skips(nodes + e, last - e)) continue;
+    Wide even = 0, odd = 0;
+    for (; last - e > 4; e += 4) {
+      prefetch(nodes + e, prefetched_entries * sizeof(int));
+      prefetch(p.A.values + e, prefetched_entries * sizeof(*p.A.values));
+      even += term(e) + term(e + 1);
+      odd += term(e + 2) + term(e + 3);
+    }
+    if (e < last) {  // the last terms take no branch, which would often be mispredicted
+      static constexpr real_t<Wide> counts[] = {1, 1, 1, 0, 0, 0};
+      const real_t<Wide>* const count = counts + (4 - (last - e));
+      even += term(e) + count[0] * term(smaller(e + 1, last - 1));
+      odd += count[1] * term(smaller(e + 2, last - 1)) + count[2] * term(last - 1);
+    }
+    p.y[i] = p.f.beta == Wide(0) ? even + odd : p.y[i] + (even + odd);
   }
 }
 
@@ -180,8 +210,12 @@ void multiply_blocks(const Exec& exec, const BlockProduct<0, Wide>& any, Index e
     const auto start = [&](Index part) {
       return listed ? p.pass.nodes * part / parts : start_of_share(p.A.g.offsets, p.A.g.rows, part, parts);
     };
-    const auto kernel =
-        p.count == 1 && !listed ? multiply_nodes<true, Width, Wide> : multiply_nodes<false, Width, Wide>;
+    const bool is_plain = p.count == 1 && !listed;
+    auto kernel = is_plain ? multiply_nodes<true, Width, Wide> : multiply_nodes<false, Width, Wide>;
+    if constexpr (Width == 1) {
+      const bool only_adds = p.f.only_scales() && p.f.alpha == Wide(1) && (p.f.beta == Wide(0) || p.f.beta == Wide(1));
+      if (is_plain && p.A.height == 1 && only_adds) kernel = multiply_plain_rows<Wide>;
+    }
     for_each("Nonzero::sparse::multiply", exec, parts, [&](Index part) {
       in_stretches(start(part), start(part + 1), rows_between_polls / p.A.height,
                    [&](Index begin, Index end) { kernel(p, begin, end); });
@@ -193,11 +227,11 @@ void multiply_blocks(const Exec& exec, const BlockProduct<0, Wide>& any, Index e
   }
 }
 
+/// The columns from `owned` on count as ghosts.
 template <class Exec>
-Buffer<int> nodes_beside_ghosts(Context<Exec>& context, const NodeGraph<Exec>& graph) {
-  if (graph.columns.ghosts().empty()) return {};
+Buffer<int> nodes_beside_ghosts(Context<Exec>& context, const NodeGraph<Exec>& graph, int owned) {
+  if (owned == graph.columns.size()) return {};
   const GraphView g = graph.view();
-  const int owned = graph.columns.own.count;
   const auto is_beside = NONZERO_LAMBDA(Index i) {
     return has_ghost(g.columns + g.offsets[i], g.degree(i), owned) ? 1 : 0;
   };
@@ -215,13 +249,15 @@ Buffer<int> nodes_beside_ghosts(Context<Exec>& context, const NodeGraph<Exec>& g
 }  // namespace
 
 template <class Wide, class Exec>
-BlockMap<Wide, Exec>::BlockMap(Context<Exec>& context, const NodeGraph<Exec>& graph, int height, int width)
+BlockMap<Wide, Exec>::BlockMap(Context<Exec>& context, const NodeGraph<Exec>& graph, int height, int width,
+                               Buffer<Narrow> values, MapPointer<Wide, Exec> bulk)
     : ColumnMap<Wide, Exec>(Index(graph.rows.count) * height, Index(graph.columns.own.count) * width, Finishes::all),
       graph_(graph),
       height_(height),
       width_(width),
-      values_(context.template take<Narrow>(graph.edges() * height * width, Life::kept)),
-      border_(nodes_beside_ghosts(context, graph)) {
+      values_(std::move(values)),
+      bulk_(std::move(bulk)),
+      border_(nodes_beside_ghosts(context, graph, bulk_ ? 0 : graph.columns.own.count)) {
   ghosts_.lease(context.exec, std::ssize(graph.columns.ghosts()) * width);
   if (graph.columns.halo) graph.columns.halo->reserve(width * sizeof(Wide));
 }
@@ -245,17 +281,23 @@ bool BlockMap<Wide, Exec>::apply_at_once(const Exec& exec, Op op, const Finished
                         : width_ == 6 ? multiply_blocks<6, Wide, Exec>
                                       : multiply_blocks<0, Wide, Exec>;
   const auto border = static_cast<int>(border_.size());
-  p.pass = {nullptr, border == graph_.rows.count ? 0 : graph_.rows.count, border > 0};
-  if (!nodes.halo || !nodes.halo->has_neighbours()) {
-    multiply(exec, p, graph_.edges());
-    return true;
+  const auto multiply_inside = [&] {
+    p.pass = {nullptr, border == graph_.rows.count ? 0 : graph_.rows.count, border > 0};
+    if (!bulk_) return multiply(exec, p, graph_.edges());
+    p.f.dots = nullptr;
+    bulk_->apply(exec, op, x, p.f, to.y);
+    p.f = {.alpha = to.f.alpha, .beta = 1, .d = to.f.d};
+  };
+  if (nodes.halo && nodes.halo->has_neighbours()) {
+    nodes.halo->begin_update(exec, Columns<const Wide>{x.data, nodes.own.count, each, each, 1});
+    {
+      const MessagesUnderWay messages([&] { return nodes.halo->poll(); });
+      multiply_inside();
+    }
+    nodes.halo->end_update(exec, Columns<Wide>{room.data, ghosts, each, each, 1});
+  } else {
+    multiply_inside();
   }
-  nodes.halo->begin_update(exec, Columns<const Wide>{x.data, nodes.own.count, each, each, 1});
-  {
-    const MessagesUnderWay messages([&] { return nodes.halo->poll(); });
-    multiply(exec, p, graph_.edges());
-  }
-  nodes.halo->end_update(exec, Columns<Wide>{room.data, ghosts, each, each, 1});
   p.pass = {border_.data(), border, false};
   multiply(exec, p, graph_.edges());
   return true;
@@ -263,5 +305,8 @@ bool BlockMap<Wide, Exec>::apply_at_once(const Exec& exec, Op op, const Finished
 
 #define NONZERO_INSTANTIATE(Wide, Exec) template class BlockMap<Wide, Exec>;
 NONZERO_FOR_WIDE_SCALARS_AND_SPACES
+#define NONZERO_INSTANTIATE_NARROW(Exec) NONZERO_INSTANTIATE(float, Exec)
+NONZERO_FOR_SPACES(NONZERO_INSTANTIATE_NARROW)
+#undef NONZERO_INSTANTIATE_NARROW
 
 }  // namespace nonzero::detail

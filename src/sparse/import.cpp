@@ -10,7 +10,7 @@ template <class Wide>
 struct SplitRows {
   CrsView<Wide, int, Index> local;
   CrsView<Wide, int, int> ghost;
-  const int* ghost_rows;
+  const int* ghost_row_of;     // for each of the caller's rows, or -1; null without ghosts
   const Index* ghost_columns;  // -1 for one that the graph lacks
   Numbering callers_row, own_row;
 
@@ -19,12 +19,27 @@ struct SplitRows {
   KOKKOS_FORCEINLINE_FUNCTION void visit_row(Index row, const Visit& visit) const {
     const Index i = callers_row(row);
     local.visit_row(i, [&](Index j, const Wide& value) { visit(own_row(j), value); });
-    if (const Index r = look_up(ghost_rows, ghost.rows, i); r < ghost.rows)
-      ghost.visit_row(r, [&](Index j, const Wide& value) { visit(ghost_columns[j], value); });
+    visit_ghosts(i, visit);
+  }
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit_ghosts(Index i, const Visit& visit) const {
+    if (ghost_row_of != nullptr && ghost_row_of[i] >= 0)
+      ghost.visit_row(ghost_row_of[i], [&](Index j, const Wide& value) { visit(ghost_columns[j], value); });
   }
 };
 
-/// The same of a NodeMatrix.
+/// Only the block for the ghosts, in the caller's numbering.
+template <class Wide>
+struct GhostRows {
+  SplitRows<Wide> all;
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit_row(Index i, const Visit& visit) const {
+    all.visit_ghosts(i, visit);
+  }
+};
+
+/// The rows of a NodeMatrix.
 template <class Wide>
 struct NodeRows {
   Blocks<const Wide> A;
@@ -91,13 +106,27 @@ Buffer<Index> local_columns(Context<Exec>& context, std::vector<Index> numbers, 
   return context.upload(numbers);
 }
 
+/// What the views of a matrix's rows point to, beside the matrix.
+struct GhostTables {
+  Buffer<Index> columns;
+  Buffer<int> rows = {};
+};
+
 template <class Wide, class Exec>
-SplitRows<Wide> rows_of(const SplitMatrix<Wide, Exec>& A, const Numbering& callers_row, const Buffer<Index>& ghosts) {
-  return {A.local.view(), A.ghost.view(), A.ghost_rows.data(), ghosts.data(), callers_row, callers_row.inverse()};
+SplitRows<Wide> rows_of(Context<Exec>& context, const SplitMatrix<Wide, Exec>& A, const Numbering& callers_row,
+                        GhostTables& ghosts) {
+  if (A.ghost.rows() > 0) ghosts.rows = context.filled(A.local.rows(), -1);
+  int* const row_of = ghosts.rows.data();
+  const int* const listed = A.ghost_rows.data();
+  for_each(
+      "Nonzero::sparse::ghost_rows", context.exec, A.ghost.rows(),
+      NONZERO_LAMBDA(Index r) { row_of[listed[r]] = static_cast<int>(r); });
+  return {A.local.view(), A.ghost.view(), row_of, ghosts.columns.data(), callers_row, callers_row.inverse()};
 }
 template <class Wide, class Exec>
-NodeRows<Wide> rows_of(const NodeMatrix<Wide, Exec>& A, const Numbering& /*same*/, const Buffer<Index>& ghosts) {
-  return {A.blocks(), Index(A.graph.columns.own.count) * A.block, ghosts.data()};
+NodeRows<Wide> rows_of(Context<Exec>& /*context*/, const NodeMatrix<Wide, Exec>& A, const Numbering& /*same*/,
+                       GhostTables& ghosts) {
+  return {A.blocks(), Index(A.graph.columns.own.count) * A.block, ghosts.columns.data()};
 }
 
 /// Whether the rows ascend, with no repeats, and hold only full blocks.
@@ -144,6 +173,32 @@ SortedRows first_of_each_block(Context<Exec>& context, const CrsPattern<Exec, in
   return result;
 }
 
+/// The rows of a pattern that `has_sorted_blocks`, each followed by that of the `ghosts`.
+template <class Exec, class Offset>
+SortedRows followed_by(Context<Exec>& context, const CrsPattern<Exec, int, Offset>& A, int block,
+                       const GraphView& ghosts, Index ghost_edges) {
+  const Index nodes = A.rows / block, area = Index(block) * block, edges = A.entries() / area + ghost_edges;
+  const SortedRows result{context.template take<int>(nodes + 1, Life::kept),
+                          context.template take<int>(edges, Life::kept)};
+  const Offset* const given = A.offsets.data();
+  const int* const columns = A.columns.data();
+  int *const offsets = result.offsets.data(), *const indices = result.indices.data();
+  for_each_in_lanes(
+      "Nonzero::sparse::nodes", context.exec, nodes + 1, lane_bits(context.exec, nodes + 1, edges),
+      NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
+        const auto first = static_cast<int>(quotient(given[i * block], area) + ghosts.offsets[i]);
+        offsets[i] = first;
+        if (i == nodes) return;
+        const int* const own = columns + given[i * block];
+        const auto count = static_cast<int>(quotient(given[i * block + 1] - given[i * block], block));
+        for (int k = lanes.own(); k < count; k += lanes.count())
+          indices[first + k] = static_cast<int>(quotient(own[k * block], block));
+        for (int k = lanes.own(); k < ghosts.degree(i); k += lanes.count())
+          indices[first + count + k] = ghosts.columns[ghosts.offsets[i] + k];
+      });
+  return result;
+}
+
 /// Sets the graph. The `pattern` has A's rows and owned columns, and all of its `entries` in a single process.
 template <class Wide, class Exec, class Matrix, class Offset>
 void find_nodes(Context<Exec>& context, const Matrix& A, const CrsPattern<Exec, int, Offset>& pattern, Index entries,
@@ -157,47 +212,86 @@ void find_nodes(Context<Exec>& context, const Matrix& A, const CrsPattern<Exec, 
   NodeSet<Exec> columns(context, {context.starts(pattern.cols / block), context.rank()}, ghosts);
   columns.connect(context);
 
-  plan.has_same_layout = context.is_alone() && callers_row.image == nullptr &&
-                         entries / block / block <= largest_index<int> &&
-                         has_sorted_blocks(context.exec, pattern, block);
+  constexpr bool is_split = std::is_same_v<Matrix, SplitMatrix<Wide, Exec>>;
+  plan.has_same_order = (is_split || context.is_alone()) && callers_row.image == nullptr &&
+                        entries <= largest_index<int> * (context.is_alone() ? Index(block) * block : 1) &&
+                        has_sorted_blocks(context.exec, pattern, block);
+  plan.has_same_layout = plan.has_same_order && context.is_alone();
   if (plan.has_same_layout) {
     const SortedRows found = first_of_each_block(context, pattern, block);
     plan.graph = {rows, columns, found.offsets, found.indices};
-  } else {
-    const auto ghost_columns = local_columns(context, numbers, columns, block);
-    const auto from = rows_of(A, callers_row, ghost_columns);
-    const Index mean = divide_up(entries, larger<Index>(pattern.rows, 1) * block);
-    plan.graph = graph_of_distinct(context, rows, columns, ReachedNodes<std::decay_t<decltype(from)>>{from, block},
-                                   pattern.rows, mean + mean / 2);
+    return;
   }
+  GhostTables tables{local_columns(context, numbers, columns, block)};
+  const auto from = rows_of(context, A, callers_row, tables);
+  if constexpr (is_split) {
+    if (plan.has_same_order) {
+      const NodeGraph<Exec> beyond =
+          graph_of_distinct(context, rows, columns, ReachedNodes<GhostRows<Wide>>{{from}, block}, pattern.rows, 1);
+      const SortedRows found = followed_by(context, pattern, block, beyond.view(), beyond.edges());
+      plan.graph = {rows, columns, found.offsets, found.indices};
+      return;
+    }
+  }
+  const Index mean = divide_up(entries, larger<Index>(pattern.rows, 1) * block);
+  plan.graph = graph_of_distinct(context, rows, columns, ReachedNodes<std::decay_t<decltype(from)>>{from, block},
+                                 pattern.rows, mean + mean / 2);
+}
+
+/// Adds the entries that `from` has to their places. Returns whether all have one.
+template <class Exec, class Rows, class Wide>
+bool add_entries(const Exec& exec, const Rows& from, const Blocks<Wide>& to) {
+  const Index rows = Index(to.g.rows) * to.height;
+  return rows == first_where(
+                     "Nonzero::sparse::import", exec, rows, NONZERO_LAMBDA(Index i) {
+                       const ScalarRow<Wide> row(to, i);
+                       bool outside = false;
+                       int place = 0;  // as a rule, an entry lies in the same block as the last, or in the next
+                       from.visit_row(i, [&](Index j, const Wide& value) {
+                         const Index node = j < 0 ? -1 : quotient(j, row.width);
+                         if (place < row.degree && row.nodes[place] != node) ++place;
+                         if (place == row.degree || row.nodes[place] != node)
+                           place = place_in(row.nodes, row.degree, static_cast<int>(node));
+                         outside = outside || place == row.degree;
+                         if (!outside) row.values[(place - node) * row.width + j] += value;
+                       });
+                       return outside;
+                     });
+}
+
+/// Starts each row with the values of the local block, and fills the rest with 0.
+template <class Wide, class Exec>
+void copy_local_rows(const Exec& exec, const SplitMatrix<Wide, Exec>& A, const NodeGraph<Exec>& graph,
+                     const Blocks<Wide>& to) {
+  const Index* const offsets = A.local.row_offsets().data();
+  const Wide* const values = A.local.values().data();
+  for_each_row(
+      "Nonzero::sparse::import", exec, graph, to.height, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
+        const ScalarRow<Wide> row(to, i);
+        const Index first = offsets[i], count = offsets[i + 1] - first, all = Index(row.degree) * row.width;
+        for (Index k = lanes.own(); k < count; k += lanes.count()) row.values[k] = values[first + k];
+        for (Index k = count + lanes.own(); k < all; k += lanes.count()) row.values[k] = 0;
+      });
 }
 
 template <class Wide, class Exec, class Matrix>
 Buffer<Wide> placed_values(Context<Exec>& context, const char* function, const Matrix& A,
                            const Import<Wide, Exec>& plan) {
   const int block = plan.block;
-  const auto ghost_columns =
-      local_columns(context, ghost_numbers(context, A, plan.callers_row().inverse()), plan.graph.columns, block);
-  const auto from = rows_of(A, plan.callers_row(), ghost_columns);
-  const auto result = context.filled(plan.graph.edges() * block * block, Wide(0));
+  GhostTables tables{
+      local_columns(context, ghost_numbers(context, A, plan.callers_row().inverse()), plan.graph.columns, block)};
+  const auto from = rows_of(context, A, plan.callers_row(), tables);
+  const auto result = context.template take<Wide>(plan.graph.edges() * block * block);
   const Blocks<Wide> to{plan.graph.view(), block, block, result.data()};
-  const Index rows = Index(to.g.rows) * block;
-  const Index bad = first_where(
-      "Nonzero::sparse::import", context.exec, rows, NONZERO_LAMBDA(Index i) {
-        const ScalarRow<Wide> row(to, i);
-        bool outside = false;
-        int place = 0;  // as a rule, an entry lies in the same block as the last, or in the next
-        from.visit_row(i, [&](Index j, const Wide& value) {
-          const Index node = j < 0 ? -1 : quotient(j, row.width);
-          if (place < row.degree && row.nodes[place] != node) ++place;
-          if (place == row.degree || row.nodes[place] != node)
-            place = place_in(row.nodes, row.degree, static_cast<int>(node));
-          outside = outside || place == row.degree;
-          if (!outside) row.values[(place - node) * row.width + j] += value;
-        });
-        return outside;
-      });
-  if (bad < rows) fail(function, "the matrix has another pattern: its columns on other ranks differ");
+  bool fits = false;
+  if (!plan.has_same_order) {
+    fill(context.exec, result.data(), result.size(), Wide(0));
+    fits = add_entries(context.exec, from, to);
+  } else if constexpr (std::is_same_v<Matrix, SplitMatrix<Wide, Exec>>) {
+    copy_local_rows(context.exec, A, plan.graph, to);
+    fits = add_entries(context.exec, GhostRows<Wide>{from}, to);
+  }
+  if (!fits) fail(function, "the matrix has another pattern: its columns on other ranks differ");
   return result;
 }
 
@@ -209,7 +303,7 @@ Import<Wide, Exec> Import<Wide, Exec>::of(Context<Exec>& context, const AnyRows<
   Import plan{block};
   if (const auto* const made = std::get_if<NodeMatrix<Wide, Exec>>(&A)) {
     const NodeGraph<Exec>& g = made->graph;
-    if (made->block == block) return {block, g, true};
+    if (made->block == block) return {block, g, true, true};
     const CrsPattern<Exec, int, int> pattern{g.rows.count, g.columns.own.count, g.offsets.view(context.exec),
                                              g.indices.view(context.exec)};
     find_nodes(context, *made, pattern, g.edges(), plan);
@@ -231,7 +325,8 @@ template <class Wide, class Exec>
 void Import<Wide, Exec>::make_pattern_symmetric(Context<Exec>& context) {
   const Index edges = graph.edges();
   graph = with_mirrors(context, graph);
-  has_same_layout = has_same_layout && graph.edges() == edges;
+  has_same_order = has_same_order && graph.edges() == edges;
+  has_same_layout = has_same_layout && has_same_order;
 }
 
 template <class Wide, class Exec>

@@ -26,8 +26,9 @@ struct Import {
   Numbering callers_row() const { return {image.data(), nodes, preimage.data()}; }
 
   int block = 1;
-  NodeGraph<Exec> graph = {};  // connected
-  bool has_same_layout = false;
+  NodeGraph<Exec> graph = {};    // connected
+  bool has_same_layout = false;  // so the values need no copy
+  bool has_same_order = false;   // each row starts with that of the local block
 
   // A copy of the numbering.
   Nodes nodes = {};

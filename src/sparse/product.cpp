@@ -9,7 +9,11 @@ template <int Width, bool Single, class Exec, class Left, class Right, class Sum
 void multiply_blocks(Context<Exec>& context, const Blocks<const Left>& A, const ExtendedBlocks<Right>& B,
                      const Blocks<Sum>& C, Index edges) {
   if constexpr (on_host<Exec>) {
-    multiply_by_rows<Width, Single>(context, A, B, C);
+    if constexpr (Width > 1 && !is_complex<Sum>) {
+      if (A.width == 3 && C.width == Width) return multiply_by_rows<Width, Single, 3>(context, A, B, C);
+      if (A.width == Width && C.width == Width) return multiply_by_rows<Width, Single, Width>(context, A, B, C);
+    }
+    multiply_by_rows<Width, Single, 0>(context, A, B, C);
   } else if constexpr (Single && sizeof(Left) < sizeof(Sum)) {  // a restriction, whose rows are long
     multiply_in_turns(context.exec, A, B, C, C.g.rows < 100000 ? 4 : 3);
   } else {
@@ -32,6 +36,8 @@ Buffer<wide_t<Left>> product_values(Context<Exec>& context, const ProductPlan<Ex
     multiply_blocks<1, true>(context, A, right, C, edges);
   } else if (B.width % 6 == 0) {
     multiply_blocks<6, false>(context, A, right, C, edges);
+  } else if (B.width % 3 == 0) {
+    multiply_blocks<3, false>(context, A, right, C, edges);
   } else {
     multiply_blocks<1, false>(context, A, right, C, edges);
   }

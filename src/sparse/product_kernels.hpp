@@ -67,8 +67,9 @@ void multiply_in_turns(const Exec& exec, const Blocks<const Left>& A, const Exte
       });
 }
 
-/// For CPUs: a thread has whole rows of C, and a table of where each column is in its row.
-template <int Width, bool Single, class Exec, class Left, class Right, class Sum>
+/// For CPUs: a thread has whole rows of C, and a table of where each column is in its row. With a `Depth`, that is the
+/// width of A's blocks, and those of C are one piece wide.
+template <int Width, bool Single, int Depth, class Exec, class Left, class Right, class Sum>
 void multiply_by_rows(Context<Exec>& context, const Blocks<const Left>& left, const ExtendedBlocks<Right>& right,
                       const Blocks<Sum>& result) {
   const Index parts = DeviceTraits<Exec>::threads(context.exec);
@@ -77,7 +78,11 @@ void multiply_by_rows(Context<Exec>& context, const Blocks<const Left>& left, co
     const auto A = left;  // copies, which the stores cannot alias
     const auto B = right;
     const auto C = result;
-    const int height = Single ? 1 : C.height, depth = Single ? 1 : A.width, width = Single ? 1 : C.width;
+    const int height = Single ? 1 : C.height,
+              depth = Single      ? 1
+                      : Depth > 0 ? Depth
+                                  : A.width,
+              width = Single || Depth > 0 ? Width : C.width;
     int* const place_of = tables.data() + part * C.g.cols;
     const Index end = start_of_share(A.g.offsets, A.g.rows, part + 1, parts);
     for (Index i = start_of_share(A.g.offsets, A.g.rows, part, parts); i < end; ++i) {

@@ -19,7 +19,8 @@ LayoutPointer<Exec> make_layout(const Exec& exec, const Choice& choice, const Gr
   if constexpr (on_host<Exec>) {
     if (choice.is_for_cpus()) return make_rows(exec, graph, choice.is_half());
   }
-  if (choice.kind == Choice::slices) return make_slices(exec, graph, survey);
+  if (choice.kind == Choice::slices)
+    return make_slices(exec, graph, {.dictionary = survey.fullest_offsets(256, 0), .diagonals = true});
   if (choice.kind == Choice::half_tiles) return make_half_tiles(exec, graph);
   if (choice.kind == Choice::half_runs) return make_half_runs(exec, graph);
   if (choice.kind == Choice::half_blocks) return make_half_blocks(exec, graph);

@@ -81,7 +81,7 @@ class TunedMap final : public RoutedMap<Value, Scalar, Exec> {
   }
 
   std::optional<Sides> find_diagonal(const Exec& exec, Scalar* diagonal) const override {
-    return diagonal_of_rows(exec, copies_.first.arrays(copies_.pattern), diagonal);
+    return diagonal_of_crs(exec, copies_.first.arrays(copies_.pattern), diagonal);
   }
 
  private:

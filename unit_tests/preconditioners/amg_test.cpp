@@ -56,6 +56,7 @@ TEST_F(Amg, SolvesSingularSystems) {
 
 TEST_F(Amg, CyclesSymmetricallyWithoutReadingItsOutputAllocatingOrWaiting) {
   const auto A = nonzero::gallery::poisson3d<double>(32);
+  const Narrowing never(Narrowing::never);  // narrow_test.cpp has the same in single precision
   const Numbers u = random_numbers(A.rows(), 1, false), v = random_numbers(A.rows(), 2, false);
   const Vector x = to_scalars<double>(u), y = to_scalars<double>(v), z("z", A.rows());
   for (const auto smoother : {nonzero::AmgSmoother::chebyshev, nonzero::AmgSmoother::l1_jacobi}) {

@@ -1,6 +1,7 @@
 // What the tests of Amg share.
 #pragma once
 
+#include "preconditioners/amg/unit_diagonal_map.hpp"
 #include "preconditioners/hard_systems.hpp"
 #include "support/columns.hpp"
 #include "support/solving.hpp"
@@ -12,6 +13,21 @@ double complexity(const nonzero::Preconditioner<Scalar>& amg) {
   const std::string report = amg.report(), before = "operator complexity ";
   return std::stod(report.substr(report.find(before) + before.size()));
 }
+
+/// While it lives, it says from how many rows on a level may be narrow. So small models can stand for large ones.
+class Narrowing {
+ public:
+  static constexpr std::int64_t never = std::int64_t(1) << 40;
+
+  explicit Narrowing(std::int64_t rows = 100)
+      : usual_(std::exchange(nonzero::detail::fewest_sliced_rows<Device>, rows)) {}
+  ~Narrowing() { nonzero::detail::fewest_sliced_rows<Device> = usual_; }
+  Narrowing(const Narrowing&) = delete;
+  Narrowing& operator=(const Narrowing&) = delete;
+
+ private:
+  std::int64_t usual_;
+};
 
 inline Model held_square(int edge) { return to_model(nonzero::gallery::laplace2d<double>(edge)); }
 

@@ -40,12 +40,14 @@ TEST(Minres, ReturnsTheLeastResidualOfASystemWithoutASolution) {
 
 TEST(Cg, GoesBackToItsBestIterateWhenTheResidualRisesAgain) {
   const Model model = neumann(20);
-  Numbers b = reference_product(model, random_numbers(400, 1, false));
-  for (Number& load : b) load += 1e-9;  // as quadrature leaves in the source of a singular problem
-  const auto [result, x] = solve(nonzero::Cg(to_matrix(model), {.rtol = 1e-12}), b);
-  EXPECT_FALSE(result.converged());
-  EXPECT_TRUE(contains(result.cause, {"singular"}));
-  EXPECT_LT(relative_residual(model, b, x), 1e-8);
+  for (unsigned seed = 1; seed <= 12; ++seed) {  // rounding decides what the recurrence claims after its rise
+    Numbers b = reference_product(model, random_numbers(400, seed, false));
+    for (Number& load : b) load += 1e-9;  // as quadrature leaves in the source of a singular problem
+    const auto [result, x] = solve(nonzero::Cg(to_matrix(model), {.rtol = 1e-12}), b);
+    EXPECT_FALSE(result.converged()) << seed;
+    EXPECT_TRUE(contains(result.cause, {"singular"})) << seed;
+    EXPECT_LT(relative_residual(model, b, x), 1e-8) << seed;
+  }
 }
 
 TEST(Cg, ImprovesOnTheGuessAlsoWhileItsResidualRises) {

@@ -75,6 +75,9 @@ struct AmgOptions {
   /// The consecutive dofs of a node. 0: the size of the pattern's full blocks, up to 6, or else the number of
   /// translations that the near null space starts with.
   int block_size = 0;
+  /// For elements of high order: the interpolation from the linear ones, which then are the second level. It has a row
+  /// for each node of `A`, or for each of its rows. Not given: that of quadratic elements is found from the pattern.
+  SharedMatrix prolongation = {};
   /// A coupling joins nodes if it is above this share of `sqrt(a_ii a_jj)`, and among their strongest. The share halves
   /// on each level.
   double strength_threshold = 0.02;
@@ -90,6 +93,7 @@ struct AmgOptions {
     return {"Amg",
             {{"near_null_space", o.near_null_space},
              {"block_size", o.block_size, Interval::from_to(0, 64)},
+             {"prolongation", o.prolongation},
              {"strength_threshold", o.strength_threshold, Interval::from_to(0, 1)},
              detail::Field::of_words("smoother", o.smoother, {"chebyshev", "l1_jacobi"}),
              {"degree", o.degree, Interval::from_to(1, 100)},

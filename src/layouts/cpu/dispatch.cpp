@@ -17,6 +17,7 @@ InstructionSet best_instruction_set() {
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) {
     return InstructionSet::avx512;
   }
+  // Every processor with these two also converts numbers of 16 bits.
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return InstructionSet::avx2;
 #endif
   return InstructionSet::portable;
@@ -44,5 +45,6 @@ const CpuKernels<Value, Scalar>* cpu_kernels() {
 
 #define NONZERO_INSTANTIATE(Value, Scalar) template const CpuKernels<Value, Scalar>* cpu_kernels();
 NONZERO_FOR_PRECISIONS(NONZERO_INSTANTIATE)
+NONZERO_INSTANTIATE(Half, float)
 
 }  // namespace nonzero::detail

@@ -8,14 +8,20 @@ namespace nonzero::detail {
 
 template <class Value, class Scalar, InstructionSet Set>
 const CpuKernels<Value, Scalar>* cpu_kernels_for() {
-  static constexpr CpuKernels<Value, Scalar> kernels{multiply_slices<Value, Scalar>, multiply_diagonals<Value, Scalar>,
-                                                     multiply_rows<Value, Scalar>,
-                                                     multiply_rows_columns<Value, Scalar>};
-  return &kernels;
+  if constexpr (std::is_same_v<Value, Half>) {
+    static constexpr CpuKernels<Value, Scalar> kernels{multiply_slices_of_blocks, nullptr, nullptr, nullptr};
+    return &kernels;
+  } else {
+    static constexpr CpuKernels<Value, Scalar> kernels{multiply_slices<Value, Scalar>,
+                                                       multiply_diagonals<Value, Scalar>, multiply_rows<Value, Scalar>,
+                                                       multiply_rows_columns<Value, Scalar>};
+    return &kernels;
+  }
 }
 
 #define NONZERO_INSTANTIATE(Value, Scalar) \
   template const CpuKernels<Value, Scalar>* cpu_kernels_for<Value, Scalar, InstructionSet::NONZERO_INSTRUCTION_SET>();
 NONZERO_FOR_PRECISIONS(NONZERO_INSTANTIATE)
+NONZERO_INSTANTIATE(Half, float)
 
 }  // namespace nonzero::detail

@@ -6,6 +6,7 @@
 #include <nonzero/core/config.hpp>
 #include <nonzero/core/detail/finish.hpp>
 
+#include "core/half.hpp"
 #include "layouts/diagonals/format.hpp"
 #include "layouts/rows/format.hpp"
 #include "layouts/slices/format.hpp"
@@ -27,7 +28,8 @@ struct CpuColumns {
   Scalar alpha, beta;
 };
 
-/// Each does the part of a product from `begin` to `end`, in its layout's own unit.
+/// Each does the part of a product from `begin` to `end`, in its layout's own unit. Only the first is there for values
+/// of 16 bits, and only for those does it take blocks. Without blocks it takes whole windows.
 template <class Value, class Scalar>
 struct CpuKernels {
   template <class View, class Operands = CpuProduct<Value, Scalar>>

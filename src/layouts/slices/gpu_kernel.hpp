@@ -3,21 +3,10 @@
 
 #include <nonzero/core/detail/column_map.hpp>
 
+#include "core/half.hpp"
 #include "layouts/slices/format.hpp"
 
 namespace nonzero::detail {
-
-KOKKOS_FORCEINLINE_FUNCTION Coding coding_of(const Slice& slice) {
-  return static_cast<Coding>(slice.codes % coding_count);
-}
-
-KOKKOS_FORCEINLINE_FUNCTION Index first_word(const Slice& slice) {
-  return Index(slice.codes / coding_count) * slice_height;
-}
-
-KOKKOS_FORCEINLINE_FUNCTION unsigned bits_of(Coding coding) {
-  return coding == Coding::bits8 ? 8 : coding == Coding::bits16 ? 16 : 32;
-}
 
 /// The code of a step, from the word that holds it. The earliest step is at the low end.
 template <int Bits>
@@ -26,9 +15,8 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned code_in(std::uint32_t word, unsigned step) 
   return (word >> (step % per_word * Bits)) & mask;
 }
 
-/// The node at a position of a sorted window.
-KOKKOS_FORCEINLINE_FUNCTION Index row_at(const SlicesView& s, Index position) {
-  return position - position % window_height + s.lanes[position].row;
+KOKKOS_FORCEINLINE_FUNCTION Half load_once(const Half* value) {
+  return Half{load_once(reinterpret_cast<const std::uint16_t*>(value))};
 }
 
 /// Steps whose loads a thread issues before it waits for the first, and the 256-thread blocks that must fit
@@ -76,12 +64,12 @@ KOKKOS_FORCEINLINE_FUNCTION typename Row::sum_type sum_steps(int length, const V
     Value a[count * Block];
     Scalar b[count * Block];
     int found[count];
-    for (int v = 0; v < count * Block; ++v) a[v] = k + v / Block < length ? load_once(values + v * stride) : 0;
+    for (int v = 0; v < count * Block; ++v) a[v] = k + v / Block < length ? load_once(values + v * stride) : Value();
     find_nodes(k, found);
     for (int v = 0; v < count * Block; ++v)
       b[v] = found[v / Block] >= 0 ? row.x_at(found[v / Block], v % Block) : Scalar();
-    for (int v = 0; v < count * Block; ++v) row.used(found[v / Block], a[v]);
-    for (int v = 0; v < count * Block; ++v) sum += a[v] * b[v];
+    for (int v = 0; v < count * Block; ++v) row.used(found[v / Block], as_number(a[v]));
+    for (int v = 0; v < count * Block; ++v) sum += as_number(a[v]) * b[v];
   }
   return sum;
 }
@@ -144,9 +132,11 @@ KOKKOS_FORCEINLINE_FUNCTION RowSum<typename Row::sum_type> sum_slice_row(const S
     const auto by_dictionary = [&](unsigned code) { return static_cast<int>(node + load_cached(s.dictionary + code)); };
     return {index, sum_coded<Block, 8>(words + lane, held.length, own, row, by_dictionary)};
   }
-  if (coding_of(slice) == Coding::bits16) {
+  if (bits_of(coding_of(slice)) == 16) {
+    const bool is_near = coding_of(slice) == Coding::near;
+    const std::uint32_t first = load_cached(words);
     const auto by_page = [&](unsigned code) {
-      return static_cast<int>(load_cached(words + (code >> page_bits)) + code);
+      return static_cast<int>((is_near ? first : load_cached(words + (code >> page_bits))) + code);
     };
     return {index, sum_coded<Block, 16>(words + slice_height + lane, held.length, own, row, by_page)};
   }

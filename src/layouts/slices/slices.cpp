@@ -1,11 +1,12 @@
 // Building the layout of format.hpp.
+#include "core/arena.hpp"
+#include "core/lanes.hpp"
 #include "layouts/layout_map.hpp"
 #include "layouts/slices/gpu_kernel.hpp"
 
 namespace nonzero::detail {
 namespace {
 
-constexpr int window_slices = window_height / slice_height;
 constexpr int too_many_steps = 1 << 20;
 
 /// Calls `visit(offset, mask)` for each diagonal of a slice, ascending. Returns their number, or
@@ -63,10 +64,40 @@ KOKKOS_FUNCTION bool for_all_edges(const GraphView& g, const SlicesView& s, Inde
   return true;
 }
 
-/// Where a part begins if the slices are cut into parts of equal work.
-KOKKOS_INLINE_FUNCTION Index first_slice(const SlicesView& s, Index part, Index parts) {
-  const Index count = divide_up(s.rows, slice_height), work = (s.slices[count].first_step + count) * part / parts;
-  return bisect(0, count, [&](Index slice) { return s.slices[slice].first_step + slice >= work; });
+/// The least column of a sorted slice if all others lie within 16 bits of it, and else -1.
+template <class Exec>
+KOKKOS_FUNCTION int first_of_near_columns(const GraphView& g, const SlicesView& s, Index slice,
+                                          const Lanes<Exec>& lanes) {
+  int least = largest_index<int>, most = 0;
+  for (Index p = slice * slice_height + lanes.own(); p < (slice + 1) * slice_height; p += lanes.count()) {
+    const int length = s.lanes[p].length;
+    const int* const columns = g.columns + (length == 0 ? 0 : g.offsets[row_at(s, p)]);
+    for (int k = 0; k < length; ++k) {
+      least = smaller(least, columns[k]);
+      most = larger(most, columns[k]);
+    }
+  }
+  most = lanes.largest(most);
+  least = smaller(most, -lanes.largest(-least));
+  return most - least <= 0xffff ? least : -1;
+}
+
+/// Gives the nodes of a window their lanes, by falling length. For CPUs: it counts the nodes of each length.
+inline void sort_window(const std::uint8_t* lengths, Lane* lanes, int* steps) {
+  int next[longest_sliced_row + 1] = {};
+  for (int row = 0; row < window_height; ++row) ++next[lengths[row]];
+  for (int length = longest_sliced_row, longer = 0; length >= 0; --length)
+    longer += std::exchange(next[length], longer);
+  for (int row = 0; row < window_height; ++row) lanes[next[lengths[row]]++] = {std::uint8_t(row), lengths[row]};
+  for (int slice = 0; slice < window_slices; ++slice) steps[slice] = lanes[slice * slice_height].length;
+}
+
+/// Where a part begins if the slices are cut into parts of equal work, in `units` of slices.
+KOKKOS_INLINE_FUNCTION Index first_unit(const SlicesView& s, Index unit, Index part, Index parts) {
+  const Index count = divide_up(s.rows, slice_height * unit);
+  const auto work_before = [&](Index k) { return s.slices[k * unit].first_step + k * unit; };
+  const Index work = work_before(count) * part / parts;
+  return bisect(0, count, [&](Index k) { return work_before(k) >= work; });
 }
 
 template <class Exec>
@@ -78,20 +109,26 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
   using Base::size;
   static constexpr bool has_run_columns = true;
 
-  Slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool keep_uneven)
-      : Base(graph),
-        count_(divide_up(rows_, window_height) * window_slices),
-        dictionary_(uploaded(exec, "Nonzero::slices::dictionary", survey.fullest_offsets(256, 0))) {
-    const auto steps = allocate<int, Exec>("Nonzero::slices::steps", count_ + 1);
-    const auto codings = allocate<Coding, Exec>("Nonzero::slices::codings", count_);
-    choose_windows(exec, graph.view(), graph.block, steps.data(), codings.data());
-    sort_windows(exec, graph.view(), keep_uneven ? longest_sliced_row : 16, steps.data(), codings.data());
-    const Index all_steps = counts_to_offsets(exec, steps);
+  Slices(const Exec& exec, const Graph<Exec>& graph, const SliceWishes& wishes)
+      : Base(graph), count_(divide_up(rows_, window_height) * window_slices) {
+    if (!wishes.dictionary.empty()) dictionary_ = uploaded(exec, "Nonzero::slices::dictionary", wishes.dictionary);
+    Arena<Exec> arena((count_ + 256) * (slice_height + 16));
+    const auto steps = arena.template take<int>(exec, count_ + 1);
+    const auto codings = arena.template take<Coding>(exec, count_);
+    if (wishes.diagonals) {
+      choose_windows(exec, graph.view(), graph.block, steps.data(), codings.data());
+    } else {
+      fill(exec, codings.data(), count_, Coding::bits32);
+    }
+    sort_windows(exec, arena, graph.view(), wishes.keep_uneven ? longest_sliced_row : 16, steps.data(), codings.data());
+    const Index all_steps = counts_to_offsets(exec, steps.view(exec));
     size.column_step = slice_height * graph.block;
     size.slots = all_steps * size.column_step * graph.block;
     if (size.slots > largest_index<int>) return;
-    choose_codings(exec, graph.view(), steps.data(), codings.data());
-    encode(exec, graph.view());
+    if (wishes.diagonals) allocate_diagonals(exec, steps.data(), codings.data());
+    const auto firsts = arena.template take<int>(exec, count_);
+    choose_codings(exec, arena, graph.view(), steps.data(), codings.data(), firsts.data());
+    encode(exec, graph.view(), firsts.data());
     size.index_bytes_held = bytes_in(slices_, offsets_, masks_, words_, lanes_, dictionary_);
   }
 
@@ -104,18 +141,23 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
             masks_.data(),
             words_.data(),
             lanes_.data(),
-            static_cast<int>(dictionary_.size())};
+            static_cast<int>(dictionary_.size()),
+            this->block()};
   }
+
+  MapPointer<float, Exec> bound_to(const Half* values) const { return this->template map_over<float>(values); }
 
   template <int Block, class Value, class Scalar>
   Index run(const Exec& exec, const Value* values, const Column<Scalar>& column, double* /*dots*/) const {
     const SlicesView s = view();
-    if constexpr (on_host<Exec> && Block == 1) {
+    if constexpr (on_host<Exec> && (Block == 1 || std::is_same_v<Value, Half>)) {
       if (const auto* kernels = cpu_kernels<Value, Scalar>()) {
+        constexpr Index unit = Block == 1 ? window_slices : 1;
         const Index parts = DeviceTraits<Exec>::threads(exec);
         const CpuProduct<Value, Scalar> product{column, values};
         for_each("Nonzero::tuned::slices", exec, parts, [&](Index part) {
-          in_stretches(first_slice(s, part, parts), first_slice(s, part + 1, parts), rows_between_polls / slice_height,
+          in_stretches(unit * first_unit(s, unit, part, parts), unit * first_unit(s, unit, part + 1, parts),
+                       rows_between_polls / slice_height / Block,
                        [&](Index first, Index last) { kernels->slices(s, product, first, last); });
         });
         return 0;
@@ -138,19 +180,11 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
     int* const places = result.data();
     const GraphView g = graph.view();
     const SlicesView s = view();
-    const int block = graph.block;
     for_each(
         "Nonzero::slices::places", exec, rows_, NONZERO_LAMBDA(Index position) {
-          const Slice slice = s.slices[position / slice_height];
-          const auto lane = static_cast<int>(position % slice_height);
-          const bool diagonal = coding_of(slice) == Coding::diagonals;
-          const Index row = diagonal ? position : row_at(s, position);
-          if (!diagonal && s.lanes[position].length == 0) return;
-          int step = slice.first_step;
-          for (int e = g.offsets[row]; e < g.offsets[row + 1]; ++e, ++step) {
-            while (diagonal && (s.masks[step] >> lane & 1U) == 0) ++step;
-            places[e] = (step * slice_height * block + lane) * block;
-          }
+          EdgePlaces own(s, position);
+          if (own.is_left_over()) return;
+          for (int e = g.offsets[own.node()]; e < g.offsets[own.node() + 1]; ++e) places[e] = own.next();
         });
     return result;
   }
@@ -179,8 +213,9 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
   }
 
   /// A row far longer than its window's mean would pad a whole slice, so it is left over, with length 0.
-  void sort_windows(const Exec& exec, const GraphView& g, int slack, int* steps, const Coding* codings) {
-    const auto kept = allocate<std::uint8_t, Exec>("Nonzero::slices::lengths", count_ * slice_height);
+  void sort_windows(const Exec& exec, Arena<Exec>& arena, const GraphView& g, int slack, int* steps,
+                    const Coding* codings) {
+    const auto kept = arena.template take<std::uint8_t>(exec, count_ * slice_height);
     std::uint8_t* const lengths = kept.data();
     lanes_ = allocate<Lane, Exec>("Nonzero::slices::lanes", count_ * slice_height);
     Lane* const lanes = lanes_.data();
@@ -188,11 +223,14 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
         "Nonzero::slices::lengths", exec, count_ * slice_height, NONZERO_LAMBDA(Index row) {
           if (codings[row / slice_height] == Coding::diagonals) return g.degree(row);
           const Index first = row - row % window_height, end = smaller<Index>(first + window_height, g.rows);
-          const Index limit =
-              smaller<Index>(longest_sliced_row, slack + 3 * Index(g.offsets[end] - g.offsets[first]) / (end - first));
-          lengths[row] = static_cast<std::uint8_t>(g.degree(row) <= limit ? g.degree(row) : 0);
+          const Index degree = g.degree(row), edges = g.offsets[end] - g.offsets[first];
+          const bool is_kept = degree <= longest_sliced_row && (degree - slack) * (end - first) <= 3 * edges;
+          lengths[row] = static_cast<std::uint8_t>(is_kept ? degree : 0);
           return int(lengths[row]);
         });
+    if (on_host<Exec> && instruction_set_in_use() != InstructionSet::none) {
+      return sort_on_host(exec, lengths, steps, codings);
+    }
     for_each(
         "Nonzero::slices::sort", exec, count_ * slice_height, NONZERO_LAMBDA(Index row) {
           if (codings[row / slice_height] == Coding::diagonals) return;
@@ -206,51 +244,72 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
           lanes[position] = {static_cast<std::uint8_t>(own), length};
           if (position % slice_height == 0) steps[position / slice_height] = length;
         });
-    wait_for(exec);
   }
 
-  void choose_codings(const Exec& exec, const GraphView& g, const int* steps, Coding* codings) {
+  void sort_on_host(const Exec& exec, const std::uint8_t* lengths, int* steps, const Coding* codings) const {
+    if constexpr (on_host<Exec>) {
+      for_each("Nonzero::slices::sort", exec, count_ / window_slices, [&](Index window) {
+        const Index slice = window * window_slices, row = window * window_height;
+        if (codings[slice] != Coding::diagonals) sort_window(lengths + row, lanes_.data() + row, steps + slice);
+      });
+    }
+  }
+
+  void allocate_diagonals(const Exec& exec, const int* steps, const Coding* codings) {
     const Index diagonal_steps = max_of(
         "Nonzero::slices::diagonal_steps", exec, count_,
         NONZERO_LAMBDA(Index slice) { return codings[slice] == Coding::diagonals ? steps[slice + 1] : 0; });
     offsets_ = allocate<int, Exec>("Nonzero::slices::offsets", diagonal_steps);
     masks_ = allocate<std::uint32_t, Exec>("Nonzero::slices::masks", diagonal_steps);
+  }
+
+  /// `firsts` gets the first column of each slice whose columns are near each other.
+  void choose_codings(const Exec& exec, Arena<Exec>& arena, const GraphView& g, const int* steps, Coding* codings,
+                      int* firsts) {
     slices_ = allocate<Slice, Exec>("Nonzero::slices::slices", count_ + 1);
-    const auto word_rows = allocate<int, Exec>("Nonzero::slices::word_rows", count_ + 1);
+    const auto rows_of_words = arena.template take<int>(exec, count_ + 1);
+    int* const word_rows = rows_of_words.data();
     const SlicesView s = view();
     const Index codes = length(dictionary_), count = count_;
+    for_each_in_lanes(
+        "Nonzero::slices::spans", exec, count, lane_bits(exec, 1, slice_height, 1),
+        NONZERO_LAMBDA(Index slice, Lanes<Exec> lanes) {
+          if (codings[slice] == Coding::diagonals) return;
+          const int first = first_of_near_columns(g, s, slice, lanes);
+          if (lanes.own() == 0) firsts[slice] = first;
+        });
     size.index_bytes_read = sum_of(
         "Nonzero::slices::codings", exec, count, NONZERO_LAMBDA(Index slice) {
           const int width = steps[slice + 1] - steps[slice];
-          word_rows(slice) = 0;
+          word_rows[slice] = 0;
           if (codings[slice] == Coding::diagonals) return 8 + 8 * width;
           Pages pages;
-          if (for_all_edges(g, s, slice, [&](Index node, int column) {
+          if (codes > 0 && for_all_edges(g, s, slice, [&](Index node, int column) {
                 return look_up(s.dictionary, codes, column - node) < codes;
               })) {
             codings[slice] = Coding::bits8;
-            word_rows(slice) = (width + 3) / 4;
-          } else if (width > 2 &&
-                     for_all_edges(g, s, slice, [&](Index, int column) { return pages.of(column) < slice_height; })) {
-            codings[slice] = Coding::bits16;
-            word_rows(slice) = 1 + (width + 1) / 2;
+            word_rows[slice] = (width + 3) / 4;
+          } else if (width > 2 && (firsts[slice] >= 0 || for_all_edges(g, s, slice, [&](Index, int column) {
+                                     return pages.of(column) < slice_height;
+                                   }))) {
+            codings[slice] = firsts[slice] >= 0 ? Coding::near : Coding::bits16;
+            word_rows[slice] = 1 + (width + 1) / 2;
           } else {
-            word_rows(slice) = width;
+            word_rows[slice] = width;
           }
-          return 8 + slice_height * (2 + 4 * word_rows(slice));
+          return 8 + slice_height * (2 + 4 * word_rows[slice]);
         });
-    words_ =
-        filled<std::uint32_t, Exec>(exec, "Nonzero::slices::words", counts_to_offsets(exec, word_rows) * slice_height);
+    words_ = filled<std::uint32_t, Exec>(exec, "Nonzero::slices::words",
+                                         counts_to_offsets(exec, rows_of_words.view(exec)) * slice_height);
     Slice* const slices = slices_.data();
     for_each(
         "Nonzero::slices::headers", exec, count + 1, NONZERO_LAMBDA(Index slice) {
-          slices[slice] = {steps[slice],
-                           coding_count * word_rows(slice) + (slice < count ? std::uint32_t(codings[slice]) : 0)};
+          slices[slice] = {steps[slice], std::uint32_t(word_rows[slice]) << coding_bits |
+                                             (slice < count ? std::uint32_t(codings[slice]) : 0)};
         });
-    wait_for(exec);
   }
 
-  void encode(const Exec& exec, const GraphView& g) const {
+  void encode(const Exec& exec, const GraphView& g, const int* firsts) const {
     const SlicesView s = view();
     int* const offsets = offsets_.data();
     std::uint32_t *const masks = masks_.data(), *const words = words_.data();
@@ -264,6 +323,8 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
               offsets[step] = offset;
               masks[step++] = mask;
             });
+          } else if (coding_of(slice) == Coding::near) {
+            words[first_word(slice)] = firsts[i];
           } else if (coding_of(slice) == Coding::bits16) {
             Pages pages;
             for_all_edges(g, s, i, [&](Index, int column) { return pages.of(column) < slice_height; });
@@ -275,20 +336,27 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
         "Nonzero::slices::codes", exec, rows_, NONZERO_LAMBDA(Index position) {
           const Slice slice = s.slices[position / slice_height];
           if (coding_of(slice) == Coding::diagonals) return;
-          const unsigned bits = bits_of(coding_of(slice)), per_word = 32 / bits;
+          const Coding coding = coding_of(slice);
+          const unsigned bits = bits_of(coding), length = s.lanes[position].length;
+          if (length == 0) return;
           const Index node = row_at(s, position);
+          const int* const columns = g.columns + g.offsets[node];
           const std::uint32_t* const pages = words + first_word(slice);
-          std::uint32_t* const own =
-              words + first_word(slice) + (bits == 16 ? slice_height : 0) + position % slice_height;
-          for (unsigned k = 0; k < s.lanes[position].length; ++k) {
-            const int column = g.columns[g.offsets[node] + k];
-            auto code = static_cast<std::uint32_t>(bits == 8 ? look_up(s.dictionary, codes, column - node) : column);
-            if (bits == 16) {
+          std::uint32_t* own = words + first_word(slice) + (bits == 16 ? slice_height : 0) + position % slice_height;
+          const std::uint32_t first = coding == Coding::near ? pages[0] : 0;
+          std::uint32_t word = 0;
+          for (unsigned k = 0, shift = 0; k < length; ++k) {
+            auto code =
+                static_cast<std::uint32_t>(bits == 8 ? look_up(s.dictionary, codes, columns[k] - node) : columns[k]) -
+                first;
+            if (coding == Coding::bits16) {
               unsigned page = 0;
               while ((code - pages[page]) >> page_bits != page) ++page;
               code -= pages[page];
             }
-            own[k / per_word * slice_height] |= code << (k % per_word * bits);
+            *own = word = (shift == 0 ? 0 : word) | code << shift;
+            shift = (shift + bits) % 32;
+            own += shift == 0 ? slice_height : 0;
           }
         });
     wait_for(exec);
@@ -305,8 +373,32 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
 }  // namespace
 
 template <class Exec>
-LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, const Survey& survey, bool keep_uneven) {
-  return std::make_shared<Slices<Exec>>(exec, graph, survey, keep_uneven);
+LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, const SliceWishes& wishes) {
+  return std::make_shared<Slices<Exec>>(exec, graph, wishes);
+}
+
+template <class Exec>
+bool is_too_scattered(const Exec& exec, const GraphView& g) {
+  constexpr Index samples = 64;
+  const auto lacks_pages = NONZERO_LAMBDA(Index sample) {
+    const Index first = spread(sample, g.rows - slice_height);
+    Pages pages;
+    for (Index i = first; i < first + slice_height; ++i) {
+      for (int e = g.offsets[i], page = -1; e < g.offsets[i + 1] && g.degree(i) <= longest_sliced_row; ++e) {
+        if (g.columns[e] >> page_bits != page && g.columns[e] < g.rows && pages.of(g.columns[e]) == slice_height)
+          return 1;
+        page = g.columns[e] >> page_bits;
+      }
+    }
+    return 0;
+  };
+  return g.rows > slice_height << page_bits &&
+         2 * sum_of("Nonzero::slices::scatter", exec, samples, lacks_pages) > samples;
+}
+
+template <class Exec>
+MapPointer<float, Exec> bind_slices(const Layout<Exec>& slices, const Half* values) {
+  return static_cast<const Slices<Exec>&>(slices).bound_to(values);
 }
 
 template <class Exec>
@@ -314,8 +406,10 @@ SlicesView view_of_slices(const Layout<Exec>& slices) {
   return static_cast<const Slices<Exec>&>(slices).view();
 }
 
-#define NONZERO_INSTANTIATE(Exec)                                                                 \
-  template LayoutPointer<Exec> make_slices(const Exec&, const Graph<Exec>&, const Survey&, bool); \
+#define NONZERO_INSTANTIATE(Exec)                                                                \
+  template LayoutPointer<Exec> make_slices(const Exec&, const Graph<Exec>&, const SliceWishes&); \
+  template bool is_too_scattered(const Exec&, const GraphView&);                                 \
+  template MapPointer<float, Exec> bind_slices(const Layout<Exec>&, const Half*);                \
   template SlicesView view_of_slices(const Layout<Exec>&);
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 

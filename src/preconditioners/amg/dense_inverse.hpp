@@ -52,6 +52,11 @@ struct PivotSigns {
   double positive, negative;
 };
 
+struct Factoring {
+  PivotSigns signs;
+  double condition;  // the trace of the inverse, where the rows' scales are 1
+};
+
 template <class Wide, class Exec>
 class DenseInverse {
  public:
@@ -67,7 +72,7 @@ class DenseInverse {
   }
 
   /// `noise` is the `noise_share` of the caller's scalar.
-  PivotSigns factor(Context<Exec>& context, const LevelValues<Wide, Exec>& level, double noise) {
+  Factoring factor(Context<Exec>& context, const LevelValues<Wide, Exec>& level, double noise) {
     const Exec& exec = context.exec;
     const Index n = size(), own = rows();
     const int block = block_;
@@ -120,31 +125,35 @@ class DenseInverse {
     for_each(
         "Nonzero::Amg::inverse", exec, own * n,
         NONZERO_LAMBDA(Index at) { kept[at] = from[global_row(at % n) * n + global_row(at / n)]; });
-    return sum_over<PivotSigns>(
-        "Nonzero::Amg::signs", exec, context.ranks_in_step(), n, NONZERO_LAMBDA(Index k, PivotSigns & signs) {
-          signs.positive += pivots[k] > 0 ? 1 : 0;
-          signs.negative += pivots[k] < 0 ? 1 : 0;
+    return sum_over<Factoring>(
+        "Nonzero::Amg::signs", exec, context.ranks_in_step(), own, NONZERO_LAMBDA(Index i, Factoring & sums) {
+          const Index k = global_row(i);
+          sums.signs.positive += pivots[k] > 0 ? 1 : 0;
+          sums.signs.negative += pivots[k] < 0 ? 1 : 0;
+          sums.condition += scales[k] * magnitude(from[k * n + k]);
         });
   }
 
   /// Each row has `count` columns side by side.
-  void solve(const Exec& exec, const Wide* b, Wide* x, int count) const {
+  template <class Vector>
+  void solve(const Exec& exec, const Vector* b, Vector* x, int count) const {
     const Index n = size(), own = rows(), each = Index(block_) * count;
     const auto room = ghosts_.lease(exec, (n - own) * count);
+    Vector* const ghosts = reinterpret_cast<Vector*>(room.data);
     if (n > own) {
       nodes_.halo->begin_update(exec, side_by_side(b, nodes_.own.count, each));
-      nodes_.halo->end_update(exec, side_by_side(room.data, std::ssize(nodes_.ghosts()), each));
+      nodes_.halo->end_update(exec, side_by_side(ghosts, std::ssize(nodes_.ghosts()), each));
     }
-    const Wide *const inverse = inverse_.data(), *const ghosts = room.data;
+    const Wide* const inverse = inverse_.data();
     for_each_in_lanes(
         "Nonzero::Amg::direct", exec, own * count, lane_bits(exec, own * count, own * count * n),
         NONZERO_LAMBDA(Index at, Lanes<Exec> lanes) {
           const Index i = quotient(at, count), k = at - i * count;
           Wide sum = 0;
           for (Index j = lanes.own(); j < n; j += lanes.count())
-            sum += inverse[i * n + j] * (j < own ? b[j * count + k] : ghosts[(j - own) * count + k]);
+            sum += inverse[i * n + j] * Wide(j < own ? b[j * count + k] : ghosts[(j - own) * count + k]);
           sum = lanes.sum(sum);
-          if (lanes.own() == 0) x[at] = sum;
+          if (lanes.own() == 0) x[at] = Vector(sum);
         });
   }
 

@@ -162,6 +162,21 @@ constexpr int probes = 4;
 /// The sum of the probes' squares over the number of rows, where mirrors agree to about three digits.
 constexpr double most_asymmetry = 1e-6;
 
+/// A weight needs only a few digits. So its lower 32 bits hold a random key of its row, and one load fetches both.
+KOKKOS_INLINE_FUNCTION double with_key(double weight, Index row) {
+  const std::uint64_t bits = Bits<double>::of(weight) >> 32 << 32 | mix_bits(row) >> 32;
+  memcpy(&weight, &bits, sizeof weight);
+  return weight;
+}
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t key_of(double weight) {
+  return static_cast<std::uint32_t>(Bits<double>::of(weight));
+}
+
+/// Read with a sign, the difference of two keys is random, and changes its sign when they trade places. So it is after
+/// a multiplication, which gives each probe its own. This brings its mean square to 1.
+constexpr double unit_of_keys = 1.7320508 * 0x1p-31;
+constexpr std::uint32_t next_probe = 0x9e3779b9;
+
 struct Probes {
   double of[probes];
 };
@@ -189,7 +204,7 @@ void Diagnosis<Wide, Exec>::check(Context<Exec>& context, const Level& level, co
   context.ranks_in_step();
 }
 
-// Each probe adds up all entries, scaled to a diagonal of size 1, with random signs by which mirrors cancel.
+// Each probe adds up all entries, scaled to a diagonal of size 1, with random factors by which mirrors cancel.
 template <class Wide, class Exec>
 bool Diagnosis<Wide, Exec>::is_hermitian(Context<Exec>& context, const Level& level) {
   const Index rows = level.rows();
@@ -199,34 +214,26 @@ bool Diagnosis<Wide, Exec>::is_hermitian(Context<Exec>& context, const Level& le
   float* const found = of_rows.data();
   const Wide* const diagonal = level.diagonal.data();
   const double* const beside = level.beside.data();
+  const Index first_row = level.graph->rows.first * level.block;
   for_each(
-      "Nonzero::Amg::symmetry", context.exec, rows,
-      NONZERO_LAMBDA(Index i) { weight[i] = beside[i] > 0 ? 1 / sqrt(magnitude(diagonal[i])) : 0; });
+      "Nonzero::Amg::symmetry", context.exec, rows, NONZERO_LAMBDA(Index i) {
+        weight[i] = beside[i] > 0 ? with_key(1 / sqrt(magnitude(diagonal[i])), first_row + i) : 0;
+      });
   level.graph->columns.update(context, weight, level.block);
   const Blocks<const Wide> A = level.matrix();
-  const NodeNumbers nodes = level.graph->columns.numbers();
   for_each_row(
       "Nonzero::Amg::symmetry", context.exec, *level.graph, level.block, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
         const ScalarRow row(A, i);
-        const Index own = nodes.first * A.width + i;
+        const double own = weight[i];
         float sums[probes] = {};
-        for (int k = lanes.own(); k < row.degree; k += lanes.count()) {
-          const Index first = nodes.global(row.nodes[k]) * A.width;
-          for (int c = 0; c < A.width; ++c) {
-            const Wide value =
-                row.values[Index(k) * A.width + c] * (weight[i] * weight[Index(row.nodes[k]) * A.width + c]);
-            const Index other = first + c;
-            const auto term = static_cast<float>(imaginary_part(value) + (other == own  ? 0
-                                                                          : other < own ? -1
-                                                                                        : 1) *
-                                                                             real_part(value));
-            std::uint32_t bits =
-                std::uint32_t(smaller(own, other)) * 0x9e3779b9U + std::uint32_t(larger(own, other)) * 0x85ebca6bU;
-            bits = (bits ^ bits >> 15) * 0xc2b2ae35U;
-            for (int p = 0; p < probes; ++p)
-              sums[p] += term * static_cast<float>(static_cast<int>(bits >> (30 - p) & 2) - 1);
+        row.visit(lanes, [&](Index j, Index place) {
+          const auto term = narrow_t<Wide>(row.values[place] * (own * weight[j]));
+          std::uint32_t odd = key_of(own) - key_of(weight[j]), even = key_of(own) + key_of(weight[j]);
+          for (int p = 0; p < probes; ++p, odd *= next_probe, even *= next_probe) {
+            sums[p] += real_part(term) * static_cast<float>(static_cast<std::int32_t>(odd));
+            if (is_complex<Wide>) sums[p] += imaginary_part(term) * static_cast<float>(static_cast<std::int32_t>(even));
           }
-        }
+        });
         for (int p = 0; p < probes; ++p) {
           const float sum = lanes.sum(sums[p]);
           if (lanes.own() == 0) found[i * probes + p] = sum;
@@ -237,7 +244,7 @@ bool Diagnosis<Wide, Exec>::is_hermitian(Context<Exec>& context, const Level& le
         for (int p = 0; p < probes; ++p) sums.of[p] += found[i * probes + p];
       });
   double squares = 0;
-  for (const double probe : all.of) squares += probe * probe;
+  for (const double probe : all.of) squares += squared(probe * unit_of_keys);
   return squares <= most_asymmetry * static_cast<double>(level.graph->rows.total() * level.block);
 }
 

@@ -2,6 +2,9 @@
 
 #include <set>
 
+#include "preconditioners/amg/corners.hpp"
+#include "preconditioners/amg/renumbering.hpp"
+
 namespace nonzero::detail {
 namespace {
 
@@ -45,17 +48,19 @@ Buffer<double> sizes_of(Context<Exec>& context, const Buffer<Wide>& values) {
 /// Of the rows that have couplings and a diagonal entry that is no noise.
 struct RowCounts {
   double positive, negative, beside;  // the last sums their other entries over the diagonal one
+  double lone_negative;               // of the rows without couplings
 };
 
 template <class Wide, class Exec>
 RowCounts count_rows(Context<Exec>& context, const LevelValues<Wide, Exec>& level) {
-  const Wide* const inverse = level.free_inverse.data();
+  const Wide *const inverse = level.free_inverse.data(), *const of_all = level.inverse.data();
   const double* const beside = level.beside.data();
   return sum_over<RowCounts>(
       "Nonzero::Amg::signs", context.exec, context.ranks_in_step(), level.rows(),
       NONZERO_LAMBDA(Index i, RowCounts & counts) {
         counts.positive += real_part(inverse[i]) > 0 ? 1 : 0;
         counts.negative += real_part(inverse[i]) < 0 ? 1 : 0;
+        counts.lone_negative += inverse[i] == Wide(0) && real_part(of_all[i]) < 0 ? 1 : 0;
         counts.beside += beside[i] * magnitude(inverse[i]);
       });
 }
@@ -64,13 +69,13 @@ RowCounts count_rows(Context<Exec>& context, const LevelValues<Wide, Exec>& leve
 struct Traffic {
   double messages, bytes;
 
-  template <class Wide, class Exec>
-  void add(const BlockMap<Wide, Exec>& A, int products) {
-    const NodeSet<Exec>& nodes = A.graph().columns;
+  /// For `products` with vectors of `node_bytes` on these `nodes`.
+  template <class Exec>
+  void add(const NodeSet<Exec>& nodes, std::size_t node_bytes, int products) {
     std::set<int> owners;
     for (const Index ghost : nodes.ghosts()) owners.insert(nodes.own.owner(ghost));
     messages += static_cast<double>(products * owners.size());
-    bytes += static_cast<double>(products * nodes.ghosts().size() * A.blocks().width * sizeof(Wide));
+    bytes += static_cast<double>(products * nodes.ghosts().size() * node_bytes);
   }
 };
 
@@ -88,11 +93,14 @@ void Hierarchy<Wide, Exec>::in_phase(const Exec& exec, AmgSummary::Phase phase, 
 
 template <class Wide, class Exec>
 Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const AnyRows<Wide, Exec>& A, const Numbering& callers_row,
-                                 GivenModes<Wide, Exec> modes, AmgOptions options, double noise)
-    : options_(std::move(options)), modes_(std::move(modes)), noise_(noise) {
+                                 GivenModes<Wide, Exec> modes, std::optional<Interpolation<Wide, Exec>> interpolation,
+                                 AmgOptions options, double noise, bool may_be_narrow)
+    : options_(std::move(options)), modes_(std::move(modes)), given_(std::move(interpolation)), noise_(noise) {
   Values values{};
   in_phase(context.exec, AmgSummary::diagnosis, [&] {
     import_ = Import<Wide, Exec>::of(context, A, modes_.block, callers_row);
+    summary_.tuned_numbering = context.any(callers_row.image != nullptr);
+    summary_.renumbered = !summary_.tuned_numbering && !given_ && renumber_if_scattered(context, A, import_);
     values = checked_values(context, A);
     summary_.hermitian = Diagnosis<Wide, Exec>::is_hermitian(context, values);
     if (!summary_.hermitian) {
@@ -104,8 +112,10 @@ Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const AnyRows<Wide, Exe
     units_ = Diagnosis<Wide, Exec>::find_units(context, values, modes_, import_.callers_row());
     start_values(context, values);
   });
+  summary_.narrow = may_be_narrow && !is_complex<Wide> && summary_.hermitian && !units_.misfit &&
+                    options_.smoother == AmgSmoother::chebyshev &&
+                    is_worth_slices<Exec>(import_.graph.rows, modes_.block);
   build_levels(context, std::move(values));
-  summarize(context);
   summary_.set_up = seconds_;
 }
 
@@ -164,7 +174,7 @@ void Hierarchy<Wide, Exec>::build_levels(Context<Exec>& context, Values values) 
       invert(context, level, values);
     } else {
       set_smoother(context, l, values);
-      coarsen(context, l, values);  // adds the next level
+      if (l > 0 || !try_interpolating(context, values)) coarsen(context, l, values);  // each adds the next level
     }
     if (level.transfer) descend(context, l, values);
   }
@@ -173,8 +183,10 @@ void Hierarchy<Wide, Exec>::build_levels(Context<Exec>& context, Values values) 
 
 template <class Wide, class Exec>
 void Hierarchy<Wide, Exec>::update_levels(Context<Exec>& context, Values values) {
-  vectors_.release();  // lowers the peak
+  wide_cycle_.free_vectors();  // lowers the peak
+  narrow_cycle_.free_vectors();
   signs_ = {};
+  conditioning_ = {};
   for (std::size_t l = 0; l < levels_.size(); ++l) {
     Level& level = levels_[l];
     if (level.direct) invert(context, level, values);
@@ -185,11 +197,15 @@ void Hierarchy<Wide, Exec>::update_levels(Context<Exec>& context, Values values)
 }
 
 template <class Wide, class Exec>
-void Hierarchy<Wide, Exec>::invert(Context<Exec>& context, Level& level, const Values& values) {
+void Hierarchy<Wide, Exec>::invert(Context<Exec>& context, Level& level, Values& values) {
   in_phase(context.exec, AmgSummary::direct_solve, [&] {
     if (!level.direct) level.direct.emplace(context, level.graph, level.block);
-    const PivotSigns pivots = level.direct->factor(context, values, noise_);
+    const auto [pivots, condition] = level.direct->factor(context, values, noise_);
     signs_ = {signs_.positive + pivots.positive, signs_.negative + pivots.negative};
+    if (!summary_.narrow) return;
+    values.measure(context);
+    conditioning_.add(context, values, noise_);
+    conditioning_.whole = condition;
   });
 }
 
@@ -197,7 +213,7 @@ template <class Wide, class Exec>
 void Hierarchy<Wide, Exec>::set_smoother(Context<Exec>& context, std::size_t l, Values& values) {
   Level& level = levels_[l];
   in_phase(context.exec, AmgSummary::smoothers, [&] {
-    if (!level.smoothed) level.smoothed.emplace(context, level.graph, level.block);
+    if (!level.smoothed) level.smoothed.emplace();
     if (l > 0) {
       values.measure(context);
       find_adjoint(context, level, values);
@@ -205,10 +221,13 @@ void Hierarchy<Wide, Exec>::set_smoother(Context<Exec>& context, std::size_t l, 
     values.find_free_rows(context, noise_);
     const RowCounts counts = count_rows(context, values);
     signs_ = {signs_.positive + counts.positive, signs_.negative + counts.negative};
+    const bool has_negative = counts.negative + counts.lone_negative > 0;
     if (l == 0) summary_.mixed_diagonal = counts.positive > 0 && counts.negative > 0;
     summary_.last_row_sum = counts.beside / larger(counts.positive + counts.negative, 1.0);
+    if (summary_.narrow && l > 0) conditioning_.add(context, values, noise_);
     values.diagonal = {};
-    level.smoothed->set_values(context, values, options_, l == 0);
+    level.smoothed->set_values(context, values, options_, l == 0, summary_.narrow && !has_negative);
+    summary_.narrow = level.smoothed->narrow != nullptr;
     values.inverse = values.free_inverse = {};
     values.beside = {};
   });
@@ -219,7 +238,7 @@ void Hierarchy<Wide, Exec>::descend(Context<Exec>& context, std::size_t l, Value
   Transfer<Wide, Exec>& transfer = *levels_[l].transfer;
   const NodeMatrix<Wide, Exec> A{levels_[l].graph, values.values, values.block};
   in_phase(context.exec, AmgSummary::prolongations,
-           [&] { values = transfer.set_values(context, values, levels_[l + 1].graph); });
+           [&] { values = transfer.set_values(context, values, scaling_, levels_[l + 1].graph); });
   const auto R = transfer.R.blocks().as_const(), P = transfer.P.blocks().as_const();
   in_phase(context.exec, AmgSummary::coarse_matrices,
            [&] { values.values = transfer.patterns.coarse.matrix(context, R, A.blocks(), P).values; });
@@ -229,8 +248,77 @@ template <class Wide, class Exec>
 void Hierarchy<Wide, Exec>::prepare_cycle(Context<Exec>& context, Values& values) {
   summary_.indefinite = signs_.positive > 0 && signs_.negative > 0;
   values = {};
+  in_phase(context.exec, AmgSummary::smoothers, [&] { settle_widths(context); });
   context.free_unused();
-  vectors_.lease(context.exec, vector_elements());
+  summarize(context);
+
+  std::vector<typename Cycle<Wide, Exec>::Level> wide;
+  std::vector<typename Cycle<float, Exec>::Level> narrow;
+  for (const Level& level : levels_) {
+    const auto* const inverse = level.direct ? &*level.direct : nullptr;
+    const auto* const transfer = level.transfer ? &*level.transfer : nullptr;
+    const SmoothedLevel<Wide, Exec> own = level.smoothed.value_or(SmoothedLevel<Wide, Exec>());
+    wide.push_back({level.rows(),
+                    inverse,
+                    own.wide.get(),
+                    transfer ? &transfer->P : nullptr,
+                    transfer ? &transfer->R : nullptr,
+                    {own.weights.view(context.exec), own.steps}});
+    if constexpr (!is_complex<Wide>) {
+      narrow.push_back({level.rows(),
+                        inverse,
+                        own.narrow.get(),
+                        transfer ? transfer->narrow_P.get() : nullptr,
+                        transfer ? transfer->narrow_R.get() : nullptr,
+                        {.inverse_diagonal = {}, .steps = own.steps, .has_unit_diagonal = true}});
+    }
+  }
+  if (is_narrow()) {
+    narrow_cycle_.set_levels(context.exec, std::move(narrow));
+  } else {
+    wide_cycle_.set_levels(context.exec, std::move(wide));
+  }
+}
+
+// What has been widened stays so under new values.
+template <class Wide, class Exec>
+void Hierarchy<Wide, Exec>::settle_widths(Context<Exec>& context) {
+  summary_.narrow = summary_.narrow && levels_[0].smoothed && signs_.negative == 0 && conditioning_.bears_floats();
+  for (Level& level : levels_) {
+    if (!level.smoothed || !level.smoothed->narrow) continue;
+    SmoothedLevel<Wide, Exec>& own = *level.smoothed;
+    if constexpr (!is_complex<Wide>) {
+      if (!is_narrow()) {
+        own.widen(context, level.graph, level.block);
+      } else if (own.narrow->has_halves() && !conditioning_.bears_halves(own.narrow->rounding())) {
+        own.narrow->give_up_halves(context, own.exact);
+      }
+    }
+    own.exact = {};
+  }
+  for (std::size_t l = 0; is_narrow() && l + 1 < levels_.size(); ++l) {
+    const auto& next = levels_[l + 1].smoothed;
+    levels_[l].transfer->make_narrow(context, levels_[l].smoothed->narrow->scales(),
+                                     next ? next->narrow->scales() : Buffer<float>());
+  }
+}
+
+template <class Wide, class Exec>
+bool Hierarchy<Wide, Exec>::try_interpolating(Context<Exec>& context, const Values& values) {
+  std::optional<Interpolation<Wide, Exec>> interpolation = given_;
+  if (!given_ && values.hermitian && !values.relaxed && !summary_.scaled && !summary_.mixed_diagonal &&
+      values.leading == values.block) {
+    in_phase(context.exec, AmgSummary::aggregates,
+             [&] { interpolation = interpolation_from_corners(context, values, !modes_.is_default); });
+  }
+  if (!interpolation) return false;
+  in_phase(context.exec, AmgSummary::patterns, [&] {
+    Level& level = levels_[0];
+    level.transfer.emplace(context, level.graph, std::move(*interpolation), level.block);
+    levels_.emplace_back(context, level.transfer->patterns.coarse.graph, level.block);
+  });
+  summary_.interpolation = given_ ? AmgSummary::Interpolated::as_given : AmgSummary::Interpolated::from_corners;
+  return true;
 }
 
 // It takes the least restraint under which the next level is sparse enough.
@@ -261,14 +349,16 @@ bool Hierarchy<Wide, Exec>::try_coarsening(Context<Exec>& context, const Values&
   Level& level = levels_[l];
   Strength<Exec> strength{};
   Aggregates aggregates;
-  const bool of_lines = l > 0 && levels_[l - 1].graph.rows.total() < fewest_nodes_of_a_patch * level.graph.rows.total();
+  const auto depth = static_cast<int>(l) - (summary_.interpolation != AmgSummary::Interpolated::no ? 1 : 0);
+  const bool of_lines =
+      depth > 0 && levels_[l - 1].graph.rows.total() < fewest_nodes_of_a_patch * level.graph.rows.total();
   in_phase(context.exec, AmgSummary::aggregates, [&] {
-    strength = find_strength(context, values, options_.strength_threshold, static_cast<int>(l), of_lines);
+    strength = find_strength(context, values, options_.strength_threshold, depth, of_lines);
     hubs.restrain(context, level.graph, restraint, strength);
     aggregates = find_aggregates(context, level.graph, strength, level.block, modes_.count);
   });
   const auto nodes = static_cast<double>(level.graph.rows.total());
-  if (l == 0) summary_.pushed_share = static_cast<double>(context.sum(strength.misfits)) / nodes;
+  if (depth == 0) summary_.pushed_share = static_cast<double>(context.sum(strength.misfits)) / nodes;
   const auto coarse_rows = static_cast<double>(aggregates.starts.back() * modes_.count);
   if (coarse_rows == 0 || coarse_rows > most_kept * nodes * level.block) return true;
 
@@ -288,17 +378,20 @@ bool Hierarchy<Wide, Exec>::try_coarsening(Context<Exec>& context, const Values&
 template <class Wide, class Exec>
 void Hierarchy<Wide, Exec>::summarize(Context<Exec>& context) {
   Traffic traffic{};
+  const std::size_t bytes = is_narrow() ? sizeof(float) : sizeof(Wide);
+  summary_.levels.clear();
   for (const Level& level : levels_) {
     const Ownership& own = level.graph.rows;
-    summary_.levels.push_back(
-        {own.total() * level.block, level.entries(), level.block, own.ranks_with_nodes(), level.direct.has_value()});
+    const bool has_halves = level.smoothed && level.smoothed->narrow && level.smoothed->narrow->has_halves();
+    summary_.levels.push_back({own.total() * level.block, level.entries(), level.block, own.ranks_with_nodes(),
+                               level.direct.has_value(), has_halves});
     if (level.smoothed) {
-      summary_.steps = static_cast<int>(level.smoothed->smoother.steps.size());
-      traffic.add(level.smoothed->A, 2 * summary_.steps - (level.transfer ? 0 : 1));
+      summary_.steps = static_cast<int>(level.smoothed->steps.size());
+      traffic.add(level.graph.columns, level.block * bytes, 2 * summary_.steps - (level.transfer ? 0 : 1));
     }
     if (level.transfer) {
-      traffic.add(level.transfer->P, 1);
-      traffic.add(level.transfer->R, 1);
+      for (const auto* const M : {&level.transfer->P, &level.transfer->R})
+        traffic.add(M->graph().columns, M->blocks().width * bytes, 1);
     }
   }
   traffic = context.largest(traffic);
@@ -307,49 +400,9 @@ void Hierarchy<Wide, Exec>::summarize(Context<Exec>& context) {
   summary_.ranks = static_cast<int>(import_.graph.rows.starts.size()) - 1;
   summary_.chebyshev = summary_.hermitian && options_.smoother == AmgSmoother::chebyshev;
   summary_.relaxed = units_.misfit;
-  summary_.reordered = context.any(import_.image.size() > 0);
   summary_.misfit_share = units_.misfit_share;
   summary_.modes = modes_.is_default ? 0 : modes_.count;
   summary_.has_rotations = modes_.has_rotations;
-}
-
-// The first level has a spare vector. Each other has its b and x too.
-template <class Wide, class Exec>
-Index Hierarchy<Wide, Exec>::vector_elements() const {
-  Index elements = 0;
-  for (const Level& level : levels_) elements += (&level == &levels_[0] ? 1 : 3) * aligned_length(level.rows());
-  return elements;
-}
-
-template <class Wide, class Exec>
-void Hierarchy<Wide, Exec>::cycle(const Exec& exec, const Wide* b, Wide* x, int count) const {
-  cycle_from(exec, 0, b, x, count, vectors_.lease(exec, vector_elements() * count).data);
-}
-
-// The same smoother before and after makes it symmetric. The two have an odd number of products together, so an iterate
-// that starts in the spare vector ends in `result`.
-template <class Wide, class Exec>
-void Hierarchy<Wide, Exec>::cycle_from(const Exec& exec, std::size_t l, const Wide* b, Wide* result, int count,
-                                       Wide* room) const {
-  const Level& level = levels_[l];
-  if (level.direct) return level.direct->solve(exec, b, result, count);
-  const auto take = [&](Index rows) { return std::exchange(room, room + aligned_length(rows) * count); };
-  const auto multiply = [&](const BlockMap<Wide, Exec>& M, const Wide* from, Wide* to, const Finish<Wide>& finish) {
-    M.apply(exec, Op::none, side_by_side(from, M.cols(), count), finish, side_by_side(to, M.rows(), count));
-  };
-  const auto& [A, weights, smoother] = *level.smoothed;
-  Wide *x = take(level.rows()), *other = result;
-
-  smoother.smooth(exec, A, b, x, other, true, count);
-  if (level.transfer) {
-    Wide* const coarse_b = take(levels_[l + 1].rows());
-    Wide* const coarse_x = take(levels_[l + 1].rows());
-    multiply(A, x, other, {.alpha = -1, .b = side_by_side(b, level.rows(), count)});
-    multiply(level.transfer->R, other, coarse_b, {});
-    cycle_from(exec, l + 1, coarse_b, coarse_x, count, room);
-    multiply(level.transfer->P, coarse_x, x, {.beta = 1});
-  }
-  smoother.smooth(exec, A, b, x, other, false, count);
 }
 
 #define NONZERO_INSTANTIATE(Wide, Exec) template class Hierarchy<Wide, Exec>;

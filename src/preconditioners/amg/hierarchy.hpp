@@ -1,10 +1,11 @@
-// Smoothed-aggregation multigrid, in one process or over all ranks: building the levels, giving them new values, and
-// the V-cycle.
+// Smoothed-aggregation multigrid, in one process or over all ranks: building the levels, and giving them new
+// values.
 #pragma once
 
 #include <deque>
 
-#include "preconditioners/amg/dense_inverse.hpp"
+#include "preconditioners/amg/conditioning.hpp"
+#include "preconditioners/amg/cycle.hpp"
 #include "preconditioners/amg/diagnosis.hpp"
 #include "preconditioners/amg/hubs.hpp"
 #include "preconditioners/amg/level.hpp"
@@ -19,15 +20,21 @@ class Hierarchy {
  public:
   /// The options are the same on all ranks. `noise` is the `noise_share` of the caller's scalar.
   Hierarchy(Context<Exec>& context, const AnyRows<Wide, Exec>& A, const Numbering& callers_row,
-            GivenModes<Wide, Exec> modes, AmgOptions options, double noise);
+            GivenModes<Wide, Exec> modes, std::optional<Interpolation<Wide, Exec>> interpolation, AmgOptions options,
+            double noise, bool may_be_narrow);
 
   /// Keeps the aggregates and the patterns. It changes nothing if it refuses A, or if it returns false: A has lost the
   /// symmetry that those rest on.
   bool update(Context<Exec>& context, const AnyRows<Wide, Exec>& A);
 
-  /// For `scaling().left .* A .* scaling().right`, in this numbering. Each row has `count` columns side by side.
-  void cycle(const Exec& exec, const Wide* b, Wide* x, int count) const;
+  /// The one that `is_narrow` names is ready. It is for `scaling().left .* A .* scaling().right`, in this numbering,
+  /// and the narrow one has the `unit_scales` on both sides of that.
+  bool is_narrow() const { return summary_.narrow; }
+  const Cycle<Wide, Exec>& wide_cycle() const { return wide_cycle_; }
+  const Cycle<float, Exec>& narrow_cycle() const { return narrow_cycle_; }
+  const float* unit_scales() const { return is_narrow() ? levels_[0].smoothed->narrow->scales().data() : nullptr; }
 
+  bool spans_ranks() const { return summary_.ranks > 1; }
   Numbering callers_row() const { return import_.callers_row(); }
   const Scaling& scaling() const { return scaling_; }
   bool is_scaled() const { return summary_.scaled; }
@@ -63,29 +70,33 @@ class Hierarchy {
   void build_levels(Context<Exec>& context, Values values);
   void update_levels(Context<Exec>& context, Values values);
 
-  void invert(Context<Exec>& context, Level& level, const Values& values);
+  void invert(Context<Exec>& context, Level& level, Values& values);
   void set_smoother(Context<Exec>& context, std::size_t l, Values& values);
   /// Sets the transfer from level l, and replaces its values with those of the next.
   void descend(Context<Exec>& context, std::size_t l, Values& values);
+  /// Widens the narrow levels as far as their conditioning asks, and hands all to a cycle.
   void prepare_cycle(Context<Exec>& context, Values& values);
+  void settle_widths(Context<Exec>& context);
+  /// Adds a level after the first, if its prolongation is given or can be found.
+  bool try_interpolating(Context<Exec>& context, const Values& values);
   void coarsen(Context<Exec>& context, std::size_t l, const Values& values);
   /// Adds a level after the last, unless coarsening stalls. It returns false if that would have over `most_edges`.
   bool try_coarsening(Context<Exec>& context, const Values& values, const Hubs<Exec>& hubs, Restraint restraint,
                       double most_edges);
   void summarize(Context<Exec>& context);
 
-  Index vector_elements() const;
-  void cycle_from(const Exec& exec, std::size_t l, const Wide* b, Wide* result, int count, Wide* room) const;
-
   AmgOptions options_;
   GivenModes<Wide, Exec> modes_;
+  std::optional<Interpolation<Wide, Exec>> given_;
   double noise_;
   Import<Wide, Exec> import_;
   Units units_;
   Scaling scaling_;
   std::deque<Level> levels_;
-  ScratchVector<Wide, Exec> vectors_;
-  PivotSigns signs_ = {};  // of the diagonal entries and the pivots of the levels so far
+  Cycle<Wide, Exec> wide_cycle_;
+  Cycle<float, Exec> narrow_cycle_;
+  Conditioning conditioning_;  // of the levels so far, while they are narrow
+  PivotSigns signs_ = {};      // of the diagonal entries and the pivots of the levels so far
   AmgSummary summary_;
   AmgSummary::Seconds seconds_ = {};
 };

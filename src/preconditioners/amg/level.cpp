@@ -80,8 +80,7 @@ Buffer<Wide> damping_of(Context<Exec>& context, const LevelValues<Wide, Exec>& l
 /// No eigenvalue lies above the largest row sum of |D^-1 A|, so that needs no margin. It frees `level.beside`, as
 /// memory peaks here.
 template <class Wide, class Exec>
-LargestEigenvalue largest_eigenvalue_of(Context<Exec>& context, LevelValues<Wide, Exec>& level,
-                                        const BlockMap<Wide, Exec>& A) {
+double largest_row_sum(Context<Exec>& context, LevelValues<Wide, Exec>& level) {
   constexpr double unit = 0x1p-20, largest_counted = 0x1p40;
   const Wide* const inverse = level.inverse.data();
   const double* const beside = level.beside.data();
@@ -89,40 +88,87 @@ LargestEigenvalue largest_eigenvalue_of(Context<Exec>& context, LevelValues<Wide
       "Nonzero::Amg::row_sums", context.exec, level.rows(), NONZERO_LAMBDA(Index i) {
         return static_cast<Index>(smaller(largest_counted, beside[i] * magnitude(inverse[i])) / unit) + 1;
       });
-  const double bound = 1 + unit * context.largest(static_cast<double>(most));
   level.beside = {};
-  const auto work = context.template take<Wide>(3 * level.rows());
-  return estimate_largest_eigenvalue(context.exec, context.ranks_in_step(), A, level.free_inverse.data(),
+  return 1 + unit * context.largest(static_cast<double>(most));
+}
+
+/// `inverse` is that of A's diagonal in the free rows, and else 0.
+template <class Vector, class Wide, class Exec>
+LargestEigenvalue largest_eigenvalue_of(Context<Exec>& context, LevelValues<Wide, Exec>& level,
+                                        const LinearMap<Vector, Exec>& A, const Vector* inverse) {
+  const double bound = largest_row_sum(context, level);
+  const auto work = context.template take<Vector>(3 * level.rows());
+  return estimate_largest_eigenvalue(context.exec, context.ranks_in_step(), A, inverse,
                                      level.graph->rows.first * level.block, work.data(), lanczos_steps, bound);
+}
+
+/// 1 in the free rows, and else 0.
+template <class Wide, class Exec>
+Buffer<float> marks_of_free_rows(Context<Exec>& context, const LevelValues<Wide, Exec>& level) {
+  const auto marks = context.template take<float>(level.rows());
+  float* const to = marks.data();
+  const Wide* const free = level.free_inverse.data();
+  for_each(
+      "Nonzero::Amg::free_rows", context.exec, level.rows(),
+      NONZERO_LAMBDA(Index i) { to[i] = free[i] == Wide(0) ? 0 : 1; });
+  return marks;
+}
+
+template <class Wide, class Exec>
+void set_wide_values(Context<Exec>& context, const NodeGraph<Exec>& graph, int block, const Wide* values,
+                     SmoothedLevel<Wide, Exec>& level) {
+  if (level.narrow) wait_for(context.exec);
+  level.narrow = nullptr;
+  if (!level.wide) {
+    level.weights = context.template take<Wide>(Index(graph.rows.count) * block, Life::kept);
+    level.wide = std::make_shared<BlockMap<Wide, Exec>>(context, graph, block, block);
+  }
+  narrow_t<Wide>* const kept = level.wide->blocks().values;
+  for_each(
+      "Nonzero::Amg::singles", context.exec, level.wide->size(),
+      NONZERO_LAMBDA(Index e) { kept[e] = narrowed(values[e]); });
 }
 
 }  // namespace
 
 template <class Wide, class Exec>
-SmoothedLevel<Wide, Exec>::SmoothedLevel(Context<Exec>& context, const NodeGraph<Exec>& graph, int block)
-    : A(context, graph, block, block),
-      weights(context.template take<Wide>(A.rows(), Life::kept)),
-      smoother{weights.view(context.exec)} {}
+void SmoothedLevel<Wide, Exec>::widen(Context<Exec>& context, const NodeGraph<Exec>& graph, int block) {
+  const Buffer<float> of_rows = narrow->scales();
+  set_wide_values(context, graph, block, exact.data(), *this);
+  const float* const scales = of_rows.data();
+  Wide* const to = weights.data();
+  for_each(
+      "Nonzero::Amg::weights", context.exec, weights.size(), NONZERO_LAMBDA(Index i) { to[i] = squared(scales[i]); });
+}
 
 // Chebyshev needs a real spectrum. Without one, twice as many plain steps take its place.
 template <class Wide, class Exec>
 void SmoothedLevel<Wide, Exec>::set_values(Context<Exec>& context, LevelValues<Wide, Exec>& level,
-                                           const AmgOptions& options, bool is_first) {
-  const Wide* const given = level.values.data();
-  narrow_t<Wide>* const kept = A.blocks().values;
-  for_each(
-      "Nonzero::Amg::narrow", context.exec, A.size(), NONZERO_LAMBDA(Index e) { kept[e] = narrowed(given[e]); });
+                                           const AmgOptions& options, bool is_first, bool may_be_narrow) {
+  if constexpr (!is_complex<Wide>) {
+    if (may_be_narrow) {
+      if (!narrow) narrow = std::make_shared<UnitDiagonalMap<Exec>>(context, *level.graph, level.block);
+      narrow->set_values(context, level);
+    }
+  }
+  if (may_be_narrow && is_finite(narrow->rounding())) {
+    exact = level.values;
+  } else {
+    set_wide_values(context, *level.graph, level.block, level.values.data(), *this);
+  }
 
   const int relaxations = is_first ? first_relaxations : later_relaxations;
   const bool chebyshev = options.smoother == AmgSmoother::chebyshev;
   if (level.hermitian) {
-    const LargestEigenvalue largest = largest_eigenvalue_of(context, level, A);
+    const LargestEigenvalue largest =
+        narrow ? largest_eigenvalue_of<float>(context, level, *narrow, marks_of_free_rows(context, level).data())
+               : largest_eigenvalue_of<Wide>(context, level, *wide, level.free_inverse.data());
     const double gain = level.count > 1 ? gain_of_several_modes : jacobi_gain;
     level.damping = damping_of(context, level, level.inverse.data(), gain / largest.estimate);
     if (level.relaxed) level.relax_modes(context, level.damping.data(), relaxations);
     if (chebyshev) {
-      context.copy(level.inverse.data(), level.rows(), weights.data());
-      smoother.steps = chebyshev_steps(options.degree, largest.bound, eigenvalue_ratio);
+      if (wide) context.copy(level.inverse.data(), level.rows(), weights.data());
+      steps = chebyshev_steps(options.degree, largest.bound, eigenvalue_ratio);
       return;
     }
   } else if (level.relaxed) {
@@ -131,7 +177,7 @@ void SmoothedLevel<Wide, Exec>::set_values(Context<Exec>& context, LevelValues<W
   }
   divide_by_norms(context, level, Mean::arithmetic, weights.data());
   if (!level.hermitian) level.damping = damping_of(context, level, weights.data(), jacobi_gain);
-  smoother.steps.assign(chebyshev ? 2 * options.degree : options.degree, {0, chebyshev ? jacobi_gain : 1});
+  steps.assign(chebyshev ? 2 * options.degree : options.degree, {0, chebyshev ? jacobi_gain : 1});
 }
 
 #define NONZERO_INSTANTIATE(Wide, Exec) template struct SmoothedLevel<Wide, Exec>;

@@ -1,25 +1,31 @@
-// What the cycle keeps of one level: its matrix in single precision, and its smoother.
+// What the cycle keeps of one level: its matrix, and its smoother. A wide level has values of `float` for vectors in
+// double precision. A narrow one is for vectors of `float`.
 #pragma once
 
 #include <nonzero/preconditioners/options.hpp>
 
-#include "preconditioners/amg/level_values.hpp"
+#include "preconditioners/amg/unit_diagonal_map.hpp"
 #include "preconditioners/smoother.hpp"
-#include "sparse/block_map.hpp"
 
 namespace nonzero::detail {
 
 template <class Wide, class Exec>
 struct SmoothedLevel {
-  SmoothedLevel(Context<Exec>& context, const NodeGraph<Exec>& graph, int block);
-
   /// Takes the values of a level whose free rows are known. It sets their `damping`, and relaxes their modes if those
-  /// need it.
-  void set_values(Context<Exec>& context, LevelValues<Wide, Exec>& level, const AmgOptions& options, bool is_first);
+  /// need it. It is narrow if it `may_be_narrow`, and 16 bits can hold its rows.
+  void set_values(Context<Exec>& context, LevelValues<Wide, Exec>& level, const AmgOptions& options, bool is_first,
+                  bool may_be_narrow);
 
-  BlockMap<Wide, Exec> A;
-  Buffer<Wide> weights;  // the smoother's inverse diagonal
-  Smoother<Wide, Exec> smoother;
+  /// Of a narrow level that still has its `exact` values.
+  void widen(Context<Exec>& context, const NodeGraph<Exec>& graph, int block);
+
+  std::vector<SmoothingStep> steps = {};
+
+  std::shared_ptr<BlockMap<Wide, Exec>> wide = {};
+  Buffer<Wide> weights = {};  // its smoother's inverse diagonal
+
+  std::shared_ptr<UnitDiagonalMap<Exec>> narrow = {};
+  Buffer<Wide> exact = {};  // its values, until the last level has shown whether it can stay so
 };
 
 }  // namespace nonzero::detail

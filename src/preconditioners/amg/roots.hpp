@@ -13,29 +13,58 @@ KOKKOS_INLINE_FUNCTION std::uint32_t random_key(Index node, int round) {
   return static_cast<std::uint32_t>(mix_bits(std::uint64_t(node) << 8 | (round & 255)) >> 33) + 1;
 }
 
-/// Gives `node` the mark `reach`, its neighbours one less, and so on, where they have less.
-inline void mark_around(const GraphView& g, int node, int reach, std::vector<std::uint8_t>& marks) {
-  marks[node] = static_cast<std::uint8_t>(reach);
-  for (int k = 0; k < g.degree(node) && reach > 1; ++k) {
-    if (const int other = g.columns[g.offsets[node] + k]; marks[other] < reach - 1)
-      mark_around(g, other, reach - 1, marks);
+/// Gives `root` the mark `radius + 1`, its neighbours one less, and so on, where they have less. `queue` has room for
+/// all that it reaches, and one more.
+inline void mark_around(const GraphView g, int root, int radius, std::uint8_t* marks, int* queue) {
+  marks[root] = static_cast<std::uint8_t>(radius + 1);
+  queue[0] = root;
+  for (int mark = radius, begin = 0, end = 1; mark > 0; --mark) {
+    const int last = end;
+    for (; begin < last; ++begin) {
+      for (int e = g.offsets[queue[begin]], stop = g.offsets[queue[begin] + 1]; e < stop && g.columns[e] < g.rows;
+           ++e) {
+        const int other = queue[end] = g.columns[e], before = marks[other];
+        end += before < mark ? 1 : 0;  // no branch to mispredict
+        marks[other] = static_cast<std::uint8_t>(larger(before, mark));
+      }
+    }
   }
 }
 
-/// On the host: takes each node in turn that no root has reached. That packs the aggregates more tightly than a
-/// parallel choice. Nodes beside a ghost are left undecided, so that the roots of two ranks stay apart.
-inline std::vector<std::uint32_t> choose_in_turn(const GraphView& g, int radius, Index first_node) {
-  std::vector<std::uint8_t> marks(g.cols);
-  for (int i = 0; i < g.rows; ++i) {
-    if (marks[i] == 0 && g.degree(i) > 0 && g.columns[g.offsets[i + 1] - 1] < g.rows)
-      mark_around(g, i, radius + 1, marks);
+/// On the host: takes each node in turn that no root has reached. That packs the aggregates more tightly than rounds
+/// do. Nodes beside a ghost are left undecided, so that the roots of two ranks stay apart.
+///
+/// The threads share stretches of the nodes: first every other one, and then those between. A stretch is so long that
+/// its marks never meet those of the next but one. So the roots do not depend on the number of threads.
+template <class Host>
+void choose_in_turn(const Host& host, const GraphView& g, int radius, Index first_node, std::uint32_t* keys) {
+  constexpr Index shortest_stretch = 1 << 15;
+  const Index farthest = max_of(
+      "Nonzero::Amg::roots", host, g.rows, NONZERO_LAMBDA(Index i) {
+        int last = g.offsets[i + 1] - 1;
+        while (last >= g.offsets[i] && g.columns[last] >= g.rows) --last;
+        return last < g.offsets[i] ? 0 : larger(i - g.columns[g.offsets[i]], g.columns[last] - i);
+      });
+  const Index stretch = larger(shortest_stretch, 2 * radius * farthest), stretches = divide_up(g.rows, stretch);
+  const Index room = smaller<Index>(2 * stretch, g.rows) + 1;
+  const auto all_marks = filled<std::uint8_t, Host>(host, "Nonzero::Amg::marks", g.rows);
+  const auto queues = allocate<int, Host>("Nonzero::Amg::queues", divide_up(stretches, 2) * room);
+  std::uint8_t* const marks = all_marks.data();
+  for (const Index parity : {0, 1}) {
+    for_each("Nonzero::Amg::roots", host, divide_up(stretches - parity, 2), [&](Index pair) {
+      const Index first = (2 * pair + parity) * stretch, end = smaller<Index>(first + stretch, g.rows);
+      for (Index i = first; i < end; ++i) {
+        if (marks[i] == 0 && g.degree(i) > 0 && g.columns[g.offsets[i + 1] - 1] < g.rows)
+          mark_around(g, static_cast<int>(i), radius, marks, queues.data() + pair * room);
+      }
+    });
   }
-  std::vector<std::uint32_t> keys(g.rows);
-  for (int i = 0; i < g.rows; ++i)
+  for_each("Nonzero::Amg::roots", host, g.rows, [&](Index i) {
     keys[i] = marks[i] > radius                  ? root_key
               : marks[i] > 0 || g.degree(i) == 0 ? covered_key
                                                  : random_key(first_node + i, 0);
-  return keys;
+  });
+  wait_for(host);
 }
 
 /// Decides the rest, in rounds: a node whose key is the least within the radius becomes a root. `keys` has room for
@@ -84,13 +113,15 @@ Buffer<std::uint32_t> choose_roots(Context<Exec>& context, const NodeSet<Exec>& 
   const Index first = nodes.own.first;
   const auto draw = NONZERO_LAMBDA(Index i) { keys[i] = g.degree(i) == 0 ? covered_key : random_key(first + i, 0); };
   const bool in_turn = on_host<Exec> || edges <= most_edges_in_turn;
-  if (on_host<Exec>) {
-    wait_for(context.exec);
-    context.upload(choose_in_turn(g, radius, first), keys);
+  if constexpr (on_host<Exec>) {
+    choose_in_turn(context.exec, g, radius, first, keys);
   } else if (in_turn) {
     const std::vector<int> offsets = context.download(g.offsets, Index(g.rows) + 1),
                            columns = context.download(g.columns, edges);
-    context.upload(choose_in_turn({g.rows, g.cols, offsets.data(), columns.data()}, radius, first), keys);
+    std::vector<std::uint32_t> chosen(g.rows);
+    choose_in_turn(Kokkos::DefaultHostExecutionSpace(), {g.rows, g.cols, offsets.data(), columns.data()}, radius, first,
+                   chosen.data());
+    context.upload(chosen, keys);
   } else {
     for_each("Nonzero::Amg::roots", context.exec, g.rows, draw);
   }

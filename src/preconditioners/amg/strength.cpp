@@ -20,8 +20,8 @@ constexpr double least_share_of_several_modes = 0.1;
 /// The pulls on a node add up to 1 where the modes are null, and to 0 at a support. A sum below this is no rounding.
 constexpr float least_sum_of_fitting_modes = -0.01F;
 
-/// w_i^H A_ij v_j
-template <class Wide>
+/// w_i^H A_ij v_j. With `Single`, a node has one row and one mode.
+template <bool Single, class Wide>
 struct ModeCoupling {
   Blocks<const Wide> A;
   const Wide *w, *v;
@@ -29,6 +29,7 @@ struct ModeCoupling {
 
   KOKKOS_FORCEINLINE_FUNCTION Wide operator()(Index i, int e) const {
     const Index j = A.g.columns[e];
+    if (Single) return conjugate(w[i]) * A.values[e] * v[j];
     if (A.width == 1 && leading == 1) return conjugate(w[i * count]) * A.values[e] * v[j * count];
     Wide sum = 0;
     for (int r = 0; r < A.height; ++r) {
@@ -54,13 +55,14 @@ struct StrongestPull {
   bool is_misfit;
 };
 
-/// Sets the pull of each edge, and the rest for each node.
-template <class Wide, class Exec>
+/// Sets the pull of each edge, and the rest for each node. With `Single`, the matrix is Hermitian too.
+template <bool Single, class Wide, class Exec>
 void find_pulls(const Exec& exec, const LevelValues<Wide, Exec>& level, float* pulls, NodeSizes* sizes,
                 StrongestPull* strongest, double least_share) {
-  const ModeCoupling<Wide> forwards{level.matrix(), level.left.data(), level.right.data(), level.count, level.leading};
-  const ModeCoupling<Wide> backwards{level.adjoint_matrix(), level.right.data(), level.left.data(), level.count,
-                                     level.leading};
+  const ModeCoupling<Single, Wide> forwards{level.matrix(), level.left.data(), level.right.data(), level.count,
+                                            level.leading};
+  const ModeCoupling<Single, Wide> backwards{level.adjoint_matrix(), level.right.data(), level.left.data(), level.count,
+                                             level.leading};
   const bool hermitian = level.hermitian;
   const GraphView g = level.graph->view();
   for_each_row(
@@ -70,7 +72,7 @@ void find_pulls(const Exec& exec, const LevelValues<Wide, Exec>& level, float* p
                    factor = magnitude(own) > 1e-300 ? Wide(-1) / own : Wide(0);
         float sum = 0, most = 0, hardest_push = 0;
         for (int e = g.offsets[i] + lanes.own(); e < g.offsets[i + 1]; e += lanes.count()) {
-          const Wide both = hermitian ? forwards(i, e) : 0.5 * (forwards(i, e) + conjugate(backwards(i, e)));
+          const Wide both = Single || hermitian ? forwards(i, e) : 0.5 * (forwards(i, e) + conjugate(backwards(i, e)));
           const float pull = pulls[e] = e == diagonal ? 0 : static_cast<float>(real_part(both * factor));
           sum += pull;
           most = larger(most, pull);
@@ -102,8 +104,10 @@ Strength<Exec> find_strength(Context<Exec>& context, const LevelValues<Wide, Exe
   const float* const pulls = of_edges.data();
   const StrongestPull* const strongest = of_nodes.data();
   const NodeSizes* const sizes = all_sizes.data();
-  find_pulls(exec, level, of_edges.data(), all_sizes.data(), of_nodes.data(),
-             level.count > 1 ? least_share_of_several_modes : share_of_strongest);
+  const auto find =
+      level.hermitian && level.block * level.count == 1 ? find_pulls<true, Wide, Exec> : find_pulls<false, Wide, Exec>;
+  find(exec, level, of_edges.data(), all_sizes.data(), of_nodes.data(),
+       level.count > 1 ? least_share_of_several_modes : share_of_strongest);
   graph.columns.update(context, all_sizes.data());
 
   // A lower threshold than the default lowers the share too, so that 0 makes every pull strong.

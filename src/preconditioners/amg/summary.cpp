@@ -26,9 +26,14 @@ std::string choices(const AmgSummary& s) {
            "; the smoother is ", s.steps, " steps of ", s.chebyshev ? "Chebyshev\n" : "l1-Jacobi\n");
   if (s.scaled) text += "its rows and columns are scaled to a diagonal of size 1\n";
   if (s.relaxed) text += "the near null space did not fit, and is relaxed on each level\n";
+  if (s.interpolation == AmgSummary::Interpolated::as_given) text += "level 1 comes from the given prolongation\n";
+  if (s.interpolation == AmgSummary::Interpolated::from_corners)
+    text += "the elements are quadratic, so level 1 has their corners\n";
   if (s.restrained)
     text += "some couplings reach far, as those of hubs do, so the prolongation does not spread along them\n";
-  if (s.reordered) text += "the levels are in the tuned matrix's numbering\n";
+  if (s.renumbered)
+    text += "the nodes were numbered far from their neighbours, so the levels have a numbering of their own\n";
+  if (s.tuned_numbering) text += "the levels are in the tuned matrix's numbering\n";
   return text;
 }
 
@@ -73,12 +78,14 @@ std::string advice(const AmgSummary& s, double complexity) {
 }  // namespace
 
 std::string AmgSummary::text() const {
-  std::string text = "smoothed aggregation, with values in single precision\n" + choices(*this);
+  std::string text =
+      join("smoothed aggregation, with values ", narrow ? "and vectors " : "", "in single precision\n", choices(*this));
   double entries = 0;
   for (std::size_t l = 0; l < levels.size(); ++l) {
     const Level& level = levels[l];
     text += join("  level ", l, ": ", level.rows, " rows, ", level.entries, " entries");
     if (level.block > 1) text += join(" in blocks of ", level.block);
+    if (level.has_halves) text += ", rounded to 16 bits";
     if (ranks > 1) text += join(", on ", level.ranks, level.ranks == 1 ? " rank" : " ranks");
     if (l + 1 == levels.size())
       text += level.direct ? ", solved directly" : "; coarsening stalled, so this level is only smoothed";

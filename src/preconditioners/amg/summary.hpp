@@ -18,14 +18,19 @@ struct AmgSummary {
   struct Level {
     std::int64_t rows, entries;
     int block, ranks;
-    bool direct;
+    bool direct, has_halves;
   };
+
+  enum class Interpolated { no, as_given, from_corners };  // the first level from the second
 
   std::string text() const;
 
   std::vector<Level> levels;
   int ranks = 1, steps = 0;
-  bool hermitian = true, chebyshev = true, scaled = false, relaxed = false, reordered = false;
+  bool hermitian = true, chebyshev = true, scaled = false, relaxed = false;
+  bool tuned_numbering = false, renumbered = false;
+  bool narrow = false;  // the vectors are in single precision
+  Interpolated interpolation = Interpolated::no;
   bool restrained = false;  // some level is kept sparse at the cost of its correction
   int modes = 0;            // that were given
   bool has_rotations = false;

@@ -67,23 +67,23 @@ Factors<Wide> factor_modes(Context<Exec>& context, const TransferPatterns<Exec>&
 }
 
 /// (I - damping A) V, with the terms of each neighbour in the block of its aggregate. A GPU's thread has one mode. With
-/// `Single`, a node has one row and one mode.
-template <bool Single, class Wide, class Exec>
+/// a `Width`, the nodes have that many rows, and there are the 6 modes of a solid.
+template <int Width, class Wide, class Exec>
 void spread_modes(const Exec& exec, const LevelValues<Wide, Exec>& fine, bool adjoint, const int* aggregate_of,
                   const Blocks<Wide>& to) {
   const Blocks<const Wide> A = adjoint ? fine.adjoint_matrix() : fine.matrix();
   const Wide *const v = (adjoint ? fine.left : fine.right).data(), *const damping = fine.damping.data();
-  const int threads_a_row = on_host<Exec> ? 1 : fine.count;
-  for_each(
-      "Nonzero::Amg::spread", exec, fine.rows() * threads_a_row, NONZERO_LAMBDA(Index thread) {
-        const int n = Single ? 1 : to.width, width = Single ? 1 : A.width;
-        const Index i = Single ? thread : quotient(thread, threads_a_row), node = quotient(i, width);
-        const int first = Single || on_host<Exec> ? 0 : static_cast<int>(thread - i * threads_a_row);
-        const int end = on_host<Exec> ? n : first + 1;
+  constexpr int at_once = on_host<Exec> && Width > 0 ? 6 : 1;
+  const int threads_a_row = fine.count / at_once;
+  for_each_in_lanes(
+      "Nonzero::Amg::spread", exec, fine.rows() * threads_a_row, 0, NONZERO_LAMBDA(Index thread, Lanes<Exec>) {
+        const int n = Width > 0 ? 6 : to.width, width = Width > 0 ? Width : A.width;
+        const Index i = quotient(thread, threads_a_row), node = quotient(i, width);
+        const auto first = static_cast<int>(thread - i * threads_a_row);
         const ScalarRow a(A, i);
         const ScalarRow p(to, i);
         for (int place = 0; place < p.degree; ++place) {
-          for (int k = first; k < end; ++k) p.values[Index(place) * n + k] = 0;
+          for (int k = 0; k < at_once; ++k) p.values[Index(place) * n + first + k] = 0;
         }
         const int own = place_in(p.nodes, p.degree, aggregate_of[node]);
         const Wide factor = adjoint ? conjugate(damping[i]) : damping[i];
@@ -91,19 +91,51 @@ void spread_modes(const Exec& exec, const LevelValues<Wide, Exec>& fine, bool ad
           const int aggregate = aggregate_of[a.nodes[e]], found = place_in(p.nodes, p.degree, aggregate);
           const int place = found < p.degree ? found : own;
           if (aggregate < 0 || place == p.degree) continue;
-          for (int k = first; k < end; ++k) {
-            Wide sum = 0;
-            for (int c = 0; c < width; ++c)
-              sum += a.values[Index(e) * width + c] * v[(Index(a.nodes[e]) * width + c) * n + k];
-            p.values[Index(place) * n + k] -= factor * sum;
+          Wide sums[at_once] = {};
+          for (int c = 0; c < width; ++c) {
+            for (int k = 0; k < at_once; ++k)
+              sums[k] += a.values[Index(e) * width + c] * v[(Index(a.nodes[e]) * width + c) * n + first + k];
           }
+          for (int k = 0; k < at_once; ++k) p.values[Index(place) * n + first + k] -= factor * sums[k];
         }
-        for (int k = first; k < end && own < p.degree; ++k) p.values[Index(own) * n + k] += v[i * n + k];
+        for (int k = first; k < first + at_once && own < p.degree; ++k) p.values[Index(own) * n + k] += v[i * n + k];
       });
 }
 
-/// The whole prolongation, for a GPU and one row and one mode a node: those sums, times the `inverses` of their
-/// aggregates' factors. A thread keeps eight of its sums in registers at a time.
+/// The whole prolongation, for a CPU and one row and one mode a node: those sums, times the `inverses` of their
+/// aggregates' factors. A thread has a sum for each aggregate, and one before them for the nodes that have none.
+template <class Wide, class Exec>
+void prolong_single_mode_on_host(Context<Exec>& context, const LevelValues<Wide, Exec>& fine, bool adjoint,
+                                 const int* aggregate_of, const Wide* inverses, const Blocks<narrow_t<Wide>>& P) {
+  const Index parts = DeviceTraits<Exec>::threads(context.exec), pitch = aligned_length(Index(P.g.cols) + 1);
+  const auto tables = context.filled(parts * pitch, Wide(0));
+  for_each("Nonzero::Amg::spread", context.exec, parts, [&](Index part) {
+    const Blocks<const Wide> A = adjoint ? fine.adjoint_matrix() : fine.matrix();
+    const Blocks<narrow_t<Wide>> to = P;
+    const Wide *const v = (adjoint ? fine.left : fine.right).data(), *const damping = fine.damping.data();
+    Wide* const sums = tables.data() + part * pitch + 1;
+    for (Index i = fine.rows() * part / parts, end = fine.rows() * (part + 1) / parts; i < end; ++i) {
+      const int first = to.g.offsets[i], last = to.g.offsets[i + 1], own = aggregate_of[i];
+      for (int e = first; e < last; ++e) sums[to.g.columns[e]] = 0;
+      sums[-1] = 0;
+      Wide stray = 0;  // the terms of the aggregates that the row does not reach
+      for (int e = A.g.offsets[i]; e < A.g.offsets[i + 1]; ++e) {
+        const Wide term = A.values[e] * v[A.g.columns[e]];
+        sums[aggregate_of[A.g.columns[e]]] += term;
+        stray += term;
+      }
+      for (int e = first; e < last; ++e) stray -= sums[to.g.columns[e]];
+      const Wide factor = adjoint ? conjugate(damping[i]) : damping[i];
+      sums[own] += stray - sums[-1];
+      for (int e = first; e < last; ++e) {
+        const int aggregate = to.g.columns[e];
+        to.values[e] = narrowed(((aggregate == own ? v[i] : Wide(0)) - factor * sums[aggregate]) * inverses[aggregate]);
+      }
+    }
+  });
+}
+
+/// The same for a GPU. A thread keeps eight of its sums in registers at a time.
 template <class Wide, class Exec>
 void prolong_single_mode(const Exec& exec, const LevelValues<Wide, Exec>& fine, bool adjoint, const int* aggregate_of,
                          const Wide* inverses, const Blocks<narrow_t<Wide>>& to) {
@@ -150,20 +182,20 @@ Buffer<Wide> prolongation(Context<Exec>& context, const TransferPatterns<Exec>& 
   const int n = fine.count;
   const Factors<Wide> factors = factor_modes(context, t, fine, adjoint ? fine.left : fine.right, coarse);
   const Wide* const inverses = factors.inverse.data();
-  const bool single = fine.block * n == 1;
-  if constexpr (!on_host<Exec>) {
-    if (single) {
+  if (fine.block * n == 1) {
+    if constexpr (on_host<Exec>) {
+      prolong_single_mode_on_host(context, fine, adjoint, t.aggregate_of.data(), inverses, {t.P.view(), 1, 1, result});
+    } else {
       prolong_single_mode(context.exec, fine, adjoint, t.aggregate_of.data(), inverses, {t.P.view(), 1, 1, result});
-      return factors.upper;
     }
+    return factors.upper;
   }
   const auto spread = context.template take<Wide>(t.P.edges() * fine.block * n);
   const Blocks<Wide> sums{t.P.view(), fine.block, n, spread.data()};
-  if (single) {
-    spread_modes<true>(context.exec, fine, adjoint, t.aggregate_of.data(), sums);
-  } else {
-    spread_modes<false>(context.exec, fine, adjoint, t.aggregate_of.data(), sums);
-  }
+  const auto spread_all = n == 6 && fine.block == 3   ? spread_modes<3, Wide, Exec>
+                          : n == 6 && fine.block == 6 ? spread_modes<6, Wide, Exec>
+                                                      : spread_modes<0, Wide, Exec>;
+  spread_all(context.exec, fine, adjoint, t.aggregate_of.data(), sums);
   for_each_row(
       "Nonzero::Amg::prolongation", context.exec, t.P, fine.block, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
         const ScalarRow row(sums, i);
@@ -182,7 +214,7 @@ Buffer<Wide> prolongation(Context<Exec>& context, const TransferPatterns<Exec>& 
 
 /// The diagonal of R diag(scales) R^H.
 template <class Wide, class Exec>
-Buffer<double> coarse_scales(Context<Exec>& context, const BlockMap<Wide, Exec>& R, const Buffer<double>& fine) {
+Buffer<double> restricted_scales(Context<Exec>& context, const BlockMap<Wide, Exec>& R, const Buffer<double>& fine) {
   const auto r = R.blocks();
   const auto with_ghosts = R.graph().columns.with_ghosts(context, fine, r.width);
   const auto coarse = context.template take<double>(R.rows());
@@ -199,6 +231,22 @@ Buffer<double> coarse_scales(Context<Exec>& context, const BlockMap<Wide, Exec>&
   return coarse;
 }
 
+/// Multiplies each entry with the factors of its row and of its column. Mirrored entries get the same bits.
+template <class Wide, class Exec>
+void scale_entries(Context<Exec>& context, const BlockMap<Wide, Exec>& M, const Buffer<float>& of_rows,
+                   const Buffer<float>& of_columns) {
+  const auto m = M.blocks();
+  const auto with_ghosts = M.graph().columns.with_ghosts(context, of_columns, m.width);
+  const float *const rows = of_rows.data(), *const columns = with_ghosts.data();
+  for_each_row(
+      "Nonzero::Amg::scale_transfer", context.exec, M.graph(), m.height, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
+        const ScalarRow row(m, i);
+        const float own = rows[i];
+        row.visit(lanes,
+                  [&](Index j, Index place) { row.values[place] = narrowed(row.values[place] * (own * columns[j])); });
+      });
+}
+
 }  // namespace
 
 template <class Wide, class Exec>
@@ -206,20 +254,54 @@ Transfer<Wide, Exec>::Transfer(Context<Exec>& context, TransferPatterns<Exec> it
     : patterns(std::move(its_patterns)), P(context, patterns.P, block, modes), R(context, patterns.R(), modes, block) {}
 
 template <class Wide, class Exec>
+Transfer<Wide, Exec>::Transfer(Context<Exec>& context, const NodeGraph<Exec>& A, Interpolation<Wide, Exec> given,
+                               int block)
+    : Transfer(context, TransferPatterns<Exec>::of(context, A, given.graph), block, block) {
+  given.find_sources(context, patterns.coarse.transpose);
+  interpolation = std::move(given);
+}
+
+template <class Wide, class Exec>
+void Transfer<Wide, Exec>::make_narrow(Context<Exec>& context, const Buffer<float>& fine_scales,
+                                       const Buffer<float>& coarse_scales) {
+  const auto of_fine = context.template take<float>(P.rows());
+  const float* const scales = fine_scales.data();
+  float* const inverses = of_fine.data();
+  for_each(
+      "Nonzero::Amg::scale_transfer", context.exec, P.rows(),
+      NONZERO_LAMBDA(Index i) { inverses[i] = scales[i] == 0 ? 0 : 1 / scales[i]; });
+  const Buffer<float> of_coarse = coarse_scales.size() > 0 ? coarse_scales : context.filled(R.rows(), 1.0F);
+  scale_entries(context, P, of_fine, of_coarse);
+  scale_entries(context, R, of_coarse, of_fine);
+  if constexpr (!is_complex<Wide>) {
+    const auto for_floats = [&](const BlockMap<Wide, Exec>& M) {
+      return std::make_shared<BlockMap<float, Exec>>(context, M.graph(), M.blocks().height, M.blocks().width,
+                                                     M.values());
+    };
+    if (!narrow_P) narrow_P = for_floats(P);
+    if (!narrow_R) narrow_R = for_floats(R);
+  }
+}
+
+template <class Wide, class Exec>
 LevelValues<Wide, Exec> Transfer<Wide, Exec>::set_values(Context<Exec>& context, const LevelValues<Wide, Exec>& fine,
-                                                         const NodeGraph<Exec>& coarse) {
+                                                         const Scaling& scaling, const NodeGraph<Exec>& coarse) {
   using Narrow = narrow_t<Wide>;
-  LevelValues<Wide, Exec> next{&coarse, fine.count, fine.count, fine.leading, fine.hermitian, fine.relaxed};
-  next.left = next.right = prolongation(context, patterns, fine, false, coarse, P.blocks().values);
+  LevelValues<Wide, Exec> next{&coarse, P.blocks().width, fine.count, fine.leading, fine.hermitian, fine.relaxed};
+  const auto prolong = [&](bool adjoint, Narrow* result) {
+    return interpolation ? interpolation->prolongation(context, fine, adjoint, scaling, patterns.R(), coarse, result)
+                         : prolongation(context, patterns, fine, adjoint, coarse, result);
+  };
+  next.left = next.right = prolong(false, P.blocks().values);
   Blocks<const Narrow> of_adjoint = P.blocks().as_const();
   Buffer<Narrow> values;
   if (!fine.hermitian) {
     values = context.template take<Narrow>(P.size());
-    next.left = prolongation(context, patterns, fine, true, coarse, values.data());
+    next.left = prolong(true, values.data());
     of_adjoint.values = values.data();
   }
   patterns.coarse.transpose.values(context, of_adjoint, R.blocks().values);
-  next.scales = coarse_scales(context, R, fine.scales);
+  next.scales = restricted_scales(context, R, fine.scales);
   return next;
 }
 

@@ -81,6 +81,14 @@ std::optional<TransferPatterns<Exec>> TransferPatterns<Exec>::of(Context<Exec>& 
   return t;
 }
 
+template <class Exec>
+TransferPatterns<Exec> TransferPatterns<Exec>::of(Context<Exec>& context, const NodeGraph<Exec>& A,
+                                                  const NodeGraph<Exec>& P) {
+  TransferPatterns t{P, Galerkin<Exec>::of(context, A, P)};
+  t.coarse.transpose.graph.columns.connect(context);
+  return t;
+}
+
 #define NONZERO_INSTANTIATE(Exec) template struct TransferPatterns<Exec>;
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 

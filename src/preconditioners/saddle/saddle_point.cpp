@@ -54,7 +54,9 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
     // A larger shift would spoil the cycle for slender bodies: a bar of 200 cubes takes 21 iterations at 1e-8, and 59
     // at 1e-5. A smaller one would leave too few digits once the border has taken a body's motion out.
     const double shift = border_ ? std::sqrt(std::numeric_limits<real_t<Scalar>>::epsilon()) : 0;
-    if (first) of_K_ = Multigrid<Scalar, Exec>::make(parts_.roles.free.size(), this->ranks(), options_for_K(context));
+    if (first)
+      of_K_ = Multigrid<Scalar, Exec>::make(parts_.roles.free.size(), this->ranks(), options_for_K(context),
+                                            Linearity::full);
     of_K_->set_values(context, {parts_.stiffened, parts_.stiffened_values(context, A, values, shift)});
     schur_.update(context, parts_, values, *of_K_);
     U_ = values.U;

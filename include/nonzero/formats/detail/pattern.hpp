@@ -61,7 +61,8 @@ std::uint64_t hash_of(const Exec& exec, const Pattern& pattern) {
   const Index entries = pattern.entries();
   return sum_of<std::uint64_t>(
       "Nonzero::hash_pattern", exec, entries == 0 ? 0 : entries + pattern.rows, NONZERO_LAMBDA(Index k) {
-        return mix_bits(mix_bits(k) + (k < entries ? std::uint64_t(columns[k]) : std::uint64_t(offsets[k - entries])));
+        return mix_bits(std::uint64_t(k) * 0xd6e8feb86659fd93 +
+                        (k < entries ? std::uint64_t(columns[k]) : std::uint64_t(offsets[k - entries])));
       });
 }
 

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <charconv>
+#include <cstdint>
 #include <optional>
-
-#include "io/words.hpp"
+#include <string>
+#include <string_view>
 
 namespace nonzero::detail {
 
@@ -27,8 +28,9 @@ inline bool is_below_one(std::string_view number) {
   const auto leading = static_cast<std::int64_t>(digits.find_first_of("123456789"));
   std::int64_t exponent = 0;
   if (mark != std::string_view::npos) {
-    std::string_view rest = number.substr(mark + 1);
-    if (!take_number(rest, exponent)) return rest.starts_with('-');
+    const std::string_view rest = number.substr(mark + (number[mark + 1] == '+' ? 2 : 1));
+    if (std::from_chars(rest.data(), rest.data() + rest.size(), exponent).ec != std::errc())
+      return rest.starts_with('-');
   }
   return exponent < leading - point;
 }

@@ -1,0 +1,69 @@
+// The V-cycle over levels that are ready, for vectors of one precision.
+#pragma once
+
+#include "preconditioners/amg/dense_inverse.hpp"
+#include "preconditioners/smoother.hpp"
+
+namespace nonzero::detail {
+
+template <class Vector, class Exec>
+class Cycle {
+ public:
+  /// It has an `inverse`, or else a matrix. Only the last has no transfer.
+  struct Level {
+    Index rows;
+    const DenseInverse<wide_t<Vector>, Exec>* inverse = nullptr;
+    const LinearMap<Vector, Exec>*A = nullptr, *P = nullptr, *R = nullptr;
+    Smoother<Vector, Exec> smoother = {};
+  };
+
+  /// It allocates the vectors of one column.
+  void set_levels(const Exec& exec, std::vector<Level> levels) {
+    levels_ = std::move(levels);
+    vectors_.lease(exec, vector_elements());
+  }
+
+  void free_vectors() { vectors_.release(); }
+
+  /// Each row has `count` columns side by side.
+  void run(const Exec& exec, const Vector* b, Vector* x, int count) const {
+    run_from(exec, 0, b, x, count, vectors_.lease(exec, vector_elements() * count).data);
+  }
+
+ private:
+  /// The first level has a spare vector. Each other has its b and x too.
+  Index vector_elements() const {
+    Index elements = 0;
+    for (const Level& level : levels_) elements += (&level == &levels_[0] ? 1 : 3) * aligned_length(level.rows);
+    return elements;
+  }
+
+  /// The same smoother before and after makes it symmetric. The two have an odd number of products together, so an
+  /// iterate that starts in the spare vector ends in `result`.
+  void run_from(const Exec& exec, std::size_t l, const Vector* b, Vector* result, int count, Vector* room) const {
+    const Level& level = levels_[l];
+    if (level.inverse != nullptr) return level.inverse->solve(exec, b, result, count);
+    const auto take = [&](Index rows) { return std::exchange(room, room + aligned_length(rows) * count); };
+    const auto multiply = [&](const LinearMap<Vector, Exec>& M, const Vector* from, Vector* to,
+                              const Finish<Vector>& finish) {
+      M.apply(exec, Op::none, side_by_side(from, M.cols(), count), finish, side_by_side(to, M.rows(), count));
+    };
+    Vector *x = take(level.rows), *other = result;
+
+    level.smoother.smooth(exec, *level.A, b, x, other, true, count);
+    if (level.P != nullptr) {
+      Vector* const coarse_b = take(levels_[l + 1].rows);
+      Vector* const coarse_x = take(levels_[l + 1].rows);
+      multiply(*level.A, x, other, {.alpha = -1, .b = side_by_side(b, level.rows, count)});
+      multiply(*level.R, other, coarse_b, {});
+      run_from(exec, l + 1, coarse_b, coarse_x, count, room);
+      multiply(*level.P, coarse_x, x, {.beta = 1});
+    }
+    level.smoother.smooth(exec, *level.A, b, x, other, false, count);
+  }
+
+  std::vector<Level> levels_;
+  ScratchVector<Vector, Exec> vectors_;
+};
+
+}  // namespace nonzero::detail

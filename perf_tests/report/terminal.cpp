@@ -180,18 +180,18 @@ void print_means(const Run& run) {
   std::string heading = "\nGeometric means over " + std::to_string(run.problems.size()) + " problems" +
                         (run.problems[0].counts_setup ? ", of set-up plus solve\n" : "\n");
   for (const std::string_view kernel : kernel_names) {
-    int peers = 0;
+    std::vector<std::pair<std::string, double>> means;
     for (const std::string_view peer : kernel_names) {
       const double mean =
           run.problems.size() > 1 && !is_peer(kernel) && is_peer(peer) ? mean_speedup(run, kernel, peer) : 0;
-      if (mean == 0) continue;
-      if (peers == 0) std::printf("%s  %-15s", heading.c_str(), std::string(kernel).c_str());
-      std::printf("%s %.2fx %s", peers > 0 ? "," : "", mean, std::string(peer).c_str());
-      heading.clear();
-      ++peers;
+      if (mean > 0) means.emplace_back(peer, mean);
     }
-    if (peers > 1) std::printf(", %.2fx the best on each", mean_speedup(run, kernel, {}));
-    if (peers > 0) std::printf("\n");
+    if (means.empty()) continue;
+    if (means.size() > 1) means.emplace(means.begin(), "the best peer on each", mean_speedup(run, kernel, {}));
+    std::printf("%s  %-15s", std::exchange(heading, "").c_str(), std::string(kernel).c_str());
+    for (std::size_t k = 0; k < means.size(); ++k)
+      std::printf("%s %.2fx %s", k > 0 ? "," : "", means[k].second, means[k].first.c_str());
+    std::printf("\n");
   }
 }
 

@@ -287,6 +287,7 @@ TEST(AmgAcrossRanks, ReportsAllLevelsAndTheMessagesOfACycleWhichNeitherAllocates
 }
 
 TEST(AmgAcrossRanks, TakesOnlyItsShareOfMemory) {
+  const Narrowing never(Narrowing::never);  // or else only the one process has enough rows
   // On GPUs, a level below 5,000 rows for each rank is gathered, so the second one has to be larger.
   const Model model = square(nonzero::detail::on_host<Kokkos::DefaultExecutionSpace> ? 96 : 400);
   const auto peak = [](const auto& A) {

@@ -1,4 +1,5 @@
 // Narrow levels, and a second level of linear elements, across ranks.
+#include "mpi/calls.hpp"
 #include "mpi/ranks.hpp"
 #include "preconditioners/multigrid.hpp"
 #include "support/quadratic.hpp"
@@ -31,6 +32,38 @@ TEST(NarrowAmgAcrossRanks, IsSymmetricWhateverTheSizeOfEachRanksPart) {
                back = joined(applied(amg, mine(last)))[1] * 1e-100;
   EXPECT_GT(there.real(), 0);
   EXPECT_NEAR(there.real(), back.real(), 1e-4 * there.real());
+}
+
+TEST(NarrowAmgAcrossRanks, ReducesOnceACycleAndTakesColumnsAndNewValues) {
+  const Narrowing small_ones_too(50);
+  const Model model = held_square(40);
+  nonzero::Amg amg(distributed(model), {.coarse_rows = 30});
+  const Numbers b = mine(random_numbers(model.rows, 1, false));
+  Numbers x;
+  EXPECT_EQ(calls_of([&] { x = applied(amg, b); }).reductions, rank_count() > 1 ? 1 : 0);
+
+  amg.update_values(distributed(scaled(model, 4)));
+  EXPECT_TRUE(contains(amg.report(), {"rounded to 16 bits"}));
+  for (Number& element : x) element /= 4;
+  const auto both = to_columns({b, b});
+  nonzero::multiply(amg, to_columns({Numbers(b.size()), b}), both);
+  EXPECT_EQ(columns_of(both)[0], Numbers(b.size()));
+  EXPECT_TRUE(near(columns_of(both)[1], x, 1e-4));
+}
+
+TEST(NarrowAmgAcrossRanks, TakesADistributedMatrixAfterARanksOwnBlock) {
+  const Narrowing small_ones_too(50);
+  const Model model = held_square(40);
+  const auto D = distributed(model);
+  const int first = static_cast<int>(D.first_row());
+  Model own{D.rows(), D.rows()};
+  for (const auto& [i, j, value] : model.entries) {
+    if (std::min(i, j) >= first && std::max(i, j) < first + own.rows)
+      own.entries.push_back({i - first, j - first, value});
+  }
+  nonzero::Amg amg(to_matrix(own), {.coarse_rows = 30});
+  amg.update_values(D);
+  expect_answer_of_one_process(model, D, amg, {.coarse_rows = 30});
 }
 
 TEST(NarrowAmgAcrossRanks, KeepsTheRigidBodyModes) {

@@ -155,6 +155,18 @@ TEST_F(NarrowAmg, MeetsTwelveDigitsInTheIterationsOfTheWideCycle) {
   }
 }
 
+TEST_F(NarrowAmg, ServesAMatrixOfFloats) {
+#if NONZERO_HAS_FLOAT
+  const Model model = held_square(30);
+  const Numbers b = random_numbers(model.rows, 1, false), expected = applied(nonzero::Amg(to_matrix(model)), b);
+  const nonzero::Amg amg(to_matrix<float>(model));
+  EXPECT_TRUE(contains(amg.report(), narrow_words));
+  EXPECT_TRUE(near(applied(amg, b), expected, 1e-4 * largest_of(expected)));
+#else
+  GTEST_SKIP() << "the library is built without float";
+#endif
+}
+
 TEST_F(NarrowAmg, WidensBeforeRoundingCostsIterations) {
   const auto expect_no_loss = [](const char* name, const Model& A, const nonzero::AmgOptions& options = {}) {
     const int wide = wide_iterations(A, options);

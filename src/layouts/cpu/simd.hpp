@@ -80,7 +80,7 @@ template <>
 [[gnu::always_inline]] inline Vector<float> load_widened<float>(const Half* from) {
 #if defined(__AVX512F__)
   return _mm512_maskz_cvtph_ps(0xffff, load<__m256i>(from));
-#elif defined(__AVX2__)
+#elif defined(__AVX2__) && defined(__F16C__)
   return _mm256_cvtph_ps(load<__m128i>(from));
 #else
   return vector_of<float>([&](int lane) { return to_float(from[lane]); });

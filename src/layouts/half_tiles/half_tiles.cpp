@@ -114,7 +114,7 @@ class HalfTiles : public LayoutOf<Exec, HalfTiles<Exec>, 1> {
     first_shared_ = static_cast<int>(first_shared);
     count_collected(exec, graph.view());
     const Graph<Exec> stored = stored_graph(exec, graph.view());
-    slices_ = make_slices(exec, stored, {.keep_uneven = true});
+    slices_ = make_slices(exec, stored, {.diagonals = true, .keep_uneven = true});
     size = slices_->size;
     size.edges += graph.edges() - stored.edges();
     size.index_bytes_read += bytes_in(counts_);

@@ -1,4 +1,4 @@
-// The product of the layout in format.hpp: a thread to a row.
+// The product of the layout in format.hpp: a thread to a row, or to a node if the values have 16 bits.
 #pragma once
 
 #include <nonzero/core/detail/column_map.hpp>
@@ -17,6 +17,38 @@ KOKKOS_FORCEINLINE_FUNCTION unsigned code_in(std::uint32_t word, unsigned step) 
 
 KOKKOS_FORCEINLINE_FUNCTION Half load_once(const Half* value) {
   return Half{load_once(reinterpret_cast<const std::uint16_t*>(value))};
+}
+
+/// A column of a block, for a thread that has all rows of a node, and so loads x once for them.
+template <int Block>
+struct HalfColumn {
+  Half of_row[Block];
+};
+
+template <int Block>
+KOKKOS_FORCEINLINE_FUNCTION HalfColumn<Block> load_once(const HalfColumn<Block>* column) {
+  HalfColumn<Block> loaded;
+  for (int r = 0; r < Block; ++r) loaded.of_row[r] = load_once(column->of_row + r);
+  return loaded;
+}
+
+template <class Value>
+inline constexpr int rows_in = 1;
+template <int Block>
+inline constexpr int rows_in<HalfColumn<Block>> = Block;
+
+template <int Block>
+struct NodeSums {
+  float of_row[Block];
+};
+
+template <class Sum, class Value, class X>
+KOKKOS_FORCEINLINE_FUNCTION void add_term(Sum& sum, Value value, const X& x) {
+  sum += as_number(value) * x;
+}
+template <int Block>
+KOKKOS_FORCEINLINE_FUNCTION void add_term(NodeSums<Block>& sums, HalfColumn<Block> column, float x) {
+  for (int r = 0; r < Block; ++r) sums.of_row[r] += to_float(column.of_row[r]) * x;
 }
 
 /// Steps whose loads a thread issues before it waits for the first, and the 256-thread blocks that must fit
@@ -39,6 +71,15 @@ struct PlainRow {
   KOKKOS_FORCEINLINE_FUNCTION void used(int /*node*/, Scalar /*value*/) const {}
 };
 
+/// The same for all rows of a node.
+template <int Block>
+struct NodeRows : PlainRow<Block, float> {
+  using sum_type = NodeSums<Block>;
+  static constexpr int in_flight = Block == 1 ? 8 : Block == 2 ? 4 : Block == 3 ? 2 : 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION void used(int /*node*/, HalfColumn<Block> /*column*/) const {}
+};
+
 /// The same for one packet of several columns. On an H100, 4 steps were 8% slower without blocks, and 1 step 10% with.
 template <int Block, class Scalar, int Width>
 struct PacketRow {
@@ -50,16 +91,17 @@ struct PacketRow {
 
   KOKKOS_FORCEINLINE_FUNCTION void start(unsigned /*node*/) {}
   KOKKOS_FORCEINLINE_FUNCTION sum_type x_at(int node, int c) const { return x(node * Block + c, packet); }
-  KOKKOS_FORCEINLINE_FUNCTION void used(int /*node*/, Scalar /*value*/) const {}
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void used(int /*node*/, Value /*value*/) const {}
 };
 
 /// `find_nodes(k, found)` fills `found` with the nodes of the steps from k on, -1 for none.
 template <int Block, class Value, class Row, class FindNodes>
 KOKKOS_FORCEINLINE_FUNCTION typename Row::sum_type sum_steps(int length, const Value* values, const Row& row,
                                                              const FindNodes& find_nodes) {
-  constexpr int count = Row::in_flight, stride = slice_height * Block;
-  using Scalar = typename Row::sum_type;
-  Scalar sum{};
+  constexpr int count = Row::in_flight, stride = slice_height * Block / rows_in<Value>;
+  using Scalar = decltype(row.x_at(0, 0));
+  typename Row::sum_type sum{};
   for (int k = 0; k < length; k += count, values += count * Block * stride) {
     Value a[count * Block];
     Scalar b[count * Block];
@@ -68,8 +110,8 @@ KOKKOS_FORCEINLINE_FUNCTION typename Row::sum_type sum_steps(int length, const V
     find_nodes(k, found);
     for (int v = 0; v < count * Block; ++v)
       b[v] = found[v / Block] >= 0 ? row.x_at(found[v / Block], v % Block) : Scalar();
-    for (int v = 0; v < count * Block; ++v) row.used(found[v / Block], as_number(a[v]));
-    for (int v = 0; v < count * Block; ++v) sum += as_number(a[v]) * b[v];
+    for (int v = 0; v < count * Block; ++v) row.used(found[v / Block], a[v]);
+    for (int v = 0; v < count * Block; ++v) add_term(sum, a[v], b[v]);
   }
   return sum;
 }
@@ -104,14 +146,15 @@ struct RowSum {
   Scalar sum;
 };
 
-/// The row that the layout gives to a thread, and its sum.
+/// The row or the node that the layout gives to a thread, and its sum.
 template <int Block, class Value, class Row>
 KOKKOS_FORCEINLINE_FUNCTION RowSum<typename Row::sum_type> sum_slice_row(const SlicesView& s, const Value* values,
                                                                          unsigned thread, Row row) {
-  const unsigned position = thread / Block, lane = position % slice_height;
+  constexpr int threads = Block / rows_in<Value>;  // of a node
+  const unsigned position = thread / threads, lane = position % slice_height;
   const Slice slice = s.slices[position / slice_height];
   const Value* const own =
-      values + Index(slice.first_step) * slice_height * Block * Block + thread % (slice_height * Block);
+      values + Index(slice.first_step) * slice_height * Block * threads + thread % (slice_height * threads);
   if (coding_of(slice) == Coding::diagonals) {
     const int width = s.slices[position / slice_height + 1].first_step - slice.first_step;
     const auto on_diagonals = [&](int k, int* found) {
@@ -125,7 +168,7 @@ KOKKOS_FORCEINLINE_FUNCTION RowSum<typename Row::sum_type> sum_slice_row(const S
     return {thread, sum_steps<Block>(width, own, row, on_diagonals)};
   }
   const Lane held = s.lanes[position];
-  const unsigned node = position - position % window_height + held.row, index = node * Block + thread % Block;
+  const unsigned node = position - position % window_height + held.row, index = node * threads + thread % threads;
   const std::uint32_t* const words = s.words + first_word(slice);
   row.start(node);
   if (coding_of(slice) == Coding::bits8) {
@@ -150,6 +193,16 @@ void multiply_slices(const Exec& exec, const SlicesView& s, const Value* values,
       "Nonzero::tuned::slices", exec, s.rows * Block, NONZERO_LAMBDA(unsigned thread) {
         const auto row = sum_slice_row<Block>(s, values, thread, PlainRow<Block, Scalar>{column.x});
         column.store(row.index, row.sum);
+      });
+}
+
+template <int Block, class Exec>
+void multiply_slices(const Exec& exec, const SlicesView& s, const Half* values, const Column<float>& column) {
+  const auto* const columns = reinterpret_cast<const HalfColumn<Block>*>(values);
+  Teams<Exec, 256, Block <= 3 ? 4 : 2>::launch_threads(
+      "Nonzero::tuned::slices", exec, s.rows, NONZERO_LAMBDA(unsigned thread) {
+        const auto node = sum_slice_row<Block>(s, columns, thread, NodeRows<Block>{{column.x}});
+        for (int r = 0; r < Block; ++r) column.store(node.index * Block + r, node.sum.of_row[r]);
       });
 }
 

@@ -96,9 +96,11 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
       if (hierarchy_ && alone_ != context.is_alone()) interpolation_.reset();
       const bool whole =
           !interpolation_ && tuned.nodes.block % modes_.block == 0 && tuned.nodes.first % modes_.block == 0;
+      // Across ranks a narrow cycle needs them, which one that was built alone does not have.
+      const bool may_be_narrow = linearity_ == Linearity::single && (context.is_alone() || this->ranks());
       hierarchy_ =
           std::make_unique<Hierarchy<Wide, Exec>>(context, A, whole ? tuned : Numbering(), modes_, interpolation_,
-                                                  options_, noise_share<Scalar>, linearity_ == Linearity::single);
+                                                  options_, noise_share<Scalar>, may_be_narrow);
       alone_ = context.is_alone();
     }
     callers_.prepare(context.exec);

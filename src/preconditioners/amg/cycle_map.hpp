@@ -135,6 +135,7 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
   }
 
   void cycle(const Exec& exec, const Columns<const Scalar>& b, const Columns<Scalar>& x) const {
+    if (!hierarchy_->is_whole()) fail("Amg", "its last update_values failed halfway; build a new Amg");
     const auto count = static_cast<int>(x.count);
     if constexpr (!is_complex<Scalar>) {
       if (hierarchy_->is_narrow()) {

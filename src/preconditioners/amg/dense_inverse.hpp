@@ -5,47 +5,11 @@
 #include <nonzero/core/detail/scratch.hpp>
 #include <numeric>
 
+#include "preconditioners/amg/elimination.hpp"
 #include "preconditioners/amg/level_values.hpp"
 #include "sparse/extension.hpp"
 
 namespace nonzero::detail {
-
-/// Step k of Gauss-Jordan elimination in the order of the rows, on a matrix that is stored column by column.
-///
-/// The pivot is w^H A v, for the v and w that are 1 at k and that A takes to 0 in the rows and columns before k. Its
-/// `weight` is the sum of |w_i v_i| times the scale of row i. A pivot that is only rounding beside that weight belongs
-/// to a null vector, however little of the vector lies in row k. The weight takes its place. This pins one unknown of
-/// each null vector, so a singular system that has solutions gets one.
-template <class Wide>
-struct EliminationStep {
-  const Wide* from;
-  Index n, k;
-  const double *scales, *weights;
-  double noise, least_quotient;  // of a pivot: over its row's scale, and over its weight
-
-  KOKKOS_FUNCTION bool pins() const {
-    return !(magnitude(from[k * n + k]) > larger(noise * scales[k], least_quotient * weights[k]));
-  }
-
-  /// These two give the next matrix: its entry (k, j), and from that its entry (i, j) in another row.
-  KOKKOS_FUNCTION Wide in_pivot_row(Index j) const {
-    const Wide pivot = pins() ? Wide(weights[k]) : from[k * n + k];
-    return pivot == Wide(0) ? Wide(0) : (j == k ? Wide(1) : from[j * n + k]) / pivot;
-  }
-  KOKKOS_FUNCTION Wide in_row(Index i, Index j, const Wide& of_pivot_row) const {
-    return (j == k ? Wide(0) : from[j * n + i]) - from[k * n + i] * of_pivot_row;
-  }
-
-  /// The next matrix has v in its column k + 1, and w in that row.
-  template <class Exec>
-  KOKKOS_FUNCTION double next_weight(const Lanes<Exec>& lanes) const {
-    const Wide v_k = in_pivot_row(k + 1);
-    double sum = 0;
-    for (Index i = lanes.own(); i <= k; i += lanes.count())
-      sum += magnitude(i == k ? v_k : in_row(i, k + 1, v_k)) * scales[i] * magnitude(in_row(k + 1, i, in_pivot_row(i)));
-    return scales[k + 1] + lanes.sum(sum);
-  }
-};
 
 /// Of the pivots that are not pinned.
 struct PivotSigns {
@@ -55,6 +19,7 @@ struct PivotSigns {
 struct Factoring {
   PivotSigns signs;
   double condition;  // the trace of the inverse, where the rows' scales are 1
+  double pinned;     // of the rows that have a scale
 };
 
 template <class Wide, class Exec>
@@ -71,8 +36,20 @@ class DenseInverse {
     if (nodes_.halo) nodes_.halo->reserve(block * sizeof(Wide));
   }
 
-  /// `noise` is the `noise_share` of the caller's scalar.
+  /// `noise` is the `noise_share` of the caller's scalar. In a definite matrix, the `condition` is the sum of each
+  /// pivot's weight over it. So a small one proves that panels have passed no pivot that a single step would pin.
   Factoring factor(Context<Exec>& context, const LevelValues<Wide, Exec>& level, double noise) {
+    if (level.hermitian) {
+      const Factoring found = eliminate(context, level, noise, true);
+      if (found.pinned == 0 && found.signs.positive * found.signs.negative == 0 &&
+          found.condition < smaller(0x1p33, 0.5 / noise))
+        return found;
+    }
+    return eliminate(context, level, noise, false);
+  }
+
+  /// Public, as nvcc allows device lambdas nowhere else.
+  Factoring eliminate(Context<Exec>& context, const LevelValues<Wide, Exec>& level, double noise, bool in_panels) {
     const Exec& exec = context.exec;
     const Index n = size(), own = rows();
     const int block = block_;
@@ -83,7 +60,7 @@ class DenseInverse {
     const auto of_rows = context.template take<double>(3 * n);
     const double* const given = local_scales.data();
     double *const scales = of_rows.data(), *const weights = scales + n, *const pivots = weights + n;
-    Wide *from = work.data(), *to = from + n * n;
+    Wide* const dense = work.data();
     const NodeNumbers nodes = nodes_.numbers(), columns = whole_.graph.columns.numbers();
     const auto global_row = NONZERO_LAMBDA(Index i) {
       return nodes.global(static_cast<int>(i / block)) * block + i % block;
@@ -94,33 +71,20 @@ class DenseInverse {
           const Wide* values = A.row(i / block, static_cast<int>(i % block));
           for (int e = g.offsets[i / block]; e < g.offsets[i / block + 1]; ++e) {
             for (int c = 0; c < block; ++c)
-              from[(columns.global(g.columns[e]) * block + c) * n + global_row(i)] = *values++;
+              dense[(columns.global(g.columns[e]) * block + c) * n + global_row(i)] = *values++;
           }
           scales[global_row(i)] = weights[global_row(i)] = given[i];
         });
     // Prolongations in single precision leave a null vector a quotient of up to 3e-15, a tenth of the first term. The
     // other is the caller's own rounding.
     const double least_quotient = std::max(0x1p-45, std::pow(noise, 4.0 / 3));
-    const int bits = lane_bits(exec, 1, n, 1);
-    const Index height = on_host<Exec> ? larger<Index>(n, 1) : 1 << bits, pieces = divide_up(n, height);  // of a column
-    for (Index k = 0; k < n; ++k, std::swap(from, to)) {
-      const EliminationStep<Wide> step{from, n, k, scales, weights, noise, least_quotient};
-      for_each_in_lanes(
-          "Nonzero::Amg::eliminate", exec, 1 + n * pieces, bits, NONZERO_LAMBDA(Index task, Lanes<Exec> lanes) {
-            if (task == 0) {
-              const double weight = k + 1 < n ? step.next_weight(lanes) : 0;
-              if (lanes.own() == 0 && k + 1 < n) weights[k + 1] = weight;
-              if (lanes.own() == 0) pivots[k] = step.pins() ? 0 : real_part(step.from[k * n + k]);
-              return;
-            }
-            const Index j = quotient(task - 1, static_cast<int>(pieces));
-            const Index first = (task - 1 - j * pieces) * height + lanes.own(),
-                        end = smaller(first - lanes.own() + height, n);
-            const Wide of_pivot_row = step.in_pivot_row(j);
-            for (Index i = first; i < end; i += lanes.count()) to[j * n + i] = step.in_row(i, j, of_pivot_row);
-            if (k >= first && k < end && (k - first) % lanes.count() == 0) to[j * n + k] = of_pivot_row;
-          });
+    Elimination<Wide, Exec> elimination{n, dense, dense + n * n, pivots};
+    if (in_panels) {
+      elimination.in_panels(exec);
+    } else {
+      elimination.step_by_step(exec, scales, weights, noise, least_quotient);
     }
+    const Wide* const from = elimination.matrix;
     Wide* const kept = inverse_.data();
     for_each(
         "Nonzero::Amg::inverse", exec, own * n,
@@ -130,6 +94,7 @@ class DenseInverse {
           const Index k = global_row(i);
           sums.signs.positive += pivots[k] > 0 ? 1 : 0;
           sums.signs.negative += pivots[k] < 0 ? 1 : 0;
+          sums.pinned += pivots[k] == 0 && scales[k] != 0 ? 1 : 0;
           sums.condition += scales[k] * magnitude(from[k * n + k]);
         });
   }

@@ -132,7 +132,9 @@ bool Hierarchy<Wide, Exec>::update(Context<Exec>& context, const AnyRows<Wide, E
     start_values(context, values);
   });
   if (!fits) return false;
+  is_whole_ = false;
   update_levels(context, std::move(values));
+  is_whole_ = true;
   summary_.update = seconds_;
   return true;
 }
@@ -200,12 +202,12 @@ template <class Wide, class Exec>
 void Hierarchy<Wide, Exec>::invert(Context<Exec>& context, Level& level, Values& values) {
   in_phase(context.exec, AmgSummary::direct_solve, [&] {
     if (!level.direct) level.direct.emplace(context, level.graph, level.block);
-    const auto [pivots, condition] = level.direct->factor(context, values, noise_);
-    signs_ = {signs_.positive + pivots.positive, signs_.negative + pivots.negative};
+    const Factoring found = level.direct->factor(context, values, noise_);
+    signs_ = {signs_.positive + found.signs.positive, signs_.negative + found.signs.negative};
     if (!summary_.narrow) return;
     values.measure(context);
     conditioning_.add(context, values, noise_);
-    conditioning_.whole = condition;
+    conditioning_.whole = found.condition;
   });
 }
 

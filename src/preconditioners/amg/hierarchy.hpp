@@ -34,6 +34,8 @@ class Hierarchy {
   const Cycle<float, Exec>& narrow_cycle() const { return narrow_cycle_; }
   const float* unit_scales() const { return is_narrow() ? levels_[0].smoothed->narrow->scales().data() : nullptr; }
 
+  /// False after an update that threw halfway.
+  bool is_whole() const { return is_whole_; }
   bool spans_ranks() const { return summary_.ranks > 1; }
   Numbering callers_row() const { return import_.callers_row(); }
   const Scaling& scaling() const { return scaling_; }
@@ -97,6 +99,7 @@ class Hierarchy {
   Cycle<float, Exec> narrow_cycle_;
   Conditioning conditioning_;  // of the levels so far, while they are narrow
   PivotSigns signs_ = {};      // of the diagonal entries and the pivots of the levels so far
+  bool is_whole_ = true;
   AmgSummary summary_;
   AmgSummary::Seconds seconds_ = {};
 };

@@ -1,4 +1,5 @@
 #include <unistd.h>
+#include <utility>
 
 #include <chrono>
 #include <cinttypes>

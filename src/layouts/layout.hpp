@@ -70,9 +70,12 @@ struct SliceWishes {
 template <class Exec>
 LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, const SliceWishes& wishes);
 
-/// Whether the columns of most slices would be too far apart for codes of 16 bits, by a sample.
+inline constexpr int scatter_samples = 64;
+
+/// Whether the columns of most slices would be too far apart for codes of 16 bits. `room` has an element for each
+/// sample.
 template <class Exec>
-bool is_too_scattered(const Exec& exec, const GraphView& g);
+bool is_too_scattered(const Exec& exec, const GraphView& g, int* room);
 
 // These two take a layout from make_slices.
 

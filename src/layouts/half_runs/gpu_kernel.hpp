@@ -15,11 +15,10 @@ struct RunsKernel {
   static constexpr int cell_count = chunks * chunk * Block;
   static_assert(chunks * Block <= run_threads);
 
-  using Launch = Teams<Exec, run_threads,
-                       Block == 1   ? 6
-                       : Block <= 4 ? 4
-                                    : 2,
-                       cell_count * sizeof(Scalar) + chunks * sizeof(std::uint32_t)>;
+  /// A team loads and computes in turn, so more of them pay even where that spills some registers: on an H100, 6 were
+  /// 15% slower without blocks, and 4 were 7% slower with blocks of 3. Prefetching later teams' values gained nothing.
+  static constexpr int resident = Block == 1 ? 8 : Block == 3 ? 6 : Block <= 4 ? 4 : 2;
+  using Launch = Teams<Exec, run_threads, resident, cell_count * sizeof(Scalar) + chunks * sizeof(std::uint32_t)>;
 
   RunsView layout;
   const Value* values;

@@ -3,6 +3,7 @@
 #include "core/lanes.hpp"
 #include "layouts/layout_map.hpp"
 #include "layouts/slices/gpu_kernel.hpp"
+#include "layouts/slices/pages.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -37,20 +38,15 @@ KOKKOS_FUNCTION int visit_diagonals(const GraphView& g, Index slice, int limit, 
   return too_many_steps;
 }
 
-/// The distinct pages of a slice's columns, in the order met.
-struct Pages {
-  int first_column[slice_height];
-  int count = 0;
-
-  /// The page's number, adding it if it is new; `slice_height` if there is no room.
-  KOKKOS_FUNCTION int of(int column) {
-    const int first = column >> page_bits << page_bits;
-    int page = 0;
-    while (page < count && first_column[page] != first) ++page;
-    if (page == count && count < slice_height) first_column[count++] = first;
-    return page;
+/// Of a lane's share of a sorted slice.
+template <class Exec>
+KOKKOS_FUNCTION Pages pages_of(const GraphView& g, const SlicesView& s, Index slice, const Lanes<Exec>& lanes) {
+  Pages pages;
+  for (Index p = slice * slice_height + lanes.own(); p < (slice + 1) * slice_height; p += lanes.count()) {
+    if (s.lanes[p].length > 0) pages.add(g.columns + g.offsets[row_at(s, p)], s.lanes[p].length, largest_index<int>);
   }
-};
+  return pages;
+}
 
 /// Calls `visit(node, column)` for the edges of a sorted slice until it returns false. Whether it never did.
 template <class Visit>
@@ -64,7 +60,10 @@ KOKKOS_FUNCTION bool for_all_edges(const GraphView& g, const SlicesView& s, Inde
   return true;
 }
 
-/// The least column of a sorted slice if all others lie within 16 bits of it, and else -1.
+/// In place of a slice's first column, where its columns are not near each other.
+constexpr int too_far_apart = -1, on_pages = -2;
+
+/// The least column of a sorted slice if all others lie within 16 bits of it, and else `too_far_apart`.
 template <class Exec>
 KOKKOS_FUNCTION int first_of_near_columns(const GraphView& g, const SlicesView& s, Index slice,
                                           const Lanes<Exec>& lanes) {
@@ -79,7 +78,7 @@ KOKKOS_FUNCTION int first_of_near_columns(const GraphView& g, const SlicesView& 
   }
   most = lanes.largest(most);
   least = smaller(most, -lanes.largest(-least));
-  return most - least <= 0xffff ? least : -1;
+  return most - least <= 0xffff ? least : too_far_apart;
 }
 
 /// Gives the nodes of a window their lanes, by falling length. For CPUs: it counts the nodes of each length.
@@ -163,7 +162,11 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
         return 0;
       }
     }
-    multiply_slices<Block>(exec, s, values, column);
+    if constexpr (std::is_same_v<Value, Half>) {
+      multiply_slices_by_nodes<Block>(exec, s, values, column);
+    } else {
+      multiply_slices<Block>(exec, s, values, column);
+    }
     return 0;
   }
 
@@ -276,22 +279,20 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
         NONZERO_LAMBDA(Index slice, Lanes<Exec> lanes) {
           if (codings[slice] == Coding::diagonals) return;
           const int first = first_of_near_columns(g, s, slice, lanes);
-          if (lanes.own() == 0) firsts[slice] = first;
+          const bool is_paged = first < 0 && pages_of(g, s, slice, lanes).fit(lanes);
+          if (lanes.own() == 0) firsts[slice] = is_paged ? on_pages : first;
         });
     size.index_bytes_read = sum_of(
         "Nonzero::slices::codings", exec, count, NONZERO_LAMBDA(Index slice) {
           const int width = steps[slice + 1] - steps[slice];
           word_rows[slice] = 0;
           if (codings[slice] == Coding::diagonals) return 8 + 8 * width;
-          Pages pages;
           if (codes > 0 && for_all_edges(g, s, slice, [&](Index node, int column) {
                 return look_up(s.dictionary, codes, column - node) < codes;
               })) {
             codings[slice] = Coding::bits8;
             word_rows[slice] = (width + 3) / 4;
-          } else if (width > 2 && (firsts[slice] >= 0 || for_all_edges(g, s, slice, [&](Index, int column) {
-                                     return pages.of(column) < slice_height;
-                                   }))) {
+          } else if (width > 2 && firsts[slice] != too_far_apart) {
             codings[slice] = firsts[slice] >= 0 ? Coding::near : Coding::bits16;
             word_rows[slice] = 1 + (width + 1) / 2;
           } else {
@@ -325,12 +326,16 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
             });
           } else if (coding_of(slice) == Coding::near) {
             words[first_word(slice)] = firsts[i];
-          } else if (coding_of(slice) == Coding::bits16) {
-            Pages pages;
-            for_all_edges(g, s, i, [&](Index, int column) { return pages.of(column) < slice_height; });
-            for (int p = 0; p < pages.count; ++p)
-              words[first_word(slice) + p] = pages.first_column[p] - (p << page_bits);
           }
+        });
+    for_each_in_lanes(
+        "Nonzero::slices::pages", exec, count_, lane_bits(exec, 1, slice_height, 1),
+        NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
+          if (coding_of(s.slices[i]) != Coding::bits16) return;
+          std::uint32_t* const table = words + first_word(s.slices[i]);
+          pages_of(g, s, i, lanes).merge(lanes, [&](int page, int first_column) {
+            if (lanes.own() == 0) table[page] = first_column - (page << page_bits);
+          });
         });
     for_each(
         "Nonzero::slices::codes", exec, rows_, NONZERO_LAMBDA(Index position) {
@@ -378,22 +383,23 @@ LayoutPointer<Exec> make_slices(const Exec& exec, const Graph<Exec>& graph, cons
 }
 
 template <class Exec>
-bool is_too_scattered(const Exec& exec, const GraphView& g) {
-  constexpr Index samples = 64;
-  const auto lacks_pages = NONZERO_LAMBDA(Index sample) {
-    const Index first = spread(sample, g.rows - slice_height);
-    Pages pages;
-    for (Index i = first; i < first + slice_height; ++i) {
-      for (int e = g.offsets[i], page = -1; e < g.offsets[i + 1] && g.degree(i) <= longest_sliced_row; ++e) {
-        if (g.columns[e] >> page_bits != page && g.columns[e] < g.rows && pages.of(g.columns[e]) == slice_height)
-          return 1;
-        page = g.columns[e] >> page_bits;
-      }
-    }
-    return 0;
-  };
-  return g.rows > slice_height << page_bits &&
-         2 * sum_of("Nonzero::slices::scatter", exec, samples, lacks_pages) > samples;
+bool is_too_scattered(const Exec& exec, const GraphView& g, int* room) {
+  if (g.rows <= slice_height << page_bits) return false;
+  for_each_in_lanes(
+      "Nonzero::slices::scatter", exec, scatter_samples, lane_bits(exec, 1, slice_height, 1),
+      NONZERO_LAMBDA(Index sample, Lanes<Exec> lanes) {
+        const Index first = spread(sample, g.rows - slice_height);
+        Pages pages;
+        for (Index i = first + lanes.own(); i < first + slice_height; i += lanes.count()) {
+          if (g.degree(i) <= longest_sliced_row) pages.add(g.columns + g.offsets[i], g.degree(i), g.rows);
+        }
+        const bool fit = pages.fit(lanes);
+        if (lanes.own() == 0) room[sample] = fit ? 0 : 1;
+      });
+  return 2 * sum_of(
+                 "Nonzero::slices::scatter", exec, scatter_samples,
+                 NONZERO_LAMBDA(Index sample) { return room[sample]; }) >
+         scatter_samples;
 }
 
 template <class Exec>
@@ -408,7 +414,7 @@ SlicesView view_of_slices(const Layout<Exec>& slices) {
 
 #define NONZERO_INSTANTIATE(Exec)                                                                \
   template LayoutPointer<Exec> make_slices(const Exec&, const Graph<Exec>&, const SliceWishes&); \
-  template bool is_too_scattered(const Exec&, const GraphView&);                                 \
+  template bool is_too_scattered(const Exec&, const GraphView&, int*);                           \
   template MapPointer<float, Exec> bind_slices(const Layout<Exec>&, const Half*);                \
   template SlicesView view_of_slices(const Layout<Exec>&);
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)

@@ -13,7 +13,8 @@ template <class Wide, class Exec>
 bool renumber_if_scattered(Context<Exec>& context, const AnyRows<Wide, Exec>& A, Import<Wide, Exec>& plan) {
   const Exec& exec = context.exec;
   if (!std::holds_alternative<SplitMatrix<Wide, Exec>>(A)) return false;
-  const bool is_scattered = is_too_scattered(exec, plan.graph.view());
+  const auto samples = context.template take<int>(scatter_samples);
+  const bool is_scattered = is_too_scattered(exec, plan.graph.view(), samples.data());
   if (!context.any(is_scattered)) return false;
 
   const int block = plan.block, nodes = is_scattered ? plan.graph.rows.count : 0;

@@ -281,23 +281,21 @@ bool BlockMap<Wide, Exec>::apply_at_once(const Exec& exec, Op op, const Finished
                         : width_ == 6 ? multiply_blocks<6, Wide, Exec>
                                       : multiply_blocks<0, Wide, Exec>;
   const auto border = static_cast<int>(border_.size());
-  const auto multiply_inside = [&] {
+  const bool exchanges = nodes.halo && nodes.halo->has_neighbours();
+  if (exchanges) nodes.halo->begin_update(exec, Columns<const Wide>{x.data, nodes.own.count, each, each, 1});
+  {
+    std::optional<MessagesUnderWay> messages;
+    if (exchanges) messages.emplace([&] { return nodes.halo->poll(); });
     p.pass = {nullptr, border == graph_.rows.count ? 0 : graph_.rows.count, border > 0};
-    if (!bulk_) return multiply(exec, p, graph_.edges());
-    p.f.dots = nullptr;
-    bulk_->apply(exec, op, x, p.f, to.y);
-    p.f = {.alpha = to.f.alpha, .beta = 1, .d = to.f.d};
-  };
-  if (nodes.halo && nodes.halo->has_neighbours()) {
-    nodes.halo->begin_update(exec, Columns<const Wide>{x.data, nodes.own.count, each, each, 1});
-    {
-      const MessagesUnderWay messages([&] { return nodes.halo->poll(); });
-      multiply_inside();
+    if (bulk_) {
+      p.f.dots = nullptr;
+      bulk_->apply(exec, op, x, p.f, to.y);
+      p.f = {.alpha = to.f.alpha, .beta = 1, .d = to.f.d};
+    } else {
+      multiply(exec, p, graph_.edges());
     }
-    nodes.halo->end_update(exec, Columns<Wide>{room.data, ghosts, each, each, 1});
-  } else {
-    multiply_inside();
   }
+  if (exchanges) nodes.halo->end_update(exec, Columns<Wide>{room.data, ghosts, each, each, 1});
   p.pass = {border_.data(), border, false};
   multiply(exec, p, graph_.edges());
   return true;

@@ -52,11 +52,12 @@ class SplitProduct : public LinearMap<Scalar, Exec> {
 };
 
 template <class Exec, class Value>
-Sides sides_of_ghosts(const Exec& exec, const CrsView<Value, int, int>& ghost, Index ghosts_before) {
+Sides sides_of_ghosts(const Exec& exec, const CrsView<Value, int, int>& ghost, const Index* global_columns,
+                      Index first_col) {
   return sum_over<Sides>(
       "Nonzero::find_diagonal::ghosts", exec, nullptr, Index(ghost.rows), NONZERO_LAMBDA(Index i, Sides & sides) {
         ghost.visit_row(i, [&](Index j, const Value& value) {
-          if (value != Value(0)) (j < ghosts_before ? sides.below : sides.above) += 1;
+          if (value != Value(0)) (global_columns[j] < first_col ? sides.below : sides.above) += 1;
         });
       });
 }
@@ -82,7 +83,8 @@ class DistributedMap final : public SplitProduct<Value, Scalar, Exec> {
 
   std::optional<Sides> find_diagonal(const Exec& exec, Scalar* diagonal) const override {
     const Sides own = this->local_->find_diagonal(exec, diagonal).value_or(Sides());
-    const Sides others = sides_of_ghosts(exec, state_.ghost.view(), state_.plan->ghosts_before);
+    const Sides others =
+        sides_of_ghosts(exec, state_.ghost.view(), state_.plan->ghost_columns.data(), state_.plan->first_col);
     return Sides{own.below + others.below, own.above + others.above};
   }
 

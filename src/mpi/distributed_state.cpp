@@ -15,6 +15,29 @@ struct Contributions {
   KOKKOS_FUNCTION Scalar operator()(Index k) const { return k < own_count ? own[k] : received[k - own_count]; }
 };
 
+template <class Value, class Exec>
+CrsMatrix<Value, Exec> with_values(const CrsPattern<Exec, int, int>& pattern, const Array<Value, Exec>& values) {
+  return {unchecked, pattern.rows, pattern.cols, pattern.offsets, pattern.columns, values};
+}
+
+/// The values are not initialized.
+template <class Value, class Exec>
+CrsMatrix<Value, Exec> with_room(const CrsPattern<Exec, int, int>& pattern) {
+  return with_values<Value, Exec>(pattern, allocate<Value, Exec>("Nonzero::values", pattern.entries()));
+}
+
+/// Of finished rows.
+template <class Value, class Exec>
+void split_values(const Exec& exec, const Distribution<Exec>& d, const Value* given, Value* local, Value* ghost) {
+  const int* const runs = d.runs.data();
+  for_each_entry(
+      "Nonzero::distribute::values", exec, d.runs, d.local.entries(),
+      NONZERO_LAMBDA(Index run, Index e) { local[e] = given[e + run]; });
+  for_each(
+      "Nonzero::distribute::ghost_values", exec, d.ghost.entries(),
+      NONZERO_LAMBDA(Index e) { ghost[e] = given[runs[e + 1] + e]; });
+}
+
 /// Allocates what a product with one column needs. Amid its messages, a rank that failed to would hang the others.
 template <class Value, class Exec>
 void prepare_product(const Exec& exec, DistributedState<Value, Exec>& state) {
@@ -30,6 +53,7 @@ void prepare_product(const Exec& exec, DistributedState<Value, Exec>& state) {
 /// Once the state has its blocks.
 template <class Value, class Exec>
 void make_maps(const Exec& exec, DistributedState<Value, Exec>& state) {
+  state.plan->columns.on(exec)->reserve(sizeof(Value));
   prepare_product(exec, state);
   state.own_map = std::make_shared<DistributedMap<Value, Value, Exec>>(state);
   if constexpr (has_wide_product<Value>) state.wide_map = std::make_shared<DistributedMap<Value, double, Exec>>(state);
@@ -45,23 +69,37 @@ void DistributedState<Value, Exec>::assemble(const Exec& exec, const Value* valu
   together(&d.ranks(), [&] {
     received = filled<Value, Exec>(exec, "Nonzero::DistributedMatrix::received", d.entries.owned);
     if (!own_map) {
-      local = d.local.template matrix<Value>(exec);
-      ghost = d.ghost.template matrix<Value>(exec);
-      make_maps(exec, *this);
+      local = with_room<Value>(d.local);
+      ghost = with_room<Value>(d.ghost);
     }
-    block = tuned ? d.local.template matrix<Value>(exec) : local;
+    block = tuned ? with_room<Value>(d.local) : local;
     d.entries.on(exec)->reserve(sizeof(Value));
     d.columns.on(exec)->reserve(sizeof(Value));
   });
   const auto exchange = d.entries.on(exec);
   exchange->begin_add(exec, Columns<const Value>{values + d.own_entries, d.entries.ghosts()});
   exchange->end_add(exec, Columns<Value>{received.data(), d.entries.owned});
-  const Contributions<Value> term{values, received.data(), d.own_entries};
-  const Index count = d.own_entries + d.entries.owned;
-  sum_buckets(exec, d.local.sources, 0, count, term, block.values().data(), 1, false);
-  sum_buckets(exec, d.ghost.sources, 0, count, term, ghost.values().data(), 1, false);
+  if (d.entries.owned == 0) {
+    split_values(exec, d, values, block.values().data(), ghost.values().data());
+  } else {
+    const Contributions<Value> term{values, received.data(), d.own_entries};
+    const Index count = d.own_entries + d.entries.owned;
+    sum_buckets(exec, d.local_terms, 0, count, term, block.values().data(), 1, false);
+    sum_buckets(exec, d.ghost_terms, 0, count, term, ghost.values().data(), 1, false);
+  }
   if (tuned) together(&d.ranks(), [&] { tuned->update_values(exec, block); });
+  if (!own_map) together(&d.ranks(), [&] { make_maps(exec, *this); });
   wait_for(exec);
+}
+
+template <class Value, class Exec>
+void DistributedState<Value, Exec>::share(const Exec& exec, const Array<Value, Exec>& local_values,
+                                          const Array<Value, Exec>& ghost_values) {
+  together(&plan->ranks(), [&] {
+    local = with_values<Value, Exec>(plan->local, local_values);
+    ghost = with_values<Value, Exec>(plan->ghost, ghost_values);
+    make_maps(exec, *this);
+  });
 }
 
 template <class Value, class Exec>
@@ -83,8 +121,7 @@ auto DistributedState<Value, Exec>::tuned_copy(const Exec& exec, const TuneOptio
   const auto copy = std::make_shared<DistributedState>();
   together(&plan->ranks(), [&] {
     copy->plan = plan;
-    copy->ghost = plan->ghost.template matrix<Value>(exec);
-    Kokkos::deep_copy(exec, copy->ghost.values(), ghost.values());
+    copy->ghost = copy_to<Exec>(exec, ghost);
     const Block block = untuned(exec);
     copy->tuned = tune(exec, block, block.nnz() == 0 ? TuneOptions() : options);
     make_maps(exec, *copy);
@@ -95,8 +132,9 @@ auto DistributedState<Value, Exec>::tuned_copy(const Exec& exec, const TuneOptio
 template <class Value, class Exec>
 auto DistributedState<Value, Exec>::untuned(const Exec& exec) const -> Block {
   if (!tuned) return local;
-  const auto& p = plan->local;
-  return {unchecked, p.rows, p.cols, p.offsets, p.columns, state_of(*tuned)->map().entries(exec)->local.values()};
+  const auto own = state_of(*tuned)->map().entries(exec)->local;  // the plan's columns may be a caller's, and gone
+  const auto offsets = converted<int, Exec>(exec, "Nonzero::row_offsets", own.row_offsets());
+  return {unchecked, own.rows(), own.cols(), offsets, own.columns(), own.values()};
 }
 
 #define NONZERO_INSTANTIATE(Scalar, Exec) template struct DistributedState<Scalar, Exec>;

@@ -12,8 +12,8 @@ struct DistributedOptions {
   DeviceBuffers device_buffers = DeviceBuffers::guess;
 };
 
-/// Holds its own copy of the values. Every function that takes it is collective, and only one may run at a time.
-/// Copies share one state.
+/// Holds its own copy of the values, unless it is made from two blocks. Every function that takes it is collective, and
+/// only one may run at a time. Copies share one state.
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
 class DistributedMatrix {
   using Exec = typename Space::execution_space;
@@ -32,7 +32,8 @@ class DistributedMatrix {
   template <class From, class Ordinal, class Offset>
   DistributedMatrix(const Exec& exec, MPI_Comm comm, const CrsMatrix<Scalar, From, Ordinal, Offset>& my_rows,
                     const DistributedOptions& options = {}) {
-    const auto given = start(exec, comm, detail::is_direct(options.device_buffers), my_rows, options.owned_cols);
+    start(comm, detail::is_direct(options.device_buffers));
+    const auto given = learn<Index>(exec, my_rows, options.owned_cols);
     state_->plan->from_rows(exec, given, options.owned_cols == -1 ? given.rows : options.owned_cols);
     state_->assemble(exec, my_rows.values().data());
   }
@@ -46,13 +47,42 @@ class DistributedMatrix {
   template <class From, class Ordinal, class Offset>
   DistributedMatrix(const Exec& exec, const Halo& halo, const CrsMatrix<Scalar, From, Ordinal, Offset>& K) {
     const Halo::State& routes = state_of(halo, name);
-    const auto given = start(exec, routes.ranks->comm(), routes.gpu_aware, K, -1);
-    state_->plan->from_halo(exec, routes, given);
+    start(routes.ranks->comm(), routes.gpu_aware);
+    state_->plan->from_halo(exec, routes, learn<int>(exec, K, -1));
     state_->assemble(exec, K.values().data());
   }
   template <class From, class Ordinal, class Offset>
   DistributedMatrix(const Halo& halo, const CrsMatrix<Scalar, From, Ordinal, Offset>& K)
       : DistributedMatrix(Exec(), halo, K) {}
+
+  /// Shares the values of this rank's two blocks, and so sees new ones; and their columns, if those are `int`. `local`
+  /// has the columns that this rank owns, counted from its first. `ghost` has the same rows, or no entries. Its column
+  /// k is the global one `ghost_global_columns[k]`, from a View or a container in any order.
+  template <class From, class Ordinal, class Offset, class List>
+  DistributedMatrix(const Exec& exec, MPI_Comm comm, const CrsMatrix<Scalar, From, Ordinal, Offset>& local,
+                    const CrsMatrix<Scalar, From, Ordinal, Offset>& ghost, const List& ghost_global_columns,
+                    const DistributedOptions& options = {}) {
+    start(comm, detail::is_direct(options.device_buffers));
+    detail::CrsPattern<Exec, int, int> own, others;
+    std::vector<Index> columns;
+    detail::together(&state_->plan->ranks(), [&] {
+      if (options.owned_cols != -1 && options.owned_cols != Index(local.cols()))
+        detail::fail(name, "owned_cols is ", options.owned_cols, ", but local has ", local.cols(), " columns");
+      detail::require_fits<int>(name, "the number of columns on one rank", Index(local.cols()));
+      own = checked<int, int>(exec, "local.", local);
+      others = checked<int, int>(exec, "ghost.", ghost);
+      columns = detail::host_list(ghost_global_columns);
+      state_->callers_blocks = std::pair(local, ghost);
+    });
+    state_->plan->from_blocks(exec, own, others, columns);
+    state_->share(exec, detail::shared_or_converted<Scalar, Exec>(exec, name, local.values()),
+                  detail::shared_or_converted<Scalar, Exec>(exec, name, ghost.values()));
+  }
+  template <class From, class Ordinal, class Offset, class List>
+  DistributedMatrix(MPI_Comm comm, const CrsMatrix<Scalar, From, Ordinal, Offset>& local,
+                    const CrsMatrix<Scalar, From, Ordinal, Offset>& ghost, const List& ghost_global_columns,
+                    const DistributedOptions& options = {})
+      : DistributedMatrix(Exec(), comm, local, ghost, ghost_global_columns, options) {}
 
   /// For tune.
   explicit DistributedMatrix(std::shared_ptr<State> state) : state_(std::move(state)) {}
@@ -77,8 +107,12 @@ class DistributedMatrix {
     constexpr const char* function = "DistributedMatrix::update_values";
     detail::require_reachable<Exec, From>();
     State& s = *state_of(*this, function);
-    detail::together(&s.plan->ranks(),
-                     [&] { s.plan->given_pattern.learn_or_require(exec, function, detail::pattern_of(A)); });
+    detail::together(&s.plan->ranks(), [&] {
+      if (s.plan->shares_blocks)
+        detail::fail(function,
+                     "it was made from two blocks: write to those, and update a tuned copy from the original");
+      s.plan->given_pattern.learn_or_require(exec, function, detail::pattern_of(A));
+    });
     s.assemble(exec, A.values().data());
   }
 
@@ -104,24 +138,36 @@ class DistributedMatrix {
   }
 
  private:
-  template <class Matrix>
-  typename detail::Distribution<Exec>::Given start(const Exec& exec, MPI_Comm comm, bool direct, const Matrix& A,
-                                                   Index owned_cols) {
-    detail::require_reachable<Exec, Matrix>();
+  void start(MPI_Comm comm, bool direct) {
     const auto plan = std::make_shared<detail::Distribution<Exec>>();
     plan->columns.ranks = plan->entries.ranks = std::make_shared<detail::Communicator>(name, comm);
     plan->columns.gpu_aware = plan->entries.gpu_aware = direct;
-    typename detail::Distribution<Exec>::Given given;
-    detail::together(&plan->ranks(), [&] {
-      detail::require_fits<int>(name, "the number of rows on one rank", Index(A.rows()));
-      detail::require_fits<int>(name, "the number of entries on one rank", Index(A.nnz()));
+    (state_ = std::make_shared<State>())->plan = plan;
+  }
+
+  /// A's pattern in these types. Errors name its arrays with `prefix`.
+  template <class Ordinal, class Offset, class Matrix>
+  static detail::CrsPattern<Exec, Ordinal, Offset> checked(const Exec& exec, const std::string& prefix,
+                                                           const Matrix& A) {
+    detail::require_reachable<Exec, Matrix>();
+    detail::require_fits<int>(name, "the number of rows on one rank", Index(A.rows()));
+    detail::require_fits<int>(name, "the number of entries on one rank", Index(A.nnz()));
+    const std::string offsets = prefix + "row_offsets", columns = prefix + "columns";
+    detail::check_offsets(exec, name, offsets.c_str(), A.row_offsets(), Index(A.nnz()), columns.c_str());
+    detail::check_indices(exec, name, columns.c_str(), A.columns(), Index(A.cols()));
+    return {Index(A.rows()), Index(A.cols()),
+            detail::shared_or_converted<const Offset, Exec>(exec, "Nonzero::row_offsets", A.row_offsets()),
+            detail::shared_or_converted<const Ordinal, Exec>(exec, "Nonzero::columns", A.columns())};
+  }
+
+  /// The same on all ranks together, for a matrix that `update_values` has to know again.
+  template <class Ordinal, class Matrix>
+  detail::CrsPattern<Exec, Ordinal, Index> learn(const Exec& exec, const Matrix& A, Index owned_cols) {
+    detail::CrsPattern<Exec, Ordinal, Index> given;
+    detail::together(&state_->plan->ranks(), [&] {
       if (owned_cols != -1) detail::require_fits<int>(name, "owned_cols", owned_cols);
-      given = {Index(A.rows()), Index(A.cols()),
-               detail::converted<Index, Exec>(exec, "Nonzero::offsets", A.row_offsets()),
-               detail::shared_or_converted<const Index, Exec>(exec, "Nonzero::columns", A.columns())};
-      detail::check_offsets(exec, name, "row_offsets", given.offsets, given.entries(), "columns");
-      plan->given_pattern.learn_or_require(exec, name, given);
-      (state_ = std::make_shared<State>())->plan = plan;
+      given = checked<Ordinal, Index>(exec, "", A);
+      state_->plan->given_pattern.learn_or_require(exec, name, given);
     });
     return given;
   }
@@ -135,6 +181,12 @@ DistributedMatrix(MPI_Comm, const CrsMatrix<Scalar, Space, Ordinal, Offset>&, co
 template <class Scalar, class Space, class Ordinal, class Offset>
 DistributedMatrix(const Halo&, const CrsMatrix<Scalar, Space, Ordinal, Offset>&)
     -> DistributedMatrix<Scalar, typename Space::execution_space>;
+template <class Matrix, class List>
+DistributedMatrix(MPI_Comm, const Matrix&, const Matrix&, const List&, const DistributedOptions& = {})
+    -> DistributedMatrix<typename Matrix::scalar_type, typename Matrix::execution_space>;
+template <detail::ExecutionSpace Exec, class Matrix, class List>
+DistributedMatrix(const Exec&, MPI_Comm, const Matrix&, const Matrix&, const List&, const DistributedOptions& = {})
+    -> DistributedMatrix<typename Matrix::scalar_type, Exec>;
 template <detail::ExecutionSpace Exec, class Matrix>
 DistributedMatrix(const Exec&, MPI_Comm, const Matrix&, const DistributedOptions& = {})
     -> DistributedMatrix<typename Matrix::scalar_type, Exec>;

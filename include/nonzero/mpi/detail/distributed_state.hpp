@@ -1,6 +1,7 @@
 // What the copies of a DistributedMatrix share. It is compiled in src/mpi.
 #pragma once
 
+#include <any>
 #include <nonzero/mpi/detail/distribution.hpp>
 #include <nonzero/multiply/detail/split_product.hpp>
 #include <nonzero/tuning/tuned_matrix.hpp>
@@ -15,6 +16,8 @@ struct DistributedState {
 
   /// Takes the values of the matrix that the plan was made from.
   void assemble(const Exec& exec, const Value* values);
+  /// In place of that, for a plan of shared blocks.
+  void share(const Exec& exec, const Array<Value, Exec>& local_values, const Array<Value, Exec>& ghost_values);
   /// Of a matrix with the same plan.
   void take_values(const Exec& exec, const DistributedState& from);
   std::shared_ptr<DistributedState> tuned_copy(const Exec& exec, const TuneOptions& options) const;
@@ -36,6 +39,7 @@ struct DistributedState {
 
   std::shared_ptr<Distribution<Exec>> plan;
   Block local = {}, ghost = {};  // `local` is empty if there is `tuned`
+  std::any callers_blocks = {};  // keeps shared arrays alive
   std::optional<TunedMatrix<Value, Exec>> tuned = {};
   MapPointer<Value, Exec> own_map = {};
   MapPointer<double, Exec> wide_map = {};

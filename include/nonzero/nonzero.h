@@ -242,12 +242,17 @@ nz_status nz_solve_fixed_at(nz_solver* solver, nz_columns b, nz_columns x, nz_co
  * needs LAPACK. The result has the largest of the residuals. */
 nz_status nz_solve_modes(nz_solver* solver, const nz_matrix* M, nz_columns x, nz_array eigenvalues, nz_result* result);
 
+/* z = M r, or z = M' r: the solver's preconditioner alone, for the application's own method. It is set up and updated
+ * as by a solve. z may be r itself. */
+nz_status nz_solver_precondition(nz_solver* solver, nz_array r, nz_array z);
+nz_status nz_solver_precondition_transposed(nz_solver* solver, nz_array r, nz_array z);
+
 /* Why that column of the last solve failed, and what to try; or empty. Modes have only the column 0. The text lives as
  * long as the program. */
 nz_status nz_solver_cause(const nz_solver* solver, int64_t column, const char** cause);
 
-/* The preconditioner as the last solve had it, for people; empty before the first. It is valid until the solver is
- * next asked for it, or destroyed. */
+/* The preconditioner as it was last used, for people; empty before that. It is valid until the solver is next
+ * asked for it, or destroyed. */
 nz_status nz_solver_report(nz_solver* solver, const char** report);
 
 nz_status nz_solver_destroy(nz_solver* solver);

@@ -113,6 +113,17 @@ class NumberedConstraints final : public Constraints<Scalar, Exec> {
     condense(exec, {y, n});
   }
 
+  /// y = P^T K^T conj(P) x
+  void multiply_transposed(const Exec& exec, const Scalar* x, Scalar* y) const {
+    const Index n = state_.K->rows();
+    const auto whole = copy_.lease(exec, n);
+    copy_conjugated(exec, n, x, whole.data);
+    impose(exec, nullptr, 0, {whole.data, n});
+    unconstrained().apply(exec, Op::conjugate_transpose, {whole.data, n}, {}, {y, n});
+    condense(exec, {y, n});
+    if constexpr (is_complex<Scalar>) copy_conjugated<Scalar>(exec, n, y, y);
+  }
+
  private:
   Numbering row_of() const { return native_ ? state_.K->numbering().inverse() : Numbering(); }
 
@@ -152,6 +163,9 @@ class CallersConstrainedMap final : public ConstrainedMap<Scalar, Exec> {
         native_(state_) {}
 
   void assign(const Exec& exec, const Scalar* x, Scalar* y) const override { constraints_.multiply(exec, x, y); }
+  void assign_transposed(const Exec& exec, const Scalar* x, Scalar* y) const override {
+    constraints_.multiply_transposed(exec, x, y);
+  }
   const Constraints<Scalar, Exec>* constraints() const override { return &constraints_; }
   const LinearMap<Scalar, Exec>& native() const override { return native_; }
   Numbering numbering() const override { return state_.K->numbering(); }

@@ -49,6 +49,10 @@ class Argument {
   void release() const;
 
   bool overlaps(const Argument& other) const;
+  /// Of one column.
+  bool is_same_as(const Argument& other) const {
+    return elements_.data == other.elements_.data && elements_.row_step == other.elements_.row_step;
+  }
 
  private:
   bool is_usable() const {

@@ -131,6 +131,22 @@ void solve_modes(Session& session, SolverOf<Scalar>& solver, const nz_matrix* M,
   }
 }
 
+template <class Scalar>
+void precondition(Session& session, SolverOf<Scalar>& solver, Op op, const nz_array& r, const nz_array& z) {
+  std::optional<Argument<Scalar>> in, out;
+  detail::Columns<Scalar> given, result;
+  together(solver.ranks(), [&] {
+    in.emplace(session, "r", r, solver.matrix().rows, by_rows);
+    out.emplace(session, "z", z, solver.matrix().rows, by_rows);
+    if (in->overlaps(*out) && !in->is_same_as(*out)) refuse("r and z overlap in memory, but are not the same vector");
+    given = in->staged_columns(session.input);
+    result = out->staged_columns(session.output, false);
+  });
+  solver.precondition(session.exec, op, given, result);
+  out->unstage(session.output);
+  in->release();
+}
+
 }  // namespace
 }  // namespace nonzero::c
 
@@ -230,6 +246,15 @@ nz_status nz_solve_fixed_at(nz_solver* solver, nz_columns b, nz_columns x, nz_co
 nz_status nz_solve_modes(nz_solver* solver, const nz_matrix* M, nz_columns x, nz_array eigenvalues, nz_result* result) {
   return call_on("nz_solve_modes", solver,
                  [&](Session& session, auto& own) { solve_modes(session, own, M, x, eigenvalues, result); });
+}
+
+nz_status nz_solver_precondition(nz_solver* solver, nz_array r, nz_array z) {
+  return call_on("nz_solver_precondition", solver,
+                 [&](Session& session, auto& own) { precondition(session, own, nonzero::Op::none, r, z); });
+}
+nz_status nz_solver_precondition_transposed(nz_solver* solver, nz_array r, nz_array z) {
+  return call_on("nz_solver_precondition_transposed", solver,
+                 [&](Session& session, auto& own) { precondition(session, own, nonzero::Op::transpose, r, z); });
 }
 
 nz_status nz_solver_report(nz_solver* solver, const char** report) {

@@ -30,7 +30,7 @@ class SolverOf final : public SolverObject {
     together(ranks(), [&] {
       options.method = detail::choose_method(method, options.of_method());
       options.preconditioner = detail::PreconditionerChoice::named(preconditioner);
-      check_preconditioner(options);
+      detail::require_possible_choice<Scalar, Exec>(options.preconditioner);
     });
     state_ = State::make(options.method, product(), std::nullopt, {});  // which refuses a wrong shape at once
     require_same("the preconditioner", options.preconditioner.name());
@@ -54,7 +54,7 @@ class SolverOf final : public SolverObject {
     together(ranks(), [&] {
       next = options;
       needs_set_up = edit(next) || next.preconditioner.table().numbers() != options.preconditioner.table().numbers();
-      if (needs_set_up) check_preconditioner(next);
+      if (needs_set_up) detail::require_possible_choice<Scalar, Exec>(next.preconditioner);
     });
     require_same("keep_preconditioner", next.keep_preconditioner ? 1.0 : 0.0);
     if (on_any_rank(ranks(), needs_set_up)) is_set_up_ = false;
@@ -95,13 +95,22 @@ class SolverOf final : public SolverObject {
     return result;
   }
 
+  /// In the form that the method takes.
+  void precondition(const Exec& exec, Op op, const detail::Columns<Scalar>& r, const detail::Columns<Scalar>& z) {
+    if (!serves_foreign_method_) {
+      const detail::OptionTable table = options.preconditioner.table();
+      detail::PreconditionerChoice linear = options.preconditioner.for_foreign_method();
+      if (on_any_rank(ranks(), linear.table().numbers() != table.numbers())) is_set_up_ = false;
+      serves_foreign_method_ = true;
+    }
+    follow(exec);
+    (state_->is_hermitian() ? preconditioner_->definite() : *preconditioner_).apply(exec, op, r.as_const(), {}, z);
+  }
+
   std::string describe_preconditioner() const { return preconditioner_ ? preconditioner_->report() : std::string(); }
 
  private:
   detail::MapPointer<Scalar, Exec> product() const { return map_of(matrix().as_operator()); }
-
-  /// A kind refuses at once what it cannot take in this build, before any set-up.
-  void check_preconditioner(const Options& next) const { detail::make_chosen_map(*product(), next.preconditioner); }
 
   void follow(const Exec& exec) {
     A_.matrix->catch_up(exec);
@@ -122,21 +131,21 @@ class SolverOf final : public SolverObject {
 
   void renew_preconditioner(const Exec& exec) {
     detail::MapPointer<Scalar, Exec> A;
-    Options with_matrices = options;
+    together(ranks(), [&] { A = A_.matrix->with_entries(exec); });
+    if (is_set_up_) return preconditioner_->update_values(exec, A);
+    Options whole;
     together(ranks(), [&] {
-      A = A_.matrix->with_entries(exec);
-      for (auto& [option, other] : given_) with_matrices.give(option, SharedMatrix(other.matrix->with_entries(exec)));
+      whole = options;
+      for (auto& [option, other] : given_) whole.give(option, SharedMatrix(other.matrix->with_entries(exec)));
+      if (serves_foreign_method_) whole.preconditioner = whole.preconditioner.for_foreign_method();
     });
-    if (is_set_up_) {
-      preconditioner_->update_values(exec, A);
-    } else {
-      preconditioner_ = detail::PreconditionerMap<Scalar, Exec>::build(exec, A, with_matrices.preconditioner);
-    }
+    preconditioner_ = detail::PreconditionerMap<Scalar, Exec>::build(exec, A, whole.preconditioner);
   }
 
   Followed<Scalar> A_;
   std::map<std::string_view, Followed<Scalar>> given_;  // the options that are matrices
   bool is_set_up_ = false;                              // with the options as they are; the same on all ranks
+  bool serves_foreign_method_ = false;                  // since the preconditioner was first applied alone
   std::shared_ptr<detail::PreconditionerMap<Scalar, Exec>> preconditioner_;
   std::shared_ptr<State> state_;
 };

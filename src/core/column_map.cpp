@@ -4,7 +4,8 @@ namespace nonzero::detail {
 
 #define NONZERO_INSTANTIATE(Scalar, Exec)      \
   template struct UnfusedFinish<Scalar, Exec>; \
-  template class ColumnMap<Scalar, Exec>;
+  template class ColumnMap<Scalar, Exec>;      \
+  template class AssigningMap<Scalar, Exec>;
 NONZERO_FOR_SCALARS_AND_SPACES
 
 }  // namespace nonzero::detail

@@ -226,6 +226,16 @@ module nonzero_bindings
       type(c_ptr), value :: solver, context
       type(c_funptr), value :: monitor
     end function
+    integer(c_int) function c_precondition(solver, r, z) bind(c, name='nz_solver_precondition')
+      import
+      type(c_ptr), value :: solver
+      type(nz_array), value :: r, z
+    end function
+    integer(c_int) function c_precondition_transposed(solver, r, z) bind(c, name='nz_solver_precondition_transposed')
+      import
+      type(c_ptr), value :: solver
+      type(nz_array), value :: r, z
+    end function
     integer(c_int) function c_solver_report(solver, answer) bind(c, name='nz_solver_report')
       import
       type(c_ptr), value :: solver

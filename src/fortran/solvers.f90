@@ -23,6 +23,10 @@ module nonzero_solvers
     generic :: solve => solve_columns_s, solve_columns_d
     procedure, private :: solve_modes_s, solve_modes_d
     generic :: solve_modes => solve_modes_s, solve_modes_d
+    procedure, private :: precondition_ss, precondition_dd, precondition_vv
+    generic :: precondition => precondition_ss, precondition_dd, precondition_vv
+    procedure, private :: precondition_s, precondition_d, precondition_v
+    generic :: precondition => precondition_s, precondition_d, precondition_v
   end type
 
 contains
@@ -183,6 +187,55 @@ contains
   subroutine solve_modes_d(solver, x, eigenvalues, result, M, memory, stat, errmsg)
     real(c_double), intent(inout), target :: x(:, :), eigenvalues(:)
     include 'solve_modes.inc'
+  end subroutine
+
+  subroutine precondition(solver, r, z, transpose, stat, errmsg)
+    class(nz_solver), intent(in) :: solver
+    type(nz_array), intent(in) :: r, z
+    logical, intent(in), optional :: transpose
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical :: transposed
+    transposed = .false.
+    if (present(transpose)) transposed = transpose
+    if (transposed) then
+      call check(c_precondition_transposed(solver%handle, r, z), stat, errmsg)
+    else
+      call check(c_precondition(solver%handle, r, z), stat, errmsg)
+    end if
+  end subroutine
+
+  subroutine precondition_ss(solver, r, z, transpose, memory, stat, errmsg)
+    real(c_float), intent(in), target :: r(:)
+    real(c_float), intent(inout), target :: z(:)
+    include 'precondition.inc'
+  end subroutine
+
+  subroutine precondition_dd(solver, r, z, transpose, memory, stat, errmsg)
+    real(c_double), intent(in), target :: r(:)
+    real(c_double), intent(inout), target :: z(:)
+    include 'precondition.inc'
+  end subroutine
+
+  subroutine precondition_vv(solver, r, z, transpose, memory, stat, errmsg)
+    type(nz_vector), intent(in) :: r
+    type(nz_vector), intent(inout) :: z
+    include 'precondition.inc'
+  end subroutine
+
+  subroutine precondition_s(solver, z, transpose, memory, stat, errmsg)
+    real(c_float), intent(inout), target :: z(:)
+    include 'precondition_in_place.inc'
+  end subroutine
+
+  subroutine precondition_d(solver, z, transpose, memory, stat, errmsg)
+    real(c_double), intent(inout), target :: z(:)
+    include 'precondition_in_place.inc'
+  end subroutine
+
+  subroutine precondition_v(solver, z, transpose, memory, stat, errmsg)
+    type(nz_vector), intent(inout) :: z
+    include 'precondition_in_place.inc'
   end subroutine
 
   ! Why that column of the last solve failed, by default the first; or empty.

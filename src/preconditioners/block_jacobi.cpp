@@ -124,6 +124,19 @@ class BlockJacobiMap final : public PreconditionerMap<Scalar, Exec> {
         });
   }
 
+  void assign_transposed(const Exec& exec, const Scalar* x, Scalar* y) const override {
+    const Scalar* const inverses = inverses_.data();
+    const Index n = this->rows();
+    const int size = size_;
+    for_each(
+        "Nonzero::BlockJacobi::transposed", exec, n, NONZERO_LAMBDA(Index i) {
+          const Index c = static_cast<int>(i) % size, first = i - c;
+          Scalar sum = 0;
+          for (Index r = first; r < smaller(first + size, n); ++r) sum += inverses[c * n + r] * x[r];
+          y[i] = sum;
+        });
+  }
+
   std::string report() const override { return join("Jacobi with blocks of ", size_, " rows\n"); }
 
  private:

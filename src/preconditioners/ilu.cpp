@@ -98,6 +98,11 @@ class IluMap final : public PreconditionerMap<Scalar, Exec> {
     pattern_.solve_upper(exec, factors_.data(), y, this->rows());
   }
 
+  void assign_transposed(const Exec& exec, const Scalar* x, Scalar* y) const override {
+    copy_vector(exec, Strided<const Scalar>{x, this->rows()}, Strided<Scalar>{y, this->rows()});
+    pattern_.solve_transposed(exec, factors_.data(), y);
+  }
+
   std::string report() const override {
     return join("ILU(0) in ", pattern_.lower.count(), " dependent steps",
                 shift_ == 0 ? "" : join(", with a diagonal shift of ", shift_),

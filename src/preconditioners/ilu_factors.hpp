@@ -3,6 +3,7 @@
 // a grid of 100^3, and its triangular solves take quadratic time to analyse a narrow band.
 #pragma once
 
+#include "core/scatter.hpp"
 #include "graph/independent_sets.hpp"
 #include "graph/structure.hpp"
 
@@ -85,6 +86,24 @@ struct IluPattern {
           for (int e = own[i] + 1; e < g.offsets[i + 1]; ++e) sum -= a[e] * x[g.columns[e]];
           x[i] = sum / a[own[i]];
         });
+  }
+
+  /// x = (L U)^-T x. The levels run backwards, and each row that is done corrects those that it has entries in.
+  template <class Scalar>
+  void solve_transposed(const Exec& exec, const Scalar* a, Scalar* x) const {
+    const GraphView g = graph();
+    const int* const own = diagonal.data();
+    const Scatter scatter(exec);
+    const auto with_upper = NONZERO_LAMBDA(int i) {
+      const Scalar done = x[i] /= a[own[i]];
+      for (int e = own[i] + 1; e < g.offsets[i + 1]; ++e) scatter.add(x[g.columns[e]], -a[e] * done);
+    };
+    const auto with_lower = NONZERO_LAMBDA(int i) {
+      const Scalar done = x[i];
+      for (int e = g.offsets[i]; e < own[i]; ++e) scatter.add(x[g.columns[e]], -a[e] * done);
+    };
+    upper.sweep("Nonzero::Ilu::U_transposed", exec, with_upper, true);
+    lower.sweep("Nonzero::Ilu::L_transposed", exec, with_lower, true);
   }
 
   SumPlan<Exec, int, int> merged;

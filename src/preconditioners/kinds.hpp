@@ -36,6 +36,23 @@ void for_each_preconditioner(const Visit& visit) {
 template <class Scalar, class Exec>
 using PreconditionerPointer = std::shared_ptr<PreconditionerMap<Scalar, Exec>>;
 
+// Some kinds can refuse their options before they see a matrix. Their `make_map` does so too.
+template <class Scalar, class Exec>
+void require_possible(const GaussSeidelOptions& options);
+template <class Scalar, class Exec>
+void require_possible(const AmgOptions& options);
+
+/// The same for any kind.
+template <class Scalar, class Exec>
+void require_possible_choice(const PreconditionerChoice& choice) {
+  for_each_preconditioner([&]<class Kind>(Kind) {
+    [[maybe_unused]] const auto* const options = choice.as<typename Kind::Options>();
+    if constexpr (requires { require_possible<Scalar, Exec>(*options); }) {
+      if (options != nullptr) require_possible<Scalar, Exec>(*options);
+    }
+  });
+}
+
 // Each gives one that has A's shape and ranks, and is ready for its first update. The options are in range.
 template <class Scalar, class Exec>
 PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const IdentityOptions& options);

@@ -24,11 +24,26 @@ class JacobiMap final : public PreconditionerMap<Scalar, Exec> {
   void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
     multiply_elements(exec, this->rows(), inverse_.data(), x, y);
   }
+  void assign_transposed(const Exec& exec, const Scalar* x, Scalar* y) const override { assign(exec, x, y); }
   const Scalar* diagonal() const override { return inverse_.data(); }
   std::string report() const override { return "Jacobi\n"; }
 
  private:
   Array<Scalar, Exec> inverse_;
+};
+
+/// The transpose of what `A` points to, with the whole finish, which a transposed product across ranks does not take.
+template <class Scalar, class Exec>
+class TransposeMap final : public AssigningMap<Scalar, Exec> {
+ public:
+  TransposeMap(Index rows, const MapPointer<Scalar, Exec>& A) : AssigningMap<Scalar, Exec>(rows), A_(A) {}
+
+  void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
+    A_->apply(exec, Op::transpose, {x, this->rows()}, {}, {y, this->rows()});
+  }
+
+ private:
+  const MapPointer<Scalar, Exec>& A_;
 };
 
 template <class Scalar, class Exec>
@@ -37,7 +52,8 @@ class ChebyshevMap final : public PreconditionerMap<Scalar, Exec> {
   ChebyshevMap(const LinearMap<Scalar, Exec>& A, const ChebyshevOptions& options)
       : PreconditionerMap<Scalar, Exec>(A),
         options_(options),
-        scratch_(allocate<Scalar, Exec>("Nonzero::Chebyshev", A.rows())) {}
+        scratch_(allocate<Scalar, Exec>("Nonzero::Chebyshev", A.rows())),
+        transpose_(A.rows(), A_) {}
 
   void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
     const auto A = map->entries(exec);
@@ -64,10 +80,9 @@ class ChebyshevMap final : public PreconditionerMap<Scalar, Exec> {
     smoother_ = next;
     bound_ = bound;
   }
-  void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
-    Scalar* other = scratch_.data();
-    if (options_.degree % 2 == 0) std::swap(y, other);  // so that the last product writes to the caller's
-    smoother_.smooth(exec, *A_, x, y, other, true);
+  void assign(const Exec& exec, const Scalar* x, Scalar* y) const override { smooth(exec, *A_, x, y); }
+  void assign_transposed(const Exec& exec, const Scalar* x, Scalar* y) const override {
+    smooth(exec, transpose_, x, y);
   }
   std::string report() const override {
     return join("Chebyshev of degree ", options_.degree, ", for eigenvalues up to ", bound_, "\n");
@@ -75,11 +90,18 @@ class ChebyshevMap final : public PreconditionerMap<Scalar, Exec> {
   bool keeps_matrix() const override { return true; }
 
  private:
+  void smooth(const Exec& exec, const LinearMap<Scalar, Exec>& A, const Scalar* x, Scalar* y) const {
+    Scalar* other = scratch_.data();
+    if (options_.degree % 2 == 0) std::swap(y, other);  // so that the last product writes to the caller's
+    smoother_.smooth(exec, A, x, y, other, true);
+  }
+
   ChebyshevOptions options_;
   Array<Scalar, Exec> scratch_;
   Smoother<Scalar, Exec> smoother_;
   double bound_ = 0;
   MapPointer<Scalar, Exec> A_;
+  TransposeMap<Scalar, Exec> transpose_;
 };
 
 }  // namespace

@@ -14,6 +14,7 @@ class Identity final : public PreconditionerMap<Scalar, Exec> {
   void assign(const Exec& exec, const Scalar* x, Scalar* y) const override {
     copy_vector(exec, Strided<const Scalar>{x, this->rows()}, Strided<Scalar>{y, this->rows()});
   }
+  void assign_transposed(const Exec& exec, const Scalar* x, Scalar* y) const override { assign(exec, x, y); }
   bool is_identity() const override { return true; }
   std::string report() const override { return "none\n"; }
 };
@@ -28,6 +29,9 @@ class ApplicationsMap final : public PreconditionerMap<Scalar, Exec> {
     if (refresh_) refresh_();
   }
   void assign(const Exec& exec, const Scalar* x, Scalar* y) const override { (*map_)(exec, x, y); }
+  void assign_transposed(const Exec& exec, const Scalar* x, Scalar* y) const override {
+    map_->apply(exec, Op::transpose, {x, this->rows()}, {}, {y, this->rows()});
+  }
   std::string report() const override { return "the application's own operator\n"; }
 
  private:

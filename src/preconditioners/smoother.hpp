@@ -32,14 +32,14 @@ struct Smoother {
   using Real = real_t<Scalar>;
 
   /// Improves x, or with `from_zero` sets it. The pointers trade places at each product, so that x has the result. In
-  /// all three, each row has `count` columns side by side.
+  /// all three, each row has `count` columns side by side. With Op::transpose it is the transposed smoother.
   void smooth(const Exec& exec, const LinearMap<Scalar, Exec>& A, const Scalar* b, Scalar*& x, Scalar*& other,
-              bool from_zero, int count = 1) const {
+              bool from_zero, int count = 1, Op op = Op::none) const {
     const Scalar* const inverse = inverse_diagonal.data();
     const Index n = A.rows();
     if (from_zero && has_unit_diagonal && steps.size() == 2) {  // the first iterate is a multiple of b, and not stored
       const auto [keep, gain] = steps[1];
-      A.apply(exec, Op::none, side_by_side(b, n, count),
+      A.apply(exec, op, side_by_side(b, n, count),
               {.alpha = static_cast<Real>(-gain * steps[0].gain),
                .gamma = static_cast<Real>((1 + keep) * steps[0].gain + gain)},
               side_by_side(other, n, count));
@@ -54,7 +54,7 @@ struct Smoother {
     for (std::size_t k = from_zero ? 1 : 0; k < steps.size(); ++k) {
       const auto keep = static_cast<Real>(steps[k].keep), gain = static_cast<Real>(steps[k].gain);
       const bool before_is_zero = from_zero && k == 1;
-      A.apply(exec, Op::none, side_by_side<const Scalar>(x, n, count),
+      A.apply(exec, op, side_by_side<const Scalar>(x, n, count),
               {.alpha = -gain,
                .beta = before_is_zero ? 0 : -keep,
                .b = side_by_side(b, n, count),

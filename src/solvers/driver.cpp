@@ -49,6 +49,7 @@ class Driver final : public SolverState<Scalar, Exec> {
   }
 
   const SolveOptions& options() const override { return options_; }
+  bool is_hermitian() const override { return method_.traits.is_hermitian; }
 
   std::vector<SolveResult> solve(const Exec& exec, const Columns<const Scalar>& b, const Columns<Scalar>& x,
                                  const FixedValues<Scalar>* g, const SolveOptions& given) override {

@@ -3,6 +3,7 @@
 #include <nonzero/core/detail/progress.hpp>
 
 #include "core/column_ranges.hpp"
+#include "sparse/transposed_product.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -263,8 +264,28 @@ BlockMap<Wide, Exec>::BlockMap(Context<Exec>& context, const NodeGraph<Exec>& gr
 }
 
 template <class Wide, class Exec>
+void BlockMap<Wide, Exec>::add_transposed(const Exec& exec, Op op, const Wide* x, Wide* y) const {
+  const auto room = ghosts_.lease(exec, std::ssize(graph_.columns.ghosts()) * width_);
+  add_transposed_product(exec, graph_, blocks(), op, x, y, room.data);
+}
+
+template <class Wide, class Exec>
+Index BlockMap<Wide, Exec>::apply_column(const Exec& exec, Op op, const Column<Wide>& column, double* /*dots*/) const {
+  if (op == Op::none) {
+    apply_at_once(exec, op, column.as_several(this->rows(), this->cols()));
+    return 0;
+  }
+  if (bulk_) require_untransposed(op);
+  const auto product = transposed_.lease(exec, this->cols());
+  fill(exec, product.data, this->cols(), Wide(0));
+  add_transposed(exec, op, column.x, product.data);
+  UnfusedFinish<Wide, Exec>::store(exec, product.data, column.as_several(this->cols(), this->rows()), 0);
+  return 0;
+}
+
+template <class Wide, class Exec>
 bool BlockMap<Wide, Exec>::apply_at_once(const Exec& exec, Op op, const FinishedColumns<Wide>& to) const {
-  require_untransposed(op);
+  if (op != Op::none) return false;
   const Columns<const Wide>& x = to.x;
   if (!is_side_by_side(x) || !is_side_by_side(to.y) || (to.f.b.data != nullptr && !is_side_by_side(to.f.b)))
     return false;

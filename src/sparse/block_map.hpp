@@ -9,8 +9,9 @@
 
 namespace nonzero::detail {
 
-/// `Wide` is the scalar of the vectors, which may be `float` too. Untransposed only. It makes one pass over the matrix
-/// if x, y and b each have their columns side by side.
+/// `Wide` is the scalar of the vectors, which may be `float` too. It makes one pass over the matrix
+/// if x, y and b each have their columns side by side. A transposed product is slower, does not repeat bit for bit, and
+/// takes no bulk.
 template <class Wide, class Exec>
 class BlockMap final : public ColumnMap<Wide, Exec> {
  public:
@@ -30,12 +31,12 @@ class BlockMap final : public ColumnMap<Wide, Exec> {
   Blocks<Narrow> blocks() const { return {graph_.view(), height_, width_, values_.data()}; }
   Index size() const { return values_.size(); }
 
+  /// y += op(A) x for a transpose, without the bulk.
+  void add_transposed(const Exec& exec, Op op, const Wide* x, Wide* y) const;
+
  private:
   bool apply_at_once(const Exec& exec, Op op, const FinishedColumns<Wide>& to) const override;
-  Index apply_column(const Exec& exec, Op op, const Column<Wide>& column, double* /*dots*/) const override {
-    apply_at_once(exec, op, column.as_several(this->rows(), this->cols()));
-    return 0;
-  }
+  Index apply_column(const Exec& exec, Op op, const Column<Wide>& column, double* dots) const override;
 
   NodeGraph<Exec> graph_;
   int height_, width_;
@@ -44,7 +45,7 @@ class BlockMap final : public ColumnMap<Wide, Exec> {
   /// The nodes that are multiplied once the messages have come: those that need a ghost, or beside a bulk, all with
   /// edges.
   Buffer<int> border_;
-  ScratchVector<Wide, Exec> ghosts_;
+  ScratchVector<Wide, Exec> ghosts_, transposed_;
 };
 
 /// A value that would be subnormal becomes 0, because a CPU is slow with those.

@@ -4,6 +4,7 @@
 #include "constraints_tests.h"
 #include "expect.h"
 #include "options_tests.h"
+#include "precondition_tests.h"
 #include "right_answers_tests.h"
 #include "saddle_point_tests.h"
 
@@ -230,6 +231,9 @@ int main(int argc, char** argv) {
   chebyshev_with_the_eigenvalues_as_roots_is_exact();
   gauss_seidel_takes_sweeps_and_relaxation();
   a_monitor_sees_each_iteration_and_can_stop();
+  the_preconditioner_alone_follows_its_matrix();
+  minres_gets_the_symmetric_form_of_a_saddle_point();
+  multigrid_alone_is_linear_even_after_a_solve();
   an_exact_schur_complement_takes_three_iterations();
   constraints_with_a_diagonal_are_found_or_listed();
   each_column_has_its_own_result();

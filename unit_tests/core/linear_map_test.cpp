@@ -88,7 +88,7 @@ TEST(LinearMap, InItsOwnNumberingTakesATransposeOnlyIfItIsSymmetric) {
   expect_right_finishes(map->native(), renumbered);
 }
 
-TEST(LinearMap, OfEachPreconditionerFinishesColumnsWithGapsAndRefusesATranspose) {
+TEST(LinearMap, OfEachPreconditionerFinishesColumnsWithGaps) {
   const Model model = definite_model({.edge = 30});
   const int n = model.rows;
   const Numbers x = random_numbers(2 * n, 1, false);
@@ -117,7 +117,6 @@ TEST(LinearMap, OfEachPreconditionerFinishesColumnsWithGapsAndRefusesATranspose)
     const Numbers found = to_numbers(sums);
     for (int k = 0; k < 2; ++k)
       EXPECT_TRUE(near({std::accumulate(&found[k * pitch], &found[k * pitch] + partial, Number())}, {dots[k]}, 1e-8));
-    expect_no_transpose(*map);
   }
 }
 

@@ -39,8 +39,9 @@ TEST(Operator, MultipliesAsItsMatrixAndSeesNewValues) {
   const nonzero::Operator tuned = T;
   T.update_values(to_matrix(scaled(tridiagonal(), 2)));
   EXPECT_EQ(applied(tuned, {1, 2, 3}), Numbers({0, 0, 8}));
-  EXPECT_TRUE(refuses([&] { nonzero::multiply(tuned, Vector("x", 3), Vector("y", 3), nonzero::Op::transpose); },
-                      {"no transposed product"}));
+  const Vector y("y", 2);
+  nonzero::multiply(nonzero::Operator(to_matrix(dense({{1, 2}}))), to_scalars<double>({3}), y, nonzero::Op::transpose);
+  EXPECT_EQ(to_numbers(y), Numbers({3, 6}));
 }
 
 TEST(Operator, GivesACallableAlphaBetaAndColumns) {

@@ -25,6 +25,7 @@ program fortran_test
   call other_forms()
   call solves()
   call options()
+  call preconditioner_alone()
   call saddle_point()
   call load_cases()
   call modes()

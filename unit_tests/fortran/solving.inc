@@ -4,7 +4,7 @@ module solving
   use checks
   implicit none
   private
-  public :: options, saddle_point, load_cases, modes
+  public :: options, preconditioner_alone, saddle_point, load_cases, modes
 
   integer :: starts(2) = 0  ! that the monitor has seen, of each column
 
@@ -53,6 +53,33 @@ contains
   ! | 2  0  1 |
   ! | 0  4  1 |   The Schur complement is 1/2 + 1/4 + c.
   ! | 1  1 -c |
+  ! ILU is exact for a tridiagonal matrix.
+  subroutine preconditioner_alone()
+    type(nz_matrix) :: A
+    type(nz_solver) :: solver
+    type(nz_vector) :: v, w
+    real(dp) :: z(3), spaced(5)
+    call A%from_csr(3, 3, [1, 3, 6, 8], [1, 2, 1, 2, 3, 2, 3], real([2, 1, -3, 4, 1, 2, 5], dp))
+    call solver%create(A, 'gmres', 'ilu')
+    call solver%precondition(real([4, 8, 19], dp), z)
+    call expect('z = M r', near(z, [1, 2, 3]))
+    spaced = [-4, 7, 15, 7, 17]
+    call solver%precondition(spaced(::2), transpose=.true.)
+    call expect('transposed, in place on a section', near(spaced, [1, 7, 2, 7, 3]))
+    call v%create(3)
+    call w%create(3)
+    call v%set(real([-4, 15, 17], dp))
+    call solver%precondition(v, w, transpose=.true.)
+    call w%get(z)
+    call expect('transposed, on vectors', near(z, [1, 2, 3]))
+    call v%set(real([8, 16, 38], dp))
+    call solver%precondition(v)
+    call v%get(z)
+    call expect('in place on a vector', near(z, [2, 4, 6]))
+    call solver%precondition(spaced, z, stat=stat, errmsg=message)
+    call expect('r too long', refused('r has 5 elements'))
+  end subroutine
+
   subroutine saddle_point()
     type(nz_matrix) :: A, S, none
     type(nz_solver) :: solver

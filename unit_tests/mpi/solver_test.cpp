@@ -175,6 +175,15 @@ TEST(CInterface, TakesACommunicator) {
             NZ_INVALID_HANDLE);
   EXPECT_EQ(nz_solve_d(cg, b.data(), x.data(), NZ_HOST, &result), NZ_SUCCESS);
   EXPECT_TRUE(near(Numbers(x.begin(), x.end()), mine({1, 2, 3})));
+
+  nz_solver* amg = nullptr;
+  const nz_array z = nz_array_d(x.data(), n, NZ_HOST);
+  EXPECT_EQ(nz_solver_create(&amg, A, "cg", "amg"), NZ_SUCCESS);
+  EXPECT_EQ(nz_solver_precondition(amg, nz_array_d(b.data(), is_last_rank() ? n + 1 : n, NZ_HOST), z),
+            NZ_INVALID_ARGUMENT);
+  x = b;
+  EXPECT_EQ(nz_solver_precondition_transposed(amg, z, z), NZ_SUCCESS);
+  EXPECT_TRUE(near(Numbers(x.begin(), x.end()), mine({1, 2, 3})));
   EXPECT_EQ(nz_finalize(), NZ_SUCCESS);
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 using namespace nonzero::detail;
 
-TEST(BlockMap, HeedsStridesAndPartialSumsAndRefusesATranspose) {
+TEST(BlockMap, HeedsStridesPartialSumsAndATranspose) {
   Model model = merged(grid_model({.edge = 13, .thinned = true}));
   model.entries[1].value += 1;
   const auto A = to_matrix(model);
@@ -21,10 +21,11 @@ TEST(BlockMap, HeedsStridesAndPartialSumsAndRefusesATranspose) {
   context.upload(to_list(to_matrix<float>(model).values()), map.blocks().values);
 
   for (const int count : {1, 3}) {
-    for (const bool interleaved : {false, true})
+    for (const bool interleaved : {false, true}) {
       expect_right_finish(map, model, nonzero::Op::none, count, interleaved, std::identity());
+      expect_right_finish(map, model, nonzero::Op::transpose, count, interleaved, std::identity());
+    }
   }
-  expect_no_transpose(map);
 }
 
 }  // namespace

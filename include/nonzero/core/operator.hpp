@@ -53,7 +53,8 @@ class CallableMap final : public AssigningMap<Scalar, Exec> {
 
 }  // namespace detail
 
-/// Shares what it was made from, and so sees that one's new values. `multiply` takes it, untransposed.
+/// Shares what it was made from, and so sees that one's new values. `multiply` takes it, and transposes it unless it
+/// is a callable.
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
 class Operator {
  public:

@@ -45,8 +45,19 @@ namespace detail {
 template <class Matrix, class X, class Y>
 using sum_t = widest_t<typename Matrix::scalar_type, value_t<X>, value_t<Y>>;
 
+/// A preconditioner does.
+template <class Matrix>
+concept AppliesInPlace = Matrix::applies_in_place;
+
+/// For two of one shape.
+inline bool is_same_vector(const Footprint& a, const Footprint& b) {
+  return a.data == b.data && (a.rows <= 1 || a.row_step == b.row_step) &&
+         (a.columns <= 1 || a.column_step == b.column_step);
+}
+
 template <class Exec, class Matrix, class X, class Y>
-void check_product(const char* function, const Matrix& A, const X& x, const Y& y, Op op, const char* y_name = "y") {
+void check_product(const char* function, const Matrix& A, const X& x, const Y& y, Op op, const char* y_name,
+                   bool in_place) {
   static_assert(rank_of<X> == rank_of<Y> && (rank_of<X> == 1 || rank_of<X> == 2),
                 "nonzero: x and y must both have rank 1, or both rank 2");
   static_assert(!std::is_const_v<typename Y::value_type>, "nonzero: the result cannot be a View of const");
@@ -68,7 +79,9 @@ void check_product(const char* function, const Matrix& A, const X& x, const Y& y
   const Footprint input = footprint(x), output = footprint(y);
   if (input.columns != output.columns)
     fail(function, "x has ", input.columns, " columns, but ", y_name, " has ", output.columns);
-  if (overlap(input, output)) fail(function, "x and ", y_name, " overlap in memory");
+  if (in_place && is_same_vector(input, output)) return;
+  if (overlap(input, output))
+    fail(function, "x and ", y_name, " overlap in memory", in_place ? ", but are not the same vector" : "");
 }
 
 }  // namespace detail
@@ -77,7 +90,7 @@ void check_product(const char* function, const Matrix& A, const X& x, const Y& y
 template <detail::ExecutionSpace Exec, detail::AnyMatrix Matrix, detail::AnyView X, detail::AnyView Y>
 void multiply(const Exec& exec, const detail::sum_t<Matrix, X, Y>& alpha, const Matrix& A, const X& x,
               const detail::sum_t<Matrix, X, Y>& beta, const Y& y, Op op = Op::none) {
-  detail::check_product<Exec>("multiply", A, x, y, op);
+  detail::check_product<Exec>("multiply", A, x, y, op, "y", detail::AppliesInPlace<Matrix>);
   const detail::Region region("Nonzero::multiply");
   if (alpha == detail::sum_t<Matrix, X, Y>(0)) {
     detail::for_each_column(alpha, x, beta, y,
@@ -114,12 +127,12 @@ void multiply_add(const Exec& exec, const Matrix& A, const X& x, const Y& y, con
   static_assert(detail::rank_of<Y> == detail::rank_of<B> && std::is_same_v<detail::value_t<Y>, detail::value_t<B>>,
                 "nonzero: y and b must have the same rank and scalar");
   detail::require_reachable<Exec, Y>();
-  detail::check_product<Exec>("multiply_add", A, x, b, Op::none, "b");
+  detail::check_product<Exec>("multiply_add", A, x, b, Op::none, "b", false);
   const detail::Footprint from = detail::footprint(y), to = detail::footprint(b);
   if (from.rows != to.rows || from.columns != to.columns) {
     detail::fail("multiply_add", "y is ", from.rows, " x ", from.columns, ", but b is ", to.rows, " x ", to.columns);
   }
-  if (from.data != to.data || from.row_step != to.row_step || from.column_step != to.column_step) {
+  if (!detail::is_same_vector(from, to)) {
     if (overlap(from, to)) detail::fail("multiply_add", "y and b overlap in memory, but are not the same vector");
     for (std::size_t k = 0; k < to.columns; ++k) {
       detail::copy_vector(exec, detail::as_vector<Exec>(detail::column_of(y, k)),

@@ -7,7 +7,8 @@
 
 namespace nonzero {
 
-/// Any preconditioner. `multiply(M, r, z)` applies it, on one instance at a time. Copies share one state.
+/// Any preconditioner. `multiply(M, r, z)` applies it, on one instance at a time: also transposed, and with z the same
+/// vector as r. Copies share one state.
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
 class Preconditioner : public Operator<Scalar, Space> {
   using Exec = typename Space::execution_space;
@@ -16,6 +17,9 @@ class Preconditioner : public Operator<Scalar, Space> {
   static_assert(detail::require_compiled<Scalar, Exec>());
 
  public:
+  /// For multiply.
+  static constexpr bool applies_in_place = true;
+
   Preconditioner() = default;
 
   /// The application's own. `update_values` calls `refresh`.

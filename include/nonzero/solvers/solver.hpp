@@ -25,6 +25,8 @@ class SolverState {
   virtual ~SolverState() = default;
 
   virtual const SolveOptions& options() const = 0;
+  /// Whether the method takes the `definite()` form of a preconditioner.
+  virtual bool is_hermitian() const = 0;
   /// g is null unless A has constraints.
   virtual std::vector<SolveResult> solve(const Exec& exec, const Columns<const Scalar>& b, const Columns<Scalar>& x,
                                          const FixedValues<Scalar>* g, const SolveOptions& options) = 0;

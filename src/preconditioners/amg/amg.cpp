@@ -24,10 +24,9 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
   using Wide = wide_t<Scalar>;
 
  public:
-  AmgMap(Index rows, std::shared_ptr<const Ranks> ranks, AmgOptions options, Linearity linearity)
+  AmgMap(Index rows, std::shared_ptr<const Ranks> ranks, AmgOptions options)
       : Multigrid<Scalar, Exec>(rows, std::move(ranks)),
         options_(std::move(options)),
-        linearity_(linearity),
         callers_(*this, hierarchy_, false),
         native_(*this, hierarchy_, true) {}
 
@@ -52,6 +51,9 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
     return callers_.apply(exec, op, x, f, y);
   }
   void assign(const Exec& exec, const Scalar* b, Scalar* x) const override { callers_.assign(exec, b, x); }
+  void assign_transposed(const Exec& exec, const Scalar* b, Scalar* x) const override {
+    callers_.assign_transposed(exec, b, x);
+  }
   const LinearMap<Scalar, Exec>& native() const override { return native_; }
   Numbering numbering() const override { return hierarchy_->callers_row(); }
   std::string report() const override { return hierarchy_->report(); }
@@ -97,7 +99,7 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
       const bool whole =
           !interpolation_ && tuned.nodes.block % modes_.block == 0 && tuned.nodes.first % modes_.block == 0;
       // Across ranks a narrow cycle needs them, which one that was built alone does not have.
-      const bool may_be_narrow = linearity_ == Linearity::single && (context.is_alone() || this->ranks());
+      const bool may_be_narrow = options_.linearity != AmgLinearity::full && (context.is_alone() || this->ranks());
       hierarchy_ =
           std::make_unique<Hierarchy<Wide, Exec>>(context, A, whole ? tuned : Numbering(), modes_, interpolation_,
                                                   options_, noise_share<Scalar>, may_be_narrow);
@@ -108,7 +110,6 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
   }
 
   AmgOptions options_;
-  Linearity linearity_;
   Fingerprint pattern_;
   GivenModes<Wide, Exec> modes_;
   std::optional<Interpolation<Wide, Exec>> interpolation_;
@@ -120,8 +121,7 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
 }  // namespace
 
 template <class Scalar, class Exec>
-std::shared_ptr<Multigrid<Scalar, Exec>> Multigrid<Scalar, Exec>::make(Index rows, std::shared_ptr<const Ranks> ranks,
-                                                                       const AmgOptions& options, Linearity linearity) {
+void require_possible(const AmgOptions& options) {
   constexpr Index most_vectors = 64;
   const AnyColumns& vectors = vectors_of(options.near_null_space);
   if (vectors.columns > most_vectors)
@@ -129,7 +129,13 @@ std::shared_ptr<Multigrid<Scalar, Exec>> Multigrid<Scalar, Exec>::make(Index row
   if (vectors.columns > 0 && !(on_host<Exec> ? vectors.on_host : vectors.on_device))
     fail("Amg", "the matrix's space cannot reach near_null_space; move it with Kokkos::deep_copy");
   if (vectors.complex && !is_complex<Scalar>) fail("Amg", "near_null_space is complex, but A is real");
-  return std::make_shared<AmgMap<Scalar, Exec>>(rows, std::move(ranks), options, linearity);
+}
+
+template <class Scalar, class Exec>
+std::shared_ptr<Multigrid<Scalar, Exec>> Multigrid<Scalar, Exec>::make(Index rows, std::shared_ptr<const Ranks> ranks,
+                                                                       const AmgOptions& options) {
+  require_possible<Scalar, Exec>(options);
+  return std::make_shared<AmgMap<Scalar, Exec>>(rows, std::move(ranks), options);
 }
 
 template <class Scalar, class Exec>
@@ -137,8 +143,9 @@ PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, c
   return Multigrid<Scalar, Exec>::make(A.rows(), A.ranks(), options);
 }
 
-#define NONZERO_INSTANTIATE(Scalar, Exec) \
-  template class Multigrid<Scalar, Exec>; \
+#define NONZERO_INSTANTIATE(Scalar, Exec)                          \
+  template class Multigrid<Scalar, Exec>;                          \
+  template void require_possible<Scalar, Exec>(const AmgOptions&); \
   template PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>&, const AmgOptions&);
 NONZERO_FOR_SCALARS_AND_SPACES
 

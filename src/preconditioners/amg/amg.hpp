@@ -7,17 +7,12 @@
 
 namespace nonzero::detail {
 
-/// How far a cycle may be from linear. What subtracts the results of several cycles from each other cannot bear
-/// `single`.
-enum class Linearity { single, full };
-
 /// It also takes a matrix that the algebra has made, as it is.
 template <class Scalar, class Exec>
 class Multigrid : public PreconditionerMap<Scalar, Exec> {
  public:
   /// It is ready for its first values. The options are in range, and the same on all ranks.
-  static std::shared_ptr<Multigrid> make(Index rows, std::shared_ptr<const Ranks> ranks, const AmgOptions& options,
-                                         Linearity linearity = Linearity::single);
+  static std::shared_ptr<Multigrid> make(Index rows, std::shared_ptr<const Ranks> ranks, const AmgOptions& options);
 
   using PreconditionerMap<Scalar, Exec>::PreconditionerMap;
 

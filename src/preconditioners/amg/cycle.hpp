@@ -25,9 +25,9 @@ class Cycle {
 
   void free_vectors() { vectors_.release(); }
 
-  /// Each row has `count` columns side by side.
-  void run(const Exec& exec, const Vector* b, Vector* x, int count) const {
-    run_from(exec, 0, b, x, count, vectors_.lease(exec, vector_elements() * count).data);
+  /// Each row has `count` columns side by side. With Op::transpose, there is one.
+  void run(const Exec& exec, const Vector* b, Vector* x, int count, Op op = Op::none) const {
+    run_from(exec, op, 0, b, x, count, vectors_.lease(exec, vector_elements() * count).data);
   }
 
  private:
@@ -39,27 +39,32 @@ class Cycle {
   }
 
   /// The same smoother before and after makes it symmetric. The two have an odd number of products together, so an
-  /// iterate that starts in the spare vector ends in `result`.
-  void run_from(const Exec& exec, std::size_t l, const Vector* b, Vector* result, int count, Vector* room) const {
+  /// iterate that starts in the spare vector ends in `result`. So the transposed cycle is the same on the transposes,
+  /// where P and R trade places.
+  void run_from(const Exec& exec, Op op, std::size_t l, const Vector* b, Vector* result, int count,
+                Vector* room) const {
     const Level& level = levels_[l];
-    if (level.inverse != nullptr) return level.inverse->solve(exec, b, result, count);
+    const bool plain = op == Op::none;
+    if (level.inverse != nullptr)
+      return plain ? level.inverse->solve(exec, b, result, count) : level.inverse->solve_transposed(exec, b, result);
     const auto take = [&](Index rows) { return std::exchange(room, room + aligned_length(rows) * count); };
     const auto multiply = [&](const LinearMap<Vector, Exec>& M, const Vector* from, Vector* to,
                               const Finish<Vector>& finish) {
-      M.apply(exec, Op::none, side_by_side(from, M.cols(), count), finish, side_by_side(to, M.rows(), count));
+      M.apply(exec, op, side_by_side(from, plain ? M.cols() : M.rows(), count), finish,
+              side_by_side(to, plain ? M.rows() : M.cols(), count));
     };
     Vector *x = take(level.rows), *other = result;
 
-    level.smoother.smooth(exec, *level.A, b, x, other, true, count);
+    level.smoother.smooth(exec, *level.A, b, x, other, true, count, op);
     if (level.P != nullptr) {
       Vector* const coarse_b = take(levels_[l + 1].rows);
       Vector* const coarse_x = take(levels_[l + 1].rows);
       multiply(*level.A, x, other, {.alpha = -1, .b = side_by_side(b, level.rows, count)});
-      multiply(*level.R, other, coarse_b, {});
-      run_from(exec, l + 1, coarse_b, coarse_x, count, room);
-      multiply(*level.P, coarse_x, x, {.beta = 1});
+      multiply(plain ? *level.R : *level.P, other, coarse_b, {});
+      run_from(exec, op, l + 1, coarse_b, coarse_x, count, room);
+      multiply(plain ? *level.P : *level.R, coarse_x, x, {.beta = 1});
     }
-    level.smoother.smooth(exec, *level.A, b, x, other, false, count);
+    level.smoother.smooth(exec, *level.A, b, x, other, false, count, op);
   }
 
   std::vector<Level> levels_;

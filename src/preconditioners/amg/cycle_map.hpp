@@ -49,7 +49,10 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
       : AssigningMap<Scalar, Exec>(A.rows(), A.ranks()), hierarchy_(hierarchy), native_(native) {}
 
   void assign(const Exec& exec, const Scalar* b, Scalar* x) const override {
-    cycle(exec, side_by_side(b, this->rows(), 1), side_by_side(x, this->rows(), 1));
+    cycle(exec, Op::none, side_by_side(b, this->rows(), 1), side_by_side(x, this->rows(), 1));
+  }
+  void assign_transposed(const Exec& exec, const Scalar* b, Scalar* x) const override {
+    cycle(exec, Op::transpose, side_by_side(b, this->rows(), 1), side_by_side(x, this->rows(), 1));
   }
 
   /// Allocates what `assign` needs.
@@ -61,20 +64,20 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
 
   /// Runs it on copies, which have `width` columns. Those beyond b's are 0.
   template <class Vector>
-  void on_copies(const Exec& exec, const Cycle<Vector, Exec>& cycle, const Columns<const Scalar>& b,
+  void on_copies(const Exec& exec, Op op, const Cycle<Vector, Exec>& cycle, const Columns<const Scalar>& b,
                  const Columns<Scalar>& x, int width, const ColumnFactors& of_columns) const {
     const Index n = this->rows();
     const auto count = static_cast<int>(x.count);
     const auto copies = copies_.lease(exec, 2 * aligned_length(n) * width * sizeof(Vector));
     Vector *const from = reinterpret_cast<Vector*>(copies.data), *const to = from + aligned_length(n) * width;
     const Numbering callers_row = numbering_to_undo(), own_row = callers_row.inverse();
-    const RowFactors left = factors_of(hierarchy_->scaling().left), right = factors_of(hierarchy_->scaling().right);
+    const RowFactors left = factors_of_b(op), right = factors_of_b(op == Op::none ? Op::transpose : Op::none);
     for_each(
         "Nonzero::Amg::enter", exec, n * width, NONZERO_LAMBDA(Index at) {
           const Index i = quotient(at, width), k = at - i * width;
           from[at] = k < count ? Vector(Wide(b(callers_row(i), k)) * left(i) * of_columns.inwards(k)) : Vector(0);
         });
-    cycle.run(exec, from, to, width);
+    cycle.run(exec, from, to, width, op);
     for_each(
         "Nonzero::Amg::leave", exec, n * count, NONZERO_LAMBDA(Index at) {
           const Index row = quotient(at, count), i = own_row(row), k = at - row * count;
@@ -83,7 +86,7 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
   }
 
   /// The same for the usual case of a narrow cycle, in loops that a CPU can vectorize.
-  void on_plain_copies(const Exec& exec, const Scalar* b, Scalar* x, const ColumnFactors& of_column) const {
+  void on_plain_copies(const Exec& exec, Op op, const Scalar* b, Scalar* x, const ColumnFactors& of_column) const {
     const Index n = this->rows();
     const auto copies = copies_.lease(exec, 2 * aligned_length(n) * sizeof(float));
     float *const from = reinterpret_cast<float*>(copies.data), *const to = from + aligned_length(n);
@@ -92,18 +95,18 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
         "Nonzero::Amg::enter", exec, n, 0, NONZERO_LAMBDA(Index i, Lanes<Exec>) {
           from[i] = static_cast<float>(real_part(b[i]) * double(scales[i]) * of_column.inwards(0));
         });
-    hierarchy_->narrow_cycle().run(exec, from, to, 1);
+    hierarchy_->narrow_cycle().run(exec, from, to, 1, op);
     for_each_in_lanes(
         "Nonzero::Amg::leave", exec, n, 0,
         NONZERO_LAMBDA(Index i, Lanes<Exec>) { x[i] = Scalar(to[i] * double(scales[i]) * of_column.outwards(0)); });
   }
 
   /// Of the largest element of each column as it enters, on all ranks. One process does not wait for them.
-  void find_exponents(const Exec& exec, const Columns<const Scalar>& b, int* exponents) const {
+  void find_exponents(const Exec& exec, Op op, const Columns<const Scalar>& b, int* exponents) const {
     constexpr Index run = on_host<Exec> ? 4096 : 256;
     const Index n = b.rows, count = b.count;
     const Numbering callers_row = numbering_to_undo();
-    const RowFactors left = factors_of(hierarchy_->scaling().left);
+    const RowFactors left = factors_of_b(op);
     fill(exec, exponents, count, 0);
     for_each_in_lanes(
         "Nonzero::Amg::exponents", exec, divide_up(n, run) * count, lane_bits(exec, 1, run),
@@ -129,30 +132,30 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
     const Index at_once = by_lanes ? 1 : most_at_once;
     for (Index k = 0; k < to.y.count; k += at_once) {
       const Index count = smaller(at_once, to.y.count - k);
-      cycle(exec, columns_from(to.x, k, count), columns_from(to.y, k, count));
+      cycle(exec, op, columns_from(to.x, k, count), columns_from(to.y, k, count));
     }
     return true;
   }
 
-  void cycle(const Exec& exec, const Columns<const Scalar>& b, const Columns<Scalar>& x) const {
+  void cycle(const Exec& exec, Op op, const Columns<const Scalar>& b, const Columns<Scalar>& x) const {
     if (!hierarchy_->is_whole()) fail("Amg", "its last update_values failed halfway; build a new Amg");
     const auto count = static_cast<int>(x.count);
     if constexpr (!is_complex<Scalar>) {
       if (hierarchy_->is_narrow()) {
         constexpr int packet = 16 / sizeof(float);
         const auto exponents = exponents_.lease(exec, most_at_once);
-        find_exponents(exec, b, exponents.data);
+        find_exponents(exec, op, b, exponents.data);
         if (count == 1 && b.row_step == 1 && x.row_step == 1 && !is_moved_or_scaled())
-          return on_plain_copies(exec, b.data, x.data, {exponents.data});
+          return on_plain_copies(exec, op, b.data, x.data, {exponents.data});
         const auto width = static_cast<int>(count == 1 ? 1 : divide_up(count, packet) * packet);
-        return on_copies(exec, hierarchy_->narrow_cycle(), b, x, width, {exponents.data});
+        return on_copies(exec, op, hierarchy_->narrow_cycle(), b, x, width, {exponents.data});
       }
     }
     if constexpr (std::is_same_v<Scalar, Wide>) {
       if (!needs_copies() && is_side_by_side(b) && is_side_by_side(x))
-        return hierarchy_->wide_cycle().run(exec, b.data, x.data, count);
+        return hierarchy_->wide_cycle().run(exec, b.data, x.data, count, op);
     }
-    on_copies(exec, hierarchy_->wide_cycle(), b, x, count, {nullptr});
+    on_copies(exec, op, hierarchy_->wide_cycle(), b, x, count, {nullptr});
   }
 
   void take_largest_of_ranks(const Exec& exec, int* exponents, int count) const {
@@ -168,7 +171,11 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
     wait_for(exec);
   }
 
-  RowFactors factors_of(const Buffer<double>& scaling) const { return {scaling.data(), hierarchy_->unit_scales()}; }
+  /// Those of x are b's in the transposed cycle.
+  RowFactors factors_of_b(Op op) const {
+    const Scaling& scaling = hierarchy_->scaling();
+    return {(op == Op::none ? scaling.left : scaling.right).data(), hierarchy_->unit_scales()};
+  }
   Numbering numbering_to_undo() const { return native_ ? Numbering() : hierarchy_->callers_row(); }
   bool is_moved_or_scaled() const { return hierarchy_->is_scaled() || numbering_to_undo().image != nullptr; }
   bool needs_copies() const { return !std::is_same_v<Scalar, Wide> || is_moved_or_scaled(); }

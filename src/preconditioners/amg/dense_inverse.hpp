@@ -8,6 +8,7 @@
 #include "preconditioners/amg/elimination.hpp"
 #include "preconditioners/amg/level_values.hpp"
 #include "sparse/extension.hpp"
+#include "sparse/transposed_product.hpp"
 
 namespace nonzero::detail {
 
@@ -120,6 +121,22 @@ class DenseInverse {
           sum = lanes.sum(sum);
           if (lanes.own() == 0) x[at] = Vector(sum);
         });
+  }
+
+  /// For one column.
+  template <class Vector>
+  void solve_transposed(const Exec& exec, const Vector* b, Vector* x) const {
+    const Index n = size(), own = rows();
+    const auto room = ghosts_.lease(exec, n - own);
+    Vector* const ghosts = reinterpret_cast<Vector*>(room.data);
+    const Wide* const inverse = inverse_.data();
+    for_each(
+        "Nonzero::Amg::direct_transposed", exec, n, NONZERO_LAMBDA(Index j) {
+          Wide sum = 0;
+          for (Index i = 0; i < own; ++i) sum += inverse[i * n + j] * Wide(b[i]);
+          (j < own ? x[j] : ghosts[j - own]) = Vector(sum);
+        });
+    add_to_owners(exec, nodes_, ghosts, x, block_);
   }
 
  private:

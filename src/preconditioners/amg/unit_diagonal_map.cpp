@@ -1,5 +1,6 @@
 #include "preconditioners/amg/unit_diagonal_map.hpp"
 
+#include "core/scatter.hpp"
 #include "sparse/split_graph.hpp"
 
 namespace nonzero::detail {
@@ -97,6 +98,28 @@ RoundingSums round_rows(Context<Exec>& context, const LevelValues<double, Exec>&
       });
 }
 
+/// y += H^T x, for the `halves` H of the graph's edges that are not in the `rest`.
+template <class Exec>
+void add_transposed_halves(const Exec& exec, const GraphView& g, const GraphView& rest, const SlicesView& s,
+                           const Half* halves, const float* x, float* y) {
+  const Scatter scatter(exec);
+  for_each(
+      "Nonzero::Amg::halves_transposed", exec, g.rows, NONZERO_LAMBDA(Index position) {
+        EdgePlaces places(s, position);
+        const Index node = places.node();
+        const int sliced = g.degree(node) - rest.degree(node), block = s.block;
+        for (int k = 0; k < sliced; ++k) {
+          const Half* const values = halves + places.next();
+          float* const to = y + Index(g.columns[g.offsets[node] + k]) * block;
+          for (int c = 0; c < block; ++c) {
+            float sum = 0;
+            for (int r = 0; r < block; ++r) sum += to_float(values[c * slice_height * block + r]) * x[node * block + r];
+            scatter.add(to[c], sum);
+          }
+        }
+      });
+}
+
 template <class Exec>
 void set_singles(const Exec& exec, const NodeGraph<Exec>& graph, const double* exact, const float* scales,
                  const Blocks<float>& to) {
@@ -189,7 +212,16 @@ Index UnitDiagonalMap<Exec>::apply(const Exec& exec, Op op, Columns<const float>
   if (finish.d != nullptr) fail("Amg", "a level with a unit diagonal takes no weights");
   Finish<float> with_identity = finish;
   with_identity.gamma += finish.alpha;
-  return without_identity_->apply(exec, op, x, with_identity, y);
+  if (op == Op::none || !has_halves()) return without_identity_->apply(exec, op, x, with_identity, y);
+
+  if (x.count != 1 || x.row_step != 1) fail("Amg", "a level's transposed product takes one column, with no gaps");
+  const auto product = transposed_.lease(exec, y.rows);
+  fill(exec, product.data, y.rows, 0.0F);
+  add_transposed_halves(exec, graph_.view(), singles_ ? singles_->graph().view() : GraphView{},
+                        view_of_slices(*slices_), halves_.data(), x.data, product.data);
+  if (singles_) singles_->add_transposed(exec, op, x.data, product.data);
+  UnfusedFinish<float, Exec>::store(exec, product.data, {x, with_identity, y}, 0);
+  return UnfusedFinish<float, Exec>::dots(exec, x, finish, y);
 }
 
 #define NONZERO_INSTANTIATE(Exec) template class UnitDiagonalMap<Exec>;

@@ -20,7 +20,8 @@ bool is_worth_slices(const Ownership& nodes, int block) {
          nodes.total() * block >= fewest_sliced_rows<Exec> * larger(nodes.ranks_with_nodes(), 1);
 }
 
-/// Untransposed only, and its finish has no `d`.
+/// Its finish has no `d`. The level need not be symmetric in its Dirichlet rows and last digits, so a transposed
+/// product is one of its own. That takes one column, with no gaps.
 template <class Exec>
 class UnitDiagonalMap final : public LinearMap<float, Exec> {
  public:
@@ -57,6 +58,7 @@ class UnitDiagonalMap final : public LinearMap<float, Exec> {
   /// What the slices lack, and adds them: the ghosts and the longest rows, if there are any. Or else all values.
   std::shared_ptr<BlockMap<float, Exec>> singles_;
   MapPointer<float, Exec> without_identity_;
+  ScratchVector<float, Exec> transposed_;
 };
 
 }  // namespace nonzero::detail

@@ -13,6 +13,7 @@
 #include "preconditioners/saddle/roles.hpp"
 #include "preconditioners/saddle/small_inverse.hpp"
 #include "sparse/submatrix.hpp"
+#include "sparse/transposed_product.hpp"
 
 namespace nonzero::detail {
 
@@ -127,6 +128,72 @@ class SaddleBorder {
     for_each(
         "Nonzero::SaddlePoint::border", exec, roles_.border.size(),
         NONZERO_LAMBDA(Index k) { x[row[k]] = Scalar((definite ? owns : steps)[first + k]); });
+  }
+
+  /// The transpose of `complete`, which comes before that of M. It sets the border's rows of x, and the `load` for M^T.
+  void begin_transposed(const Exec& exec, const Scalar* b, Scalar* x, Scalar* load, bool definite) const {
+    const Index m = size(), own = rows_.graph.rows.count, first = rows_.graph.rows.first;
+    const auto room = sums_.lease(exec, (4 + pieces) * m);
+    Wide *const pairs = room.data, *const halfway = pairs + 2 * m, *const of_rows = halfway + m;
+    const Form& form = definite ? definite_ : exact_;
+    gather_transposed(exec, form, b, pairs, of_rows + m);
+    const Weights* const weights = form.weights.data();
+    const NodeNumbers numbers = everywhere_.numbers();
+    const int* const row = roles_.border.data();
+    for_each(
+        "Nonzero::SaddlePoint::border", exec, m, NONZERO_LAMBDA(Index k) {
+          Wide sum = 0;
+          for (Index i = 0; i < m; ++i) {
+            const Wide* const pair = pairs + 2 * numbers.local(i);
+            sum += weights[i * m + k].right * (definite ? pair[0] : pair[0] + pair[1]);
+          }
+          halfway[k] = sum;
+        });
+    for_each(
+        "Nonzero::SaddlePoint::border", exec, own, NONZERO_LAMBDA(Index k) {
+          Wide t = 0, r = 0;
+          for (Index i = 0; i < m; ++i) {
+            const Weights& w = weights[i * m + first + k];
+            t += w.of_t * halfway[i];
+            r += w.of_r * halfway[i] + w.own_of_r * pairs[2 * numbers.local(i) + 1];
+          }
+          of_rows[k] = t;
+          x[row[k]] = Scalar(r);
+        });
+    const Index n = columns_.graph.rows.count;
+    copy_vector(exec, Strided<const Scalar>{b, n}, Strided<Scalar>{load, n});
+    const auto ghosts = ghosts_.lease(exec, ghost_count());
+    add_transposed_product(exec, rows_.graph, blocks_on(rows_.graph, values_), Op::transpose, of_rows, load,
+                           ghosts.data);
+  }
+
+  /// As `gather`, but the first of a pair is Z^T b over all rows outside the border. `parts` has the `pieces` of each.
+  void gather_transposed(const Exec& exec, const Form& form, const Scalar* b, Wide* pairs, Wide* parts) const {
+    const Index m = size(), n = columns_.graph.rows.count, own = rows_.graph.rows.count;
+    const Scalar* const Z = form.Z.data();
+    const Role* const role = roles_.of_row.data();
+    const int* const row = roles_.border.data();
+    const NodeNumbers numbers = everywhere_.numbers();
+    for_each_in_lanes(
+        "Nonzero::SaddlePoint::border", exec, m * pieces, lane_bits(exec, m * pieces, m * n),
+        NONZERO_LAMBDA(Index at, Lanes<Exec> lanes) {
+          const Index k = at / pieces, piece = at % pieces;
+          Wide sum = 0;
+          for (Index i = n * piece / pieces + lanes.own(); i < n * (piece + 1) / pieces; i += lanes.count())
+            sum += role[i] == Role::border ? Wide(0) : Wide(Z[k * n + i]) * Wide(b[i]);
+          sum = lanes.sum(sum);
+          if (lanes.own() == 0) parts[at] = sum;
+        });
+    for_each(
+        "Nonzero::SaddlePoint::border", exec, m, NONZERO_LAMBDA(Index k) {
+          const Index at = numbers.local(k);
+          Wide sum = 0;
+          for (int piece = 0; piece < pieces; ++piece) sum += parts[k * pieces + piece];
+          pairs[2 * at] = sum;
+          pairs[2 * at + 1] = at < own ? Wide(b[row[at]]) : Wide(0);
+        });
+    add_to_owners(exec, everywhere_, pairs + 2 * own, pairs, 2);
+    fetch_ghosts(exec, everywhere_, pairs, pairs + 2 * own, 2);
   }
 
   static Buffer<int> every_row(Context<Exec>& context, Index rows) {

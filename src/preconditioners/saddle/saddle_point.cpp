@@ -25,6 +25,9 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
     explicit Definite(const SaddlePointMap& whole)
         : AssigningMap<Scalar, Exec>(whole.rows(), whole.ranks()), whole_(whole) {}
     void assign(const Exec& exec, const Scalar* b, Scalar* x) const override { whole_.solve(exec, b, x, true); }
+    void assign_transposed(const Exec& exec, const Scalar* b, Scalar* x) const override {
+      whole_.solve_transposed(exec, b, x, true);
+    }
 
    private:
     const SaddlePointMap& whole_;
@@ -54,9 +57,7 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
     // A larger shift would spoil the cycle for slender bodies: a bar of 200 cubes takes 21 iterations at 1e-8, and 59
     // at 1e-5. A smaller one would leave too few digits once the border has taken a body's motion out.
     const double shift = border_ ? std::sqrt(std::numeric_limits<real_t<Scalar>>::epsilon()) : 0;
-    if (first)
-      of_K_ = Multigrid<Scalar, Exec>::make(parts_.roles.free.size(), this->ranks(), options_for_K(context),
-                                            Linearity::full);
+    if (first) of_K_ = Multigrid<Scalar, Exec>::make(parts_.roles.free.size(), this->ranks(), options_for_K(context));
     of_K_->set_values(context, {parts_.stiffened, parts_.stiffened_values(context, A, values, shift)});
     schur_.update(context, parts_, values, *of_K_);
     U_ = values.U;
@@ -70,6 +71,9 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
   }
 
   void assign(const Exec& exec, const Scalar* b, Scalar* x) const override { solve(exec, b, x, false); }
+  void assign_transposed(const Exec& exec, const Scalar* b, Scalar* x) const override {
+    solve_transposed(exec, b, x, false);
+  }
   const LinearMap<Scalar, Exec>& definite() const override { return definite_; }
 
   std::string report() const override {
@@ -132,6 +136,45 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
         });
   }
 
+  void solve_transposed(const Exec& exec, const Scalar* b, Scalar* x, bool definite) const {
+    const auto load = load_.lease(exec, border_ ? this->rows() : 0);
+    if (border_) border_->begin_transposed(exec, b, x, load.data, definite);
+    solve_blocks_transposed(exec, border_ ? load.data : b, x, definite);
+  }
+
+  /// The transposed steps of `solve_blocks`, from the last to the first. It leaves the border's rows alone.
+  void solve_blocks_transposed(const Exec& exec, const Scalar* b, Scalar* x, bool definite) const {
+    const Index free_count = parts_.roles.free.size(), tied_count = parts_.roles.tied.size();
+    const Index free_room = aligned_length(free_count), tied_room = aligned_length(tied_count);
+    const NodeGraph<Exec>& U = parts_.U.graph;
+    const auto room = vectors_.lease(exec, vector_elements() + 2 * tied_room);
+    Scalar *const free_b = room.data, *const free_x = free_b + free_room, *const tied_b = free_x + free_room;
+    Scalar *const tied_x = tied_b + tied_room, *const spare = tied_x + tied_room, *const gaps = spare + tied_room;
+    const int *const free_row = parts_.roles.free.data(), *const tied_row = parts_.roles.tied.data();
+    const ConstraintSize<Wide>* const size = sizes_.data();
+    const bool* const is_negative = is_negative_.data();
+
+    for_each(
+        "Nonzero::SaddlePoint::gather", exec, free_count, NONZERO_LAMBDA(Index i) { free_b[i] = b[free_row[i]]; });
+    of_K_->assign_transposed(exec, free_b, free_x);
+    fill(exec, gaps, tied_count, Scalar(0));
+    if (!definite) add_transposed_product(exec, U, blocks_on(U, U_), Op::transpose, free_x, gaps, gaps + tied_count);
+    for_each(
+        "Nonzero::SaddlePoint::forces", exec, tied_count, NONZERO_LAMBDA(Index i) {
+          tied_b[i] = b[tied_row[i]] - Scalar((Wide(1) + size[i].spring * size[i].own) * Wide(gaps[i]));
+        });
+    schur_.apply_transposed(exec, tied_b, tied_x, spare, definite);
+    for_each(
+        "Nonzero::SaddlePoint::scatter", exec, free_count + tied_count, NONZERO_LAMBDA(Index i) {
+          if (i < free_count) {
+            x[free_row[i]] = definite && is_negative[i] ? -free_x[i] : free_x[i];
+          } else {
+            const Index k = i - free_count;
+            x[tied_row[k]] = tied_x[k] + Scalar(size[k].spring * Wide(gaps[k]));
+          }
+        });
+  }
+
   /// A Dirichlet condition has its own sign, and every other row that of K.
   void set_signs(Context<Exec>& context, const Wide* inverse_diagonal) {
     is_negative_ = context.template take<bool>(parts_.roles.free.size(), Life::kept);
@@ -144,6 +187,7 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
   /// With the near null space cut to the free rows, if it has all; and with the blocks of K, which springs would hide.
   AmgOptions options_for_K(Context<Exec>& context) {
     AmgOptions options = std::exchange(options_.amg, {});
+    options.linearity = AmgLinearity::full;  // the results of several cycles are subtracted from each other
     if (parts_.springs) {
       const int found = block_size_on_all_ranks(context, parts_.K.graph);
       if (options.block_size == 0) options.block_size = found;
@@ -192,7 +236,7 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
   Buffer<Wide> U_;
   Buffer<ConstraintSize<Wide>> sizes_;
   Buffer<bool> is_negative_;  // of the free rows
-  ScratchVector<Scalar, Exec> vectors_;
+  ScratchVector<Scalar, Exec> vectors_, load_;
 };
 
 }  // namespace

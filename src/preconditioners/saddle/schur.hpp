@@ -73,7 +73,8 @@ class SchurPreconditioner {
     if (first) choose(context, parts, v);
     if (kind_ == SchurKind::given) {
       if (!amg_)
-        amg_ = Multigrid<Scalar, Exec>::make(given_->rows(), given_->ranks(), {.block_size = 1}, Linearity::full);
+        amg_ = Multigrid<Scalar, Exec>::make(given_->rows(), given_->ranks(),
+                                             {.block_size = 1, .linearity = AmgLinearity::full});
       context.ranks_in_step();
       amg_->update_values(context.exec, given_);
     }
@@ -82,8 +83,8 @@ class SchurPreconditioner {
 
     const Modes constant = constant_of(context);
     if (!amg_)
-      amg_ = Multigrid<Scalar, Exec>::make(v.sizes.size(), ranks_, {.near_null_space = constant, .block_size = 1},
-                                           Linearity::full);
+      amg_ = Multigrid<Scalar, Exec>::make(
+          v.sizes.size(), ranks_, {.near_null_space = constant, .block_size = 1, .linearity = AmgLinearity::full});
     amg_->set_values(context, {*graph_, scaled_entries(context, parts, v)});
     weight_ = kind_ == SchurKind::overlapping ? 0.5 : 1;  // beside the diagonal, which is nearly enough
     if (kind_ != SchurKind::slender) return;
@@ -115,6 +116,23 @@ class SchurPreconditioner {
         "Nonzero::SaddlePoint::schur", exec, factors_.size(), NONZERO_LAMBDA(Index i) {
           const Wide direct = definite ? Wide(magnitude(factors[i].direct)) : factors[i].direct;
           x[i] = Scalar(direct * Wide(b[tied[i]]) + (cycles ? weight * factors[i].right * Wide(x[i]) : Wide(0)));
+        });
+  }
+
+  /// The transpose of that, for a `b` that has only the tied rows.
+  void apply_transposed(const Exec& exec, const Scalar* b, Scalar* x, Scalar* room, bool definite) const {
+    const Factors* const factors = factors_.data();
+    const bool cycles = amg_ != nullptr;
+    const double weight = weight_;
+    for_each(
+        "Nonzero::SaddlePoint::schur", exec, cycles ? factors_.size() : 0,
+        NONZERO_LAMBDA(Index i) { room[i] = Scalar(weight * factors[i].right * Wide(b[i])); });
+    if (cycles) amg_->assign_transposed(exec, room, x);
+    for_each(
+        "Nonzero::SaddlePoint::schur", exec, factors_.size(), NONZERO_LAMBDA(Index i) {
+          const Wide direct = definite ? Wide(magnitude(factors[i].direct)) : factors[i].direct;
+          const Wide left = definite ? Wide(magnitude(factors[i].left)) : factors[i].left;
+          x[i] = Scalar(direct * Wide(b[i]) + (cycles ? left * Wide(x[i]) : Wide(0)));
         });
   }
 

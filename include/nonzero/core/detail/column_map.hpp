@@ -163,26 +163,66 @@ Index ColumnMap<Scalar, Exec>::apply(const Exec& exec, Op op, Columns<const Scal
   return sums;
 }
 
-/// A square map that can only do y = A x, as a preconditioner or a callable.
+/// `to` may be `from`.
+template <class Scalar, class Exec>
+void copy_conjugated(const Exec& exec, Index n, const Scalar* from, Scalar* to) {
+  for_each(
+      "Nonzero::conjugate", exec, n, NONZERO_LAMBDA(Index i) { to[i] = conjugate(from[i]); });
+}
+
+/// A square map that can only do y = A x, and perhaps y = A^T x, as a preconditioner or a callable. This class adds the
+/// conjugate transpose, and lets x be y itself.
 template <class Scalar, class Exec>
 class AssigningMap : public ColumnMap<Scalar, Exec> {
  public:
   explicit AssigningMap(Index rows, std::shared_ptr<const Ranks> ranks = nullptr)
       : ColumnMap<Scalar, Exec>(rows, rows, Finishes::nothing, std::move(ranks)) {}
 
+  Index apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
+              Columns<Scalar> y) const override;
+
+  /// In both, x and y are apart.
   virtual void assign(const Exec& exec, const Scalar* x, Scalar* y) const = 0;
+  virtual void assign_transposed(const Exec& /*exec*/, const Scalar* /*x*/, Scalar* /*y*/) const {
+    require_untransposed(Op::transpose);
+  }
 
  private:
-  Index apply_column(const Exec& exec, Op op, const Column<Scalar>& column, double* /*dots*/) const final {
-    require_untransposed(op);
-    assign(exec, column.x, column.y);
-    return 0;
-  }
+  Index apply_column(const Exec& exec, Op op, const Column<Scalar>& column, double* dots) const final;
+
+  ScratchVector<Scalar, Exec> former_y_, conjugated_x_;
 };
+
+template <class Scalar, class Exec>
+Index AssigningMap<Scalar, Exec>::apply(const Exec& exec, Op op, Columns<const Scalar> x, const Finish<Scalar>& finish,
+                                        Columns<Scalar> y) const {
+  if (x.data != y.data) return ColumnMap<Scalar, Exec>::apply(exec, op, x, finish, y);
+  const auto room = former_y_.lease(exec, x.rows * x.count);
+  const Columns<Scalar> copy{room.data, x.rows, x.count, 1, x.rows};
+  for (Index k = 0; k < x.count; ++k) copy_vector(exec, x.column(k), copy.column(k));
+  return ColumnMap<Scalar, Exec>::apply(exec, op, copy.as_const(), finish, y);
+}
+
+template <class Scalar, class Exec>
+Index AssigningMap<Scalar, Exec>::apply_column(const Exec& exec, Op op, const Column<Scalar>& column,
+                                               double* /*dots*/) const {
+  if (op == Op::none) {
+    assign(exec, column.x, column.y);
+  } else if (op == Op::transpose || !is_complex<Scalar>) {
+    assign_transposed(exec, column.x, column.y);
+  } else if constexpr (is_complex<Scalar>) {
+    const auto room = conjugated_x_.lease(exec, this->rows());
+    copy_conjugated(exec, this->rows(), column.x, room.data);
+    assign_transposed(exec, room.data, column.y);
+    copy_conjugated<Scalar>(exec, this->rows(), column.y, column.y);
+  }
+  return 0;
+}
 
 #define NONZERO_INSTANTIATE(Scalar, Exec)             \
   extern template struct UnfusedFinish<Scalar, Exec>; \
-  extern template class ColumnMap<Scalar, Exec>;
+  extern template class ColumnMap<Scalar, Exec>;      \
+  extern template class AssigningMap<Scalar, Exec>;
 NONZERO_FOR_SCALARS_AND_SPACES
 #undef NONZERO_INSTANTIATE
 

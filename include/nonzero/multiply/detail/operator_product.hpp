@@ -11,7 +11,6 @@ struct OperatorProduct {
                     Op op) {
     static_assert(std::is_same_v<value_t<X>, typename Matrix::scalar_type> && std::is_same_v<value_t<X>, value_t<Y>>,
                   "nonzero: an Operator takes vectors of its own scalar");
-    if (op != Op::none) fail("multiply", "an Operator has no transposed product");
     if (!map_of(A)) return;
     if (map_of(A)->ranks()) RanksListener::announce(map_of(A)->ranks());
     map_of(A)->apply(exec, op, as_columns(x).as_const(), {alpha, beta}, as_columns(y));

@@ -25,6 +25,9 @@ class PreconditionerMap : public AssigningMap<Scalar, Exec> {
 
   void update_values(const Exec& exec, const Map& A);
 
+  /// Every kind has it. Only this may allocate what only it needs.
+  void assign_transposed(const Exec& exec, const Scalar* x, Scalar* y) const override = 0;
+
   /// A has the right shape. If it is refused on any rank, the old values stay on all.
   virtual void update(const Exec& exec, const Map& A) = 0;
   virtual std::string report() const = 0;

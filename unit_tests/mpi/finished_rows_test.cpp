@@ -130,7 +130,7 @@ TEST(FinishedRows, AreHeldInTwelveBytesAnEntryOrShared) {
 TEST(FinishedRows, KeepAGhostOfTheRanksOwnEntryInTheLocalBlock) {
   const nonzero::Halo halo(MPI_COMM_WORLD, 1, {my_rank()}, {0});
   const nonzero::DistributedMatrix D(halo, to_matrix(dense({{1, 3}})));
-  EXPECT_EQ(applied(nonzero::Jacobi(D), {8}), Numbers({2}));
+  EXPECT_EQ(applied(nonzero::Jacobi(D), {8.0}), Numbers(1, 2.0));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <nonzero/core/detail/progress.hpp>
 
 #include "core/column_ranges.hpp"
+#include "sparse/transposed_product.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -263,8 +264,28 @@ BlockMap<Wide, Exec>::BlockMap(Context<Exec>& context, const NodeGraph<Exec>& gr
 }
 
 template <class Wide, class Exec>
+void BlockMap<Wide, Exec>::add_transposed(const Exec& exec, Op op, const Wide* x, Wide* y) const {
+  const auto room = ghosts_.lease(exec, std::ssize(graph_.columns.ghosts()) * width_);
+  add_transposed_product(exec, graph_, blocks(), op, x, y, room.data);
+}
+
+template <class Wide, class Exec>
+Index BlockMap<Wide, Exec>::apply_column(const Exec& exec, Op op, const Column<Wide>& column, double* /*dots*/) const {
+  if (op == Op::none) {
+    apply_at_once(exec, op, column.as_several(this->rows(), this->cols()));
+    return 0;
+  }
+  if (bulk_) require_untransposed(op);
+  const auto product = transposed_.lease(exec, this->cols());
+  fill(exec, product.data, this->cols(), Wide(0));
+  add_transposed(exec, op, column.x, product.data);
+  UnfusedFinish<Wide, Exec>::store(exec, product.data, column.as_several(this->cols(), this->rows()), 0);
+  return 0;
+}
+
+template <class Wide, class Exec>
 bool BlockMap<Wide, Exec>::apply_at_once(const Exec& exec, Op op, const FinishedColumns<Wide>& to) const {
-  require_untransposed(op);
+  if (op != Op::none) return false;
   const Columns<const Wide>& x = to.x;
   if (!is_side_by_side(x) || !is_side_by_side(to.y) || (to.f.b.data != nullptr && !is_side_by_side(to.f.b)))
     return false;
@@ -281,23 +302,21 @@ bool BlockMap<Wide, Exec>::apply_at_once(const Exec& exec, Op op, const Finished
                         : width_ == 6 ? multiply_blocks<6, Wide, Exec>
                                       : multiply_blocks<0, Wide, Exec>;
   const auto border = static_cast<int>(border_.size());
-  const auto multiply_inside = [&] {
+  const bool exchanges = nodes.halo && nodes.halo->has_neighbours();
+  if (exchanges) nodes.halo->begin_update(exec, Columns<const Wide>{x.data, nodes.own.count, each, each, 1});
+  {
+    std::optional<MessagesUnderWay> messages;
+    if (exchanges) messages.emplace([&] { return nodes.halo->poll(); });
     p.pass = {nullptr, border == graph_.rows.count ? 0 : graph_.rows.count, border > 0};
-    if (!bulk_) return multiply(exec, p, graph_.edges());
-    p.f.dots = nullptr;
-    bulk_->apply(exec, op, x, p.f, to.y);
-    p.f = {.alpha = to.f.alpha, .beta = 1, .d = to.f.d};
-  };
-  if (nodes.halo && nodes.halo->has_neighbours()) {
-    nodes.halo->begin_update(exec, Columns<const Wide>{x.data, nodes.own.count, each, each, 1});
-    {
-      const MessagesUnderWay messages([&] { return nodes.halo->poll(); });
-      multiply_inside();
+    if (bulk_) {
+      p.f.dots = nullptr;
+      bulk_->apply(exec, op, x, p.f, to.y);
+      p.f = {.alpha = to.f.alpha, .beta = 1, .d = to.f.d};
+    } else {
+      multiply(exec, p, graph_.edges());
     }
-    nodes.halo->end_update(exec, Columns<Wide>{room.data, ghosts, each, each, 1});
-  } else {
-    multiply_inside();
   }
+  if (exchanges) nodes.halo->end_update(exec, Columns<Wide>{room.data, ghosts, each, each, 1});
   p.pass = {border_.data(), border, false};
   multiply(exec, p, graph_.edges());
   return true;

@@ -80,7 +80,7 @@ endfunction()
 nonzero_add_host_kernels(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   nonzero_add_host_kernels(avx2 -mavx2 -mfma -mf16c)
-  nonzero_add_host_kernels(avx512 -mavx512f -mavx512vl -mavx512dq -mfma)
+  nonzero_add_host_kernels(avx512 -mavx512f -mavx512vl -mavx512dq -mfma -mf16c)
   target_compile_definitions(nonzero_host PRIVATE NONZERO_X86_KERNELS)
 endif()
 

@@ -97,12 +97,6 @@ class SolverOf final : public SolverObject {
 
   /// In the form that the method takes.
   void precondition(const Exec& exec, Op op, const detail::Columns<Scalar>& r, const detail::Columns<Scalar>& z) {
-    if (!serves_foreign_method_) {
-      const detail::OptionTable table = options.preconditioner.table();
-      detail::PreconditionerChoice linear = options.preconditioner.for_foreign_method();
-      if (on_any_rank(ranks(), linear.table().numbers() != table.numbers())) is_set_up_ = false;
-      serves_foreign_method_ = true;
-    }
     follow(exec);
     (state_->is_hermitian() ? preconditioner_->definite() : *preconditioner_).apply(exec, op, r.as_const(), {}, z);
   }
@@ -137,7 +131,6 @@ class SolverOf final : public SolverObject {
     together(ranks(), [&] {
       whole = options;
       for (auto& [option, other] : given_) whole.give(option, SharedMatrix(other.matrix->with_entries(exec)));
-      if (serves_foreign_method_) whole.preconditioner = whole.preconditioner.for_foreign_method();
     });
     preconditioner_ = detail::PreconditionerMap<Scalar, Exec>::build(exec, A, whole.preconditioner);
   }
@@ -145,7 +138,6 @@ class SolverOf final : public SolverObject {
   Followed<Scalar> A_;
   std::map<std::string_view, Followed<Scalar>> given_;  // the options that are matrices
   bool is_set_up_ = false;                              // with the options as they are; the same on all ranks
-  bool serves_foreign_method_ = false;                  // since the preconditioner was first applied alone
   std::shared_ptr<detail::PreconditionerMap<Scalar, Exec>> preconditioner_;
   std::shared_ptr<State> state_;
 };

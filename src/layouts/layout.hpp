@@ -80,8 +80,8 @@ bool is_too_scattered(const Exec& exec, const GraphView& g, int* room);
 // These two take a layout from make_slices.
 
 /// As `bind`, for values of 16 bits, and a layout without a dictionary. Padding holds 0.
-template <class Exec>
-MapPointer<float, Exec> bind_slices(const Layout<Exec>& slices, const Half* values);
+template <class Scalar, class Exec>
+MapPointer<Scalar, Exec> bind_slices(const Layout<Exec>& slices, const Half* values);
 
 template <class Exec>
 SlicesView view_of_slices(const Layout<Exec>& slices);

@@ -28,13 +28,6 @@ std::string_view PreconditionerChoice::name() const {
   return name;
 }
 
-PreconditionerChoice PreconditionerChoice::for_foreign_method() const {
-  PreconditionerChoice choice = *this;
-  auto* const amg = std::any_cast<AmgOptions>(&choice.options_);
-  if (amg != nullptr && amg->linearity == AmgLinearity::automatic) amg->linearity = AmgLinearity::full;
-  return choice;
-}
-
 OptionTable tables_of(std::vector<PreconditionerChoice>& choices) {
   OptionTable all{"Preconditioner", {}};
   for (PreconditionerChoice& choice : choices) all = all + choice.table();

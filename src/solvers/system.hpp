@@ -89,6 +89,7 @@ struct LinearSystem {
 
   void prepare_preconditioner(bool reordered, bool differs, Scalar* room) {
     if (reordered && !differs) M = &M->native();
+    M = &M->roughly();
     if (M->diagonal() != nullptr) {
       if (differs) gather_rows<Scalar>(exec, callers_row, {M->diagonal(), n}, {room, n});
       M = &diagonal_M.emplace(n, differs ? room : M->diagonal());

@@ -28,25 +28,27 @@ TEST(NarrowAmgAcrossRanks, IsSymmetricWhateverTheSizeOfEachRanksPart) {
   Numbers first(model.rows), last(model.rows);
   first[1] = 1e-100;
   last.back() = 1e100;
-  const Number there = joined(applied(amg, mine(first))).back() * 1e100,
-               back = joined(applied(amg, mine(last)))[1] * 1e-100;
+  const Number there = joined(applied(roughly(amg), mine(first))).back() * 1e100,
+               back = joined(applied(roughly(amg), mine(last)))[1] * 1e-100;
   EXPECT_GT(there.real(), 0);
   EXPECT_NEAR(there.real(), back.real(), 1e-4 * there.real());
 }
 
-TEST(NarrowAmgAcrossRanks, ReducesOnceACycleAndTakesColumnsAndNewValues) {
+TEST(NarrowAmgAcrossRanks, ReducesOnceACycleOnFloatsAndTakesColumnsAndNewValues) {
   const Narrowing small_ones_too(50);
   const Model model = held_square(40);
   nonzero::Amg amg(distributed(model), {.coarse_rows = 30});
   const Numbers b = mine(random_numbers(model.rows, 1, false));
   Numbers x;
-  EXPECT_EQ(calls_of([&] { x = applied(amg, b); }).reductions, rank_count() > 1 ? 1 : 0);
+  EXPECT_EQ(calls_of([&] { x = applied(amg, b); }).reductions, 0);
+  EXPECT_EQ(calls_of([&] { EXPECT_TRUE(near(applied(roughly(amg), b), x, 1e-3)); }).reductions,
+            rank_count() > 1 ? 1 : 0);
 
   amg.update_values(distributed(scaled(model, 4)));
   EXPECT_TRUE(contains(amg.report(), {"rounded to 16 bits"}));
   for (Number& element : x) element /= 4;
   const auto both = to_columns({b, b});
-  nonzero::multiply(amg, to_columns({Numbers(b.size()), b}), both);
+  nonzero::multiply(roughly(amg), to_columns({Numbers(b.size()), b}), both);
   EXPECT_EQ(columns_of(both)[0], Numbers(b.size()));
   EXPECT_TRUE(near(columns_of(both)[1], x, 1e-4));
 }

@@ -29,6 +29,11 @@ class Narrowing {
   std::int64_t usual_;
 };
 
+/// The form that the solvers take.
+inline nonzero::Operator<double> roughly(const nonzero::Operator<double>& M) {
+  return nonzero::Operator<double>(nonzero::detail::MapPointer<double, Device>(map_of(M), &map_of(M)->roughly()));
+}
+
 inline Model held_square(int edge) { return to_model(nonzero::gallery::laplace2d<double>(edge)); }
 
 inline nonzero::AmgOptions with_modes_of(const Body& body) {

@@ -61,11 +61,13 @@ class NarrowKernels : public testing::TestWithParam<InstructionSet> {
     const nonzero::Amg narrow = (Narrowing(), nonzero::Amg(A, options));
     EXPECT_FALSE(contains(wide.report(), {narrow_words[0]}));
     EXPECT_TRUE(contains(narrow.report(), narrow_words));
-    const auto X = to_columns(B);
-    nonzero::multiply(narrow, to_columns(B), X);
     const Numbers expected = applied(wide, B[2]);
-    EXPECT_TRUE(near(applied(narrow, B[2]), expected, 3e-3 * largest_of(expected)));
-    EXPECT_TRUE(near(columns_of(X)[2], expected, 3e-3 * largest_of(expected)));
+    for (const auto& M : {nonzero::Operator<double>(narrow), roughly(narrow)}) {
+      const auto X = to_columns(B);
+      nonzero::multiply(M, to_columns(B), X);
+      EXPECT_TRUE(near(applied(M, B[2]), expected, 3e-3 * largest_of(expected)));
+      EXPECT_TRUE(near(columns_of(X)[2], expected, 3e-3 * largest_of(expected)));
+    }
   }
 };
 
@@ -104,14 +106,31 @@ TEST_F(NarrowAmg, IsSymmetricAndRepeatsWithoutAllocatingOrWaiting) {
   for (const int degree : {1, 2, 3}) {
     const nonzero::Amg amg(A, {.degree = degree});
     EXPECT_TRUE(contains(amg.report(), narrow_words));
-    {
-      const Events events;
-      nonzero::multiply(amg, x, z);
-      EXPECT_EQ(events.allocations + events.waits + events.fences + events.copied_bytes, 0);
+    for (const auto& M : {nonzero::Operator<double>(amg), roughly(amg)}) {
+      {
+        const Events events;
+        nonzero::multiply(M, x, z);
+        EXPECT_EQ(events.allocations + events.waits + events.fences + events.copied_bytes, 0);
+      }
+      EXPECT_EQ(applied(M, u), to_numbers(z));
+      EXPECT_LT(std::abs(inner(v, to_numbers(z)) - inner(u, applied(M, v))), 0x1p-23 * inner(u, to_numbers(z)).real());
     }
-    EXPECT_EQ(applied(amg, u), to_numbers(z));
-    EXPECT_LT(std::abs(inner(v, to_numbers(z)) - inner(u, applied(amg, v))), 0x1p-23 * inner(u, to_numbers(z)).real());
   }
+}
+
+TEST_F(NarrowAmg, IsLinearButInsideTheSolvers) {
+  const nonzero::Amg amg(to_matrix(held_square(30)));
+  const Numbers u = random_numbers(amg.rows(), 1, false);
+  const auto is_linear = [&](const nonzero::Operator<double>& M) {
+    Numbers third = u;
+    for (Number& element : third) element /= 3;
+    Numbers tripled = applied(M, third);
+    for (Number& element : tripled) element *= 3;
+    return static_cast<bool>(near(tripled, applied(M, u), 1e-12));
+  };
+  EXPECT_TRUE(contains(amg.report(), narrow_words));
+  EXPECT_TRUE(is_linear(amg));
+  EXPECT_FALSE(is_linear(roughly(amg)));
 }
 
 TEST_F(NarrowAmg, TakesVectorsAndMatricesOfAnySize) {
@@ -126,12 +145,13 @@ TEST_F(NarrowAmg, TakesVectorsAndMatricesOfAnySize) {
       for (Number& element : B[k]) element *= sizes[k];
     }
     const auto X = to_columns(B);
-    nonzero::multiply(amg, to_columns(B), X);
+    nonzero::multiply(roughly(amg), to_columns(B), X);
     for (std::size_t k = 0; k < sizes.size(); ++k) {
       Numbers in_units = expected;
       for (Number& element : in_units) element *= sizes[k] / of_A;
       EXPECT_TRUE(near(columns_of(X)[k], in_units, 1e-3 * largest_of(in_units))) << of_A << ' ' << sizes[k];
-      EXPECT_TRUE(near(applied(amg, B[k]), in_units, 1e-3 * largest_of(in_units))) << of_A << ' ' << sizes[k];
+      for (const auto& M : {nonzero::Operator<double>(amg), roughly(amg)})
+        EXPECT_TRUE(near(applied(M, B[k]), in_units, 1e-3 * largest_of(in_units))) << of_A << ' ' << sizes[k];
     }
   }
 }

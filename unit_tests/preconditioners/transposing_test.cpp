@@ -62,23 +62,5 @@ TEST(Transposed, IsRefusedByACallableAsIsAPartialOverlap) {
   EXPECT_EQ(to_numbers(all), Numbers({2, 4, 3}));
 }
 
-TEST(ForeignMethod, GetsALinearCycleUnlessTheUserChoosesOtherwise) {
-  const Narrowing small_ones_too;
-  const auto A = to_matrix(held_square(30));
-  const Numbers u = random_numbers(A.rows(), 1, false);
-  const auto is_linear = [&](const nonzero::detail::PreconditionerChoice& choice) {
-    const nonzero::Preconditioner<double> M(Device(), A, choice);
-    const auto third = to_scalars<double>(u);
-    nonzero::axpby(1.0 / 3, to_scalars<double>(u), 0, third);
-    nonzero::multiply(3, M, third, 0, third);
-    return static_cast<bool>(near(to_numbers(third), applied(M, u), 1e-12));
-  };
-  using nonzero::detail::PreconditionerChoice;
-  EXPECT_FALSE(is_linear(PreconditionerChoice::named("amg")));
-  EXPECT_TRUE(is_linear(PreconditionerChoice::named("amg linearity=full")));
-  EXPECT_TRUE(is_linear(PreconditionerChoice::named("amg").for_foreign_method()));
-  EXPECT_FALSE(is_linear(PreconditionerChoice::named("amg linearity=single").for_foreign_method()));
-}
-
 }  // namespace
 }  // namespace test::transposing

@@ -67,7 +67,6 @@ struct GaussSeidelOptions {
 };
 
 enum class AmgSmoother { chebyshev, l1_jacobi };
-enum class AmgLinearity { automatic, single, full };
 
 struct AmgOptions {
   /// A View, row by vector, of up to 64 vectors, with the translations first. For elasticity, give
@@ -88,10 +87,6 @@ struct AmgOptions {
   int degree = 2;
   /// A level with no more rows than this is inverted, in a time that grows with the cube of its rows.
   int coarse_rows = 400;
-  /// `single` lets the cycle run on vectors of `float`, which is faster, and good for CG and flexible methods. A GMRES
-  /// that is not flexible needs `full`, or it misjudges its residual. `automatic`: `single`, but `full` in
-  /// `SaddlePoint`, under Trilinos and PETSc, and for `nz_solver_precondition`.
-  AmgLinearity linearity = AmgLinearity::automatic;
 
   friend detail::OptionTable table_of(AmgOptions& o) {
     using detail::Interval;
@@ -102,8 +97,7 @@ struct AmgOptions {
              {"strength_threshold", o.strength_threshold, Interval::from_to(0, 1)},
              detail::Field::of_words("smoother", o.smoother, {"chebyshev", "l1_jacobi"}),
              {"degree", o.degree, Interval::from_to(1, 100)},
-             {"coarse_rows", o.coarse_rows, Interval::from_to(1, 4096)},
-             detail::Field::of_words("linearity", o.linearity, {"automatic", "single", "full"})}};
+             {"coarse_rows", o.coarse_rows, Interval::from_to(1, 4096)}}};
   }
 };
 

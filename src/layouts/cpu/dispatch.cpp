@@ -46,5 +46,6 @@ const CpuKernels<Value, Scalar>* cpu_kernels() {
 #define NONZERO_INSTANTIATE(Value, Scalar) template const CpuKernels<Value, Scalar>* cpu_kernels();
 NONZERO_FOR_PRECISIONS(NONZERO_INSTANTIATE)
 NONZERO_INSTANTIATE(Half, float)
+NONZERO_INSTANTIATE(Half, double)
 
 }  // namespace nonzero::detail

@@ -9,7 +9,7 @@ namespace nonzero::detail {
 template <class Value, class Scalar, InstructionSet Set>
 const CpuKernels<Value, Scalar>* cpu_kernels_for() {
   if constexpr (std::is_same_v<Value, Half>) {
-    static constexpr CpuKernels<Value, Scalar> kernels{multiply_slices_of_blocks, nullptr, nullptr, nullptr};
+    static constexpr CpuKernels<Value, Scalar> kernels{multiply_slices_of_blocks<Scalar>, nullptr, nullptr, nullptr};
     return &kernels;
   } else {
     static constexpr CpuKernels<Value, Scalar> kernels{multiply_slices<Value, Scalar>,
@@ -23,5 +23,6 @@ const CpuKernels<Value, Scalar>* cpu_kernels_for() {
   template const CpuKernels<Value, Scalar>* cpu_kernels_for<Value, Scalar, InstructionSet::NONZERO_INSTRUCTION_SET>();
 NONZERO_FOR_PRECISIONS(NONZERO_INSTANTIATE)
 NONZERO_INSTANTIATE(Half, float)
+NONZERO_INSTANTIATE(Half, double)
 
 }  // namespace nonzero::detail

@@ -87,6 +87,17 @@ template <>
 #endif
 }
 
+template <>
+[[gnu::always_inline]] inline Vector<double> load_widened<double>(const Half* from) {
+#if defined(__AVX512F__) && defined(__F16C__)
+  return _mm512_maskz_cvtps_pd(0xff, _mm256_cvtph_ps(load<__m128i>(from)));
+#elif defined(__AVX2__) && defined(__F16C__)
+  return _mm256_cvtps_pd(_mm_cvtph_ps(_mm_cvtsi64_si128(load<long long>(from))));
+#else
+  return vector_of<double>([&](int lane) { return double(to_float(from[lane])); });
+#endif
+}
+
 /// Of the row of `Times` vectors in which each lane of `vector` stands `Times` times: the one at `Place`.
 template <int Times, int Place, class Scalar>
 [[gnu::always_inline]] inline Vector<Scalar> repeated(const Vector<Scalar>& vector) {

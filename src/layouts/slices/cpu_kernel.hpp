@@ -233,22 +233,24 @@ void multiply_slices(const SlicesView& layout, const CpuProduct<Value, Scalar>& 
   }
 }
 
-template <int Block>
-void multiply_slices_of(const SlicesView& layout, const CpuProduct<Half, float>& product, Index begin, Index end) {
+template <int Block, class Scalar>
+void multiply_slices_of(const SlicesView& layout, const CpuProduct<Half, Scalar>& product, Index begin, Index end) {
   const SlicesView s = layout;
-  const CpuProduct<Half, float> p = product;
+  const CpuProduct<Half, Scalar> p = product;
   for (Index slice = begin; slice < end; ++slice) {
-    sum_slice<Block>(s, p, slice, [&](Index node, const float* sums) {
+    sum_slice<Block>(s, p, slice, [&](Index node, const Scalar* sums) {
       for (Index r = 0; r < Block && node < s.rows; ++r) p.y[node * Block + r] = finished(p, node * Block + r, sums[r]);
     });
   }
 }
 
-inline void multiply_slices_of_blocks(const SlicesView& layout, const CpuProduct<Half, float>& product, Index begin,
-                                      Index end) {
-  constexpr CpuKernels<Half, float>::Kernel<SlicesView> by_block[] = {
-      multiply_slices<Half, float>, multiply_slices_of<2>, multiply_slices_of<3>,
-      multiply_slices_of<4>,        multiply_slices_of<5>, multiply_slices_of<6>};
+template <class Scalar>
+void multiply_slices_of_blocks(const SlicesView& layout, const CpuProduct<Half, Scalar>& product, Index begin,
+                               Index end) {
+  using Kernel = decltype(CpuKernels<Half, Scalar>::slices);
+  constexpr Kernel by_block[] = {multiply_slices<Half, Scalar>, multiply_slices_of<2, Scalar>,
+                                 multiply_slices_of<3, Scalar>, multiply_slices_of<4, Scalar>,
+                                 multiply_slices_of<5, Scalar>, multiply_slices_of<6, Scalar>};
   by_block[layout.block - 1](layout, product, begin, end);
 }
 

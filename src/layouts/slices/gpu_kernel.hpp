@@ -37,17 +37,17 @@ inline constexpr int rows_in = 1;
 template <int Block>
 inline constexpr int rows_in<HalfColumn<Block>> = Block;
 
-template <int Block>
+template <int Block, class Scalar>
 struct NodeSums {
-  float of_row[Block];
+  Scalar of_row[Block];
 };
 
 template <class Sum, class Value, class X>
 KOKKOS_FORCEINLINE_FUNCTION void add_term(Sum& sum, Value value, const X& x) {
   sum += as_number(value) * x;
 }
-template <int Block>
-KOKKOS_FORCEINLINE_FUNCTION void add_term(NodeSums<Block>& sums, HalfColumn<Block> column, float x) {
+template <int Block, class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION void add_term(NodeSums<Block, Scalar>& sums, HalfColumn<Block> column, const Scalar& x) {
   for (int r = 0; r < Block; ++r) sums.of_row[r] += to_float(column.of_row[r]) * x;
 }
 
@@ -71,13 +71,14 @@ struct PlainRow {
   KOKKOS_FORCEINLINE_FUNCTION void used(int /*node*/, Scalar /*value*/) const {}
 };
 
-/// The same for all rows of a node. On an H100, 4 resident teams were 15% slower without blocks, and 2 steps 5% slower
-/// with blocks of 3.
-template <int Block>
-struct NodeRows : PlainRow<Block, float> {
-  using sum_type = NodeSums<Block>;
-  static constexpr int in_flight = Block == 1 ? 8 : Block <= 3 ? 4 : 1;
-  static constexpr int resident = Block == 1 ? 6 : Block <= 3 ? 4 : 2;
+/// The same for all rows of a node. In `float` on an H100, 4 resident teams were 15% slower without blocks, and 2 steps
+/// 5% slower with blocks of 3. In `double`, the registers allow no more than those.
+template <int Block, class Scalar>
+struct NodeRows : PlainRow<Block, Scalar> {
+  using sum_type = NodeSums<Block, Scalar>;
+  static constexpr bool is_single = sizeof(Scalar) == sizeof(float);
+  static constexpr int in_flight = Block == 1 ? 8 : Block > 3 ? 1 : is_single ? 4 : 2;
+  static constexpr int resident = Block == 1 && is_single ? 6 : Block <= 3 ? 4 : 2;
 
   KOKKOS_FORCEINLINE_FUNCTION void used(int /*node*/, HalfColumn<Block> /*column*/) const {}
 };
@@ -198,12 +199,12 @@ void multiply_slices(const Exec& exec, const SlicesView& s, const Value* values,
       });
 }
 
-template <int Block, class Exec>
-void multiply_slices_by_nodes(const Exec& exec, const SlicesView& s, const Half* values, const Column<float>& column) {
+template <int Block, class Exec, class Scalar>
+void multiply_slices_by_nodes(const Exec& exec, const SlicesView& s, const Half* values, const Column<Scalar>& column) {
   const auto* const columns = reinterpret_cast<const HalfColumn<Block>*>(values);
-  Teams<Exec, 256, NodeRows<Block>::resident>::launch_threads(
+  Teams<Exec, 256, NodeRows<Block, Scalar>::resident>::launch_threads(
       "Nonzero::tuned::slices", exec, s.rows, NONZERO_LAMBDA(unsigned thread) {
-        const auto node = sum_slice_row<Block>(s, columns, thread, NodeRows<Block>{{column.x}});
+        const auto node = sum_slice_row<Block>(s, columns, thread, NodeRows<Block, Scalar>{{column.x}});
         for (int r = 0; r < Block; ++r) column.store(node.index * Block + r, node.sum.of_row[r]);
       });
 }

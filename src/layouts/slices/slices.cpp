@@ -144,7 +144,10 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
             this->block()};
   }
 
-  MapPointer<float, Exec> bound_to(const Half* values) const { return this->template map_over<float>(values); }
+  template <class Scalar>
+  MapPointer<Scalar, Exec> bound_to(const Half* values) const {
+    return this->template map_over<Scalar>(values);
+  }
 
   template <int Block, class Value, class Scalar>
   Index run(const Exec& exec, const Value* values, const Column<Scalar>& column, double* /*dots*/) const {
@@ -402,9 +405,9 @@ bool is_too_scattered(const Exec& exec, const GraphView& g, int* room) {
          scatter_samples;
 }
 
-template <class Exec>
-MapPointer<float, Exec> bind_slices(const Layout<Exec>& slices, const Half* values) {
-  return static_cast<const Slices<Exec>&>(slices).bound_to(values);
+template <class Scalar, class Exec>
+MapPointer<Scalar, Exec> bind_slices(const Layout<Exec>& slices, const Half* values) {
+  return static_cast<const Slices<Exec>&>(slices).template bound_to<Scalar>(values);
 }
 
 template <class Exec>
@@ -416,6 +419,7 @@ SlicesView view_of_slices(const Layout<Exec>& slices) {
   template LayoutPointer<Exec> make_slices(const Exec&, const Graph<Exec>&, const SliceWishes&); \
   template bool is_too_scattered(const Exec&, const GraphView&, int*);                           \
   template MapPointer<float, Exec> bind_slices(const Layout<Exec>&, const Half*);                \
+  template MapPointer<double, Exec> bind_slices(const Layout<Exec>&, const Half*);               \
   template SlicesView view_of_slices(const Layout<Exec>&);
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 

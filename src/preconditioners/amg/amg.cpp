@@ -27,8 +27,10 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
   AmgMap(Index rows, std::shared_ptr<const Ranks> ranks, AmgOptions options)
       : Multigrid<Scalar, Exec>(rows, std::move(ranks)),
         options_(std::move(options)),
-        callers_(*this, hierarchy_, false),
-        native_(*this, hierarchy_, true) {}
+        rough_callers_(*this, state_, false, nullptr),
+        rough_native_(*this, state_, true, nullptr),
+        callers_(*this, state_, false, &rough_callers_),
+        native_(*this, state_, true, &rough_native_) {}
 
   void update(const Exec& exec, const MapPointer<Scalar, Exec>& map) override {
     const auto given = map->entries(exec);
@@ -36,13 +38,13 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
     const Pattern<Exec> pattern = pattern_of(A.local);
     Context<Exec> context(exec, map->ranks().get(), A);
     pattern_.learn_or_require(exec, "Amg::update_values", pattern);
-    if (!hierarchy_) settle_options(context, pattern);
+    if (!state_.hierarchy) settle_options(context, pattern);
     set_up(context, A, map->numbering());
   }
 
   void set_values(Context<Exec>& context, const NodeMatrix<Wide, Exec>& A) override {
     if (A.block > 1) options_.block_size = A.block;
-    if (!hierarchy_) settle_options(context, A.graph);
+    if (!state_.hierarchy) settle_options(context, A.graph);
     set_up(context, A, {});
   }
 
@@ -55,8 +57,9 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
     callers_.assign_transposed(exec, b, x);
   }
   const LinearMap<Scalar, Exec>& native() const override { return native_; }
-  Numbering numbering() const override { return hierarchy_->callers_row(); }
-  std::string report() const override { return hierarchy_->report(); }
+  const LinearMap<Scalar, Exec>& roughly() const override { return rough_callers_; }
+  Numbering numbering() const override { return state_.hierarchy->callers_row(); }
+  std::string report() const override { return state_.hierarchy->report(); }
 
  private:
   template <class AnyPattern>
@@ -94,19 +97,16 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
   /// It builds anew if A has lost its symmetry, or is a rank's block alone where it was distributed. It takes the
   /// numbering of a `tuned` matrix, if that keeps the nodes whole, and no prolongation is given.
   void set_up(Context<Exec>& context, const AnyRows<Wide, Exec>& A, const Numbering& tuned) {
-    if (!hierarchy_ || alone_ != context.is_alone() || !hierarchy_->update(context, A)) {
-      if (hierarchy_ && alone_ != context.is_alone()) interpolation_.reset();
+    state_.vectors.release();  // lowers the peak
+    if (!state_.hierarchy || alone_ != context.is_alone() || !state_.hierarchy->update(context, A)) {
+      if (state_.hierarchy && alone_ != context.is_alone()) interpolation_.reset();
       const bool whole =
           !interpolation_ && tuned.nodes.block % modes_.block == 0 && tuned.nodes.first % modes_.block == 0;
-      // Across ranks a narrow cycle needs them, which one that was built alone does not have.
-      const bool may_be_narrow = options_.linearity != AmgLinearity::full && (context.is_alone() || this->ranks());
-      hierarchy_ =
-          std::make_unique<Hierarchy<Wide, Exec>>(context, A, whole ? tuned : Numbering(), modes_, interpolation_,
-                                                  options_, noise_share<Scalar>, may_be_narrow);
+      state_.hierarchy = std::make_unique<Hierarchy<Wide, Exec>>(context, A, whole ? tuned : Numbering(), modes_,
+                                                                 interpolation_, options_, noise_share<Scalar>);
       alone_ = context.is_alone();
     }
     callers_.prepare(context.exec);
-    if (tuned.image != nullptr) native_.prepare(context.exec);
   }
 
   AmgOptions options_;
@@ -114,8 +114,8 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
   GivenModes<Wide, Exec> modes_;
   std::optional<Interpolation<Wide, Exec>> interpolation_;
   bool alone_ = true;
-  std::unique_ptr<Hierarchy<Wide, Exec>> hierarchy_;
-  CycleMap<Scalar, Exec> callers_, native_;
+  CycleState<Wide, Exec> state_;
+  CycleMap<Scalar, Exec> rough_callers_, rough_native_, callers_, native_;
 };
 
 }  // namespace

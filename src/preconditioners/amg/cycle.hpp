@@ -17,27 +17,21 @@ class Cycle {
     Smoother<Vector, Exec> smoother = {};
   };
 
-  /// It allocates the vectors of one column.
-  void set_levels(const Exec& exec, std::vector<Level> levels) {
-    levels_ = std::move(levels);
-    vectors_.lease(exec, vector_elements());
-  }
+  void set_levels(std::vector<Level> levels) { levels_ = std::move(levels); }
 
-  void free_vectors() { vectors_.release(); }
-
-  /// Each row has `count` columns side by side. With Op::transpose, there is one.
-  void run(const Exec& exec, const Vector* b, Vector* x, int count, Op op = Op::none) const {
-    run_from(exec, op, 0, b, x, count, vectors_.lease(exec, vector_elements() * count).data);
-  }
-
- private:
-  /// The first level has a spare vector. Each other has its b and x too.
-  Index vector_elements() const {
+  /// For each column. The first level has a spare vector, and each other has its b and x too.
+  Index room_needed() const {
     Index elements = 0;
     for (const Level& level : levels_) elements += (&level == &levels_[0] ? 1 : 3) * aligned_length(level.rows);
     return elements;
   }
 
+  /// Each row has `count` columns side by side. With Op::transpose, there is one.
+  void run(const Exec& exec, Op op, const Vector* b, Vector* x, int count, Vector* room) const {
+    run_from(exec, op, 0, b, x, count, room);
+  }
+
+ private:
   /// The same smoother before and after makes it symmetric. The two have an odd number of products together, so an
   /// iterate that starts in the spare vector ends in `result`. So the transposed cycle is the same on the transposes,
   /// where P and R trade places.
@@ -68,7 +62,6 @@ class Cycle {
   }
 
   std::vector<Level> levels_;
-  ScratchVector<Vector, Exec> vectors_;
 };
 
 }  // namespace nonzero::detail

@@ -38,15 +38,31 @@ struct ColumnFactors {
   }
 };
 
+/// What the maps of one Amg share.
+template <class Wide, class Exec>
+struct CycleState {
+  std::unique_ptr<Hierarchy<Wide, Exec>> hierarchy;
+  ScratchVector<char, Exec> vectors;
+  ScratchVector<int, Exec> exponents;
+};
+
 /// The functions with kernels are public because nvcc allows device lambdas nowhere else.
 template <class Scalar, class Exec>
 class CycleMap final : public AssigningMap<Scalar, Exec> {
   using Wide = wide_t<Scalar>;
 
  public:
-  /// A `native` one takes its vectors in the hierarchy's numbering.
-  CycleMap(const LinearMap<Scalar, Exec>& A, const std::unique_ptr<Hierarchy<Wide, Exec>>& hierarchy, bool native)
-      : AssigningMap<Scalar, Exec>(A.rows(), A.ranks()), hierarchy_(hierarchy), native_(native) {}
+  /// A `native` one takes its vectors in the hierarchy's numbering. Without a `rough` one it is that itself, and runs
+  /// on floats if the hierarchy is narrow.
+  CycleMap(const LinearMap<Scalar, Exec>& A, const CycleState<Wide, Exec>& state, bool native, const CycleMap* rough)
+      : AssigningMap<Scalar, Exec>(A.rows(), A.ranks()),
+        hierarchy_(state.hierarchy),
+        vectors_(state.vectors),
+        exponents_(state.exponents),
+        native_(native),
+        rough_(rough) {}
+
+  const LinearMap<Scalar, Exec>& roughly() const override { return rough_ != nullptr ? *rough_ : *this; }
 
   void assign(const Exec& exec, const Scalar* b, Scalar* x) const override {
     cycle(exec, Op::none, side_by_side(b, this->rows(), 1), side_by_side(x, this->rows(), 1));
@@ -55,10 +71,15 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
     cycle(exec, Op::transpose, side_by_side(b, this->rows(), 1), side_by_side(x, this->rows(), 1));
   }
 
-  /// Allocates what `assign` needs.
+  /// Some `copies` of the first level's vectors, followed by the room of the cycle.
+  template <class Vector>
+  auto lease_vectors(const Exec& exec, const Cycle<Vector, Exec>& cycle, int copies, int width) const {
+    return vectors_.lease(exec, (copies * aligned_length(this->rows()) + cycle.room_needed()) * width * sizeof(Vector));
+  }
+
+  /// Allocates what `assign` needs, also that of the rough one.
   void prepare(const Exec& exec) const {
-    const std::size_t bytes = hierarchy_->is_narrow() ? sizeof(float) : needs_copies() ? sizeof(Wide) : 0;
-    copies_.lease(exec, 2 * aligned_length(this->rows()) * bytes);
+    lease_vectors(exec, hierarchy_->wide_cycle(), needs_copies() ? 2 : 0, 1);
     exponents_.lease(exec, hierarchy_->is_narrow() ? most_at_once : 0);
   }
 
@@ -68,7 +89,7 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
                  const Columns<Scalar>& x, int width, const ColumnFactors& of_columns) const {
     const Index n = this->rows();
     const auto count = static_cast<int>(x.count);
-    const auto copies = copies_.lease(exec, 2 * aligned_length(n) * width * sizeof(Vector));
+    const auto copies = lease_vectors(exec, cycle, 2, width);
     Vector *const from = reinterpret_cast<Vector*>(copies.data), *const to = from + aligned_length(n) * width;
     const Numbering callers_row = numbering_to_undo(), own_row = callers_row.inverse();
     const RowFactors left = factors_of_b(op), right = factors_of_b(op == Op::none ? Op::transpose : Op::none);
@@ -77,7 +98,7 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
           const Index i = quotient(at, width), k = at - i * width;
           from[at] = k < count ? Vector(Wide(b(callers_row(i), k)) * left(i) * of_columns.inwards(k)) : Vector(0);
         });
-    cycle.run(exec, from, to, width, op);
+    cycle.run(exec, op, from, to, width, to + aligned_length(n) * width);
     for_each(
         "Nonzero::Amg::leave", exec, n * count, NONZERO_LAMBDA(Index at) {
           const Index row = quotient(at, count), i = own_row(row), k = at - row * count;
@@ -86,16 +107,18 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
   }
 
   /// The same for the usual case of a narrow cycle, in loops that a CPU can vectorize.
-  void on_plain_copies(const Exec& exec, Op op, const Scalar* b, Scalar* x, const ColumnFactors& of_column) const {
+  template <class Vector>
+  void on_plain_copies(const Exec& exec, Op op, const Cycle<Vector, Exec>& cycle, const Scalar* b, Scalar* x,
+                       const ColumnFactors& of_column) const {
     const Index n = this->rows();
-    const auto copies = copies_.lease(exec, 2 * aligned_length(n) * sizeof(float));
-    float *const from = reinterpret_cast<float*>(copies.data), *const to = from + aligned_length(n);
+    const auto copies = lease_vectors(exec, cycle, 2, 1);
+    Vector *const from = reinterpret_cast<Vector*>(copies.data), *const to = from + aligned_length(n);
     const float* const scales = hierarchy_->unit_scales();
     for_each_in_lanes(
         "Nonzero::Amg::enter", exec, n, 0, NONZERO_LAMBDA(Index i, Lanes<Exec>) {
-          from[i] = static_cast<float>(real_part(b[i]) * double(scales[i]) * of_column.inwards(0));
+          from[i] = static_cast<Vector>(b[i] * double(scales[i]) * of_column.inwards(0));
         });
-    hierarchy_->narrow_cycle().run(exec, from, to, 1, op);
+    cycle.run(exec, op, from, to, 1, to + aligned_length(n));
     for_each_in_lanes(
         "Nonzero::Amg::leave", exec, n, 0,
         NONZERO_LAMBDA(Index i, Lanes<Exec>) { x[i] = Scalar(to[i] * double(scales[i]) * of_column.outwards(0)); });
@@ -140,22 +163,35 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
   void cycle(const Exec& exec, Op op, const Columns<const Scalar>& b, const Columns<Scalar>& x) const {
     if (!hierarchy_->is_whole()) fail("Amg", "its last update_values failed halfway; build a new Amg");
     const auto count = static_cast<int>(x.count);
+    const Cycle<Wide, Exec>& wide = hierarchy_->wide_cycle();
     if constexpr (!is_complex<Scalar>) {
       if (hierarchy_->is_narrow()) {
-        constexpr int packet = 16 / sizeof(float);
+        // Floats need the ranks, which an Amg that was built on one rank's block does not have.
+        if (rough_ != nullptr || (hierarchy_->spans_ranks() && !this->ranks()))
+          return on_unit_diagonal(exec, op, wide, b, x, {nullptr});
         const auto exponents = exponents_.lease(exec, most_at_once);
         find_exponents(exec, op, b, exponents.data);
-        if (count == 1 && b.row_step == 1 && x.row_step == 1 && !is_moved_or_scaled())
-          return on_plain_copies(exec, op, b.data, x.data, {exponents.data});
-        const auto width = static_cast<int>(count == 1 ? 1 : divide_up(count, packet) * packet);
-        return on_copies(exec, op, hierarchy_->narrow_cycle(), b, x, width, {exponents.data});
+        return on_unit_diagonal(exec, op, hierarchy_->narrow_cycle(), b, x, {exponents.data});
       }
     }
     if constexpr (std::is_same_v<Scalar, Wide>) {
-      if (!needs_copies() && is_side_by_side(b) && is_side_by_side(x))
-        return hierarchy_->wide_cycle().run(exec, b.data, x.data, count, op);
+      if (!needs_copies() && is_side_by_side(b) && is_side_by_side(x)) {
+        const auto room = lease_vectors(exec, wide, 0, count);
+        return wide.run(exec, op, b.data, x.data, count, reinterpret_cast<Wide*>(room.data));
+      }
     }
-    on_copies(exec, op, hierarchy_->wide_cycle(), b, x, count, {nullptr});
+    on_copies(exec, op, wide, b, x, count, {nullptr});
+  }
+
+  /// Slices take several columns in whole packets.
+  template <class Vector>
+  void on_unit_diagonal(const Exec& exec, Op op, const Cycle<Vector, Exec>& cycle, const Columns<const Scalar>& b,
+                        const Columns<Scalar>& x, const ColumnFactors& of_columns) const {
+    constexpr int packet = 16 / sizeof(Vector);
+    if (x.count == 1 && b.row_step == 1 && x.row_step == 1 && !is_moved_or_scaled())
+      return on_plain_copies(exec, op, cycle, b.data, x.data, of_columns);
+    on_copies(exec, op, cycle, b, x, static_cast<int>(x.count == 1 ? 1 : divide_up(x.count, packet) * packet),
+              of_columns);
   }
 
   void take_largest_of_ranks(const Exec& exec, int* exponents, int count) const {
@@ -178,12 +214,13 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
   }
   Numbering numbering_to_undo() const { return native_ ? Numbering() : hierarchy_->callers_row(); }
   bool is_moved_or_scaled() const { return hierarchy_->is_scaled() || numbering_to_undo().image != nullptr; }
-  bool needs_copies() const { return !std::is_same_v<Scalar, Wide> || is_moved_or_scaled(); }
+  bool needs_copies() const { return !std::is_same_v<Scalar, Wide> || is_moved_or_scaled() || hierarchy_->is_narrow(); }
 
   const std::unique_ptr<Hierarchy<Wide, Exec>>& hierarchy_;
+  const ScratchVector<char, Exec>& vectors_;
+  const ScratchVector<int, Exec>& exponents_;
   bool native_;
-  ScratchVector<char, Exec> copies_;
-  ScratchVector<int, Exec> exponents_;
+  const CycleMap* rough_;
 };
 
 }  // namespace nonzero::detail

@@ -94,7 +94,7 @@ void Hierarchy<Wide, Exec>::in_phase(const Exec& exec, AmgSummary::Phase phase, 
 template <class Wide, class Exec>
 Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const AnyRows<Wide, Exec>& A, const Numbering& callers_row,
                                  GivenModes<Wide, Exec> modes, std::optional<Interpolation<Wide, Exec>> interpolation,
-                                 AmgOptions options, double noise, bool may_be_narrow)
+                                 AmgOptions options, double noise)
     : options_(std::move(options)), modes_(std::move(modes)), given_(std::move(interpolation)), noise_(noise) {
   Values values{};
   in_phase(context.exec, AmgSummary::diagnosis, [&] {
@@ -112,7 +112,7 @@ Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const AnyRows<Wide, Exe
     units_ = Diagnosis<Wide, Exec>::find_units(context, values, modes_, import_.callers_row());
     start_values(context, values);
   });
-  summary_.narrow = may_be_narrow && !is_complex<Wide> && summary_.hermitian && !units_.misfit &&
+  summary_.narrow = !is_complex<Wide> && summary_.hermitian && !units_.misfit &&
                     options_.smoother == AmgSmoother::chebyshev &&
                     is_worth_slices<Exec>(import_.graph.rows, modes_.block);
   build_levels(context, std::move(values));
@@ -185,8 +185,6 @@ void Hierarchy<Wide, Exec>::build_levels(Context<Exec>& context, Values values) 
 
 template <class Wide, class Exec>
 void Hierarchy<Wide, Exec>::update_levels(Context<Exec>& context, Values values) {
-  wide_cycle_.free_vectors();  // lowers the peak
-  narrow_cycle_.free_vectors();
   signs_ = {};
   conditioning_ = {};
   for (std::size_t l = 0; l < levels_.size(); ++l) {
@@ -265,21 +263,20 @@ void Hierarchy<Wide, Exec>::prepare_cycle(Context<Exec>& context, Values& values
                     own.wide.get(),
                     transfer ? &transfer->P : nullptr,
                     transfer ? &transfer->R : nullptr,
-                    {own.weights.view(context.exec), own.steps}});
+                    {own.weights.view(context.exec), own.steps, is_narrow()}});
     if constexpr (!is_complex<Wide>) {
+      if (!is_narrow()) continue;
+      wide.back().A = own.narrow.get();
       narrow.push_back({level.rows(),
                         inverse,
-                        own.narrow.get(),
+                        own.narrow ? &own.narrow->for_floats() : nullptr,
                         transfer ? transfer->narrow_P.get() : nullptr,
                         transfer ? transfer->narrow_R.get() : nullptr,
                         {.inverse_diagonal = {}, .steps = own.steps, .has_unit_diagonal = true}});
     }
   }
-  if (is_narrow()) {
-    narrow_cycle_.set_levels(context.exec, std::move(narrow));
-  } else {
-    wide_cycle_.set_levels(context.exec, std::move(wide));
-  }
+  wide_cycle_.set_levels(std::move(wide));
+  narrow_cycle_.set_levels(std::move(narrow));
 }
 
 // What has been widened stays so under new values.

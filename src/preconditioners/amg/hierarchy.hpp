@@ -21,14 +21,14 @@ class Hierarchy {
   /// The options are the same on all ranks. `noise` is the `noise_share` of the caller's scalar.
   Hierarchy(Context<Exec>& context, const AnyRows<Wide, Exec>& A, const Numbering& callers_row,
             GivenModes<Wide, Exec> modes, std::optional<Interpolation<Wide, Exec>> interpolation, AmgOptions options,
-            double noise, bool may_be_narrow);
+            double noise);
 
   /// Keeps the aggregates and the patterns. It changes nothing if it refuses A, or if it returns false: A has lost the
   /// symmetry that those rest on.
   bool update(Context<Exec>& context, const AnyRows<Wide, Exec>& A);
 
-  /// The one that `is_narrow` names is ready. It is for `scaling().left .* A .* scaling().right`, in this numbering,
-  /// and the narrow one has the `unit_scales` on both sides of that.
+  /// The cycles are for `scaling().left .* A .* scaling().right`, in this numbering. A narrow hierarchy has the
+  /// `unit_scales` on both sides of that, and only it has the cycle on floats.
   bool is_narrow() const { return summary_.narrow; }
   const Cycle<Wide, Exec>& wide_cycle() const { return wide_cycle_; }
   const Cycle<float, Exec>& narrow_cycle() const { return narrow_cycle_; }

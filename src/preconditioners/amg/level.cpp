@@ -161,7 +161,8 @@ void SmoothedLevel<Wide, Exec>::set_values(Context<Exec>& context, LevelValues<W
   const bool chebyshev = options.smoother == AmgSmoother::chebyshev;
   if (level.hermitian) {
     const LargestEigenvalue largest =
-        narrow ? largest_eigenvalue_of<float>(context, level, *narrow, marks_of_free_rows(context, level).data())
+        narrow ? largest_eigenvalue_of<float>(context, level, narrow->for_floats(),
+                                              marks_of_free_rows(context, level).data())
                : largest_eigenvalue_of<Wide>(context, level, *wide, level.free_inverse.data());
     const double gain = level.count > 1 ? gain_of_several_modes : jacobi_gain;
     level.damping = damping_of(context, level, level.inverse.data(), gain / largest.estimate);

@@ -1,5 +1,5 @@
 // What the cycle keeps of one level: its matrix, and its smoother. A wide level has values of `float` for vectors in
-// double precision. A narrow one is for vectors of `float`.
+// double precision. A narrow one takes vectors of `float` too.
 #pragma once
 
 #include <nonzero/preconditioners/options.hpp>

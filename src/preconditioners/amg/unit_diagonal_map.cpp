@@ -101,7 +101,7 @@ RoundingSums round_rows(Context<Exec>& context, const LevelValues<double, Exec>&
 /// y += H^T x, for the `halves` H of the graph's edges that are not in the `rest`.
 template <class Exec>
 void add_transposed_halves(const Exec& exec, const GraphView& g, const GraphView& rest, const SlicesView& s,
-                           const Half* halves, const float* x, float* y) {
+                           const Half* halves, const double* x, double* y) {
   const Scatter scatter(exec);
   for_each(
       "Nonzero::Amg::halves_transposed", exec, g.rows, NONZERO_LAMBDA(Index position) {
@@ -110,9 +110,9 @@ void add_transposed_halves(const Exec& exec, const GraphView& g, const GraphView
         const int sliced = g.degree(node) - rest.degree(node), block = s.block;
         for (int k = 0; k < sliced; ++k) {
           const Half* const values = halves + places.next();
-          float* const to = y + Index(g.columns[g.offsets[node] + k]) * block;
+          double* const to = y + Index(g.columns[g.offsets[node] + k]) * block;
           for (int c = 0; c < block; ++c) {
-            float sum = 0;
+            double sum = 0;
             for (int r = 0; r < block; ++r) sum += to_float(values[c * slice_height * block + r]) * x[node * block + r];
             scatter.add(to[c], sum);
           }
@@ -157,13 +157,22 @@ Buffer<RowUnits> units_of(Context<Exec>& context, const LevelValues<double, Exec
 
 template <class Exec>
 UnitDiagonalMap<Exec>::UnitDiagonalMap(Context<Exec>& context, const NodeGraph<Exec>& graph, int block)
-    : LinearMap<float, Exec>(Index(graph.rows.count) * block, Index(graph.rows.count) * block),
+    : LinearMap<double, Exec>(Index(graph.rows.count) * block, Index(graph.rows.count) * block),
       graph_(graph),
       block_(block),
-      scales_(context.template take<float>(Index(graph.columns.size()) * block, Life::kept)) {
+      scales_(context.template take<float>(Index(graph.columns.size()) * block, Life::kept)),
+      for_floats_(this->rows()),
+      for_doubles_(this->rows()) {
   if (is_worth_slices<Exec>(graph.rows, block)) make_slices(context);
-  if (!has_halves())
-    without_identity_ = singles_ = std::make_shared<BlockMap<float, Exec>>(context, graph, block, block);
+  if (!has_halves()) add_singles(context, graph);
+}
+
+template <class Exec>
+void UnitDiagonalMap<Exec>::add_singles(Context<Exec>& context, const NodeGraph<Exec>& edges) {
+  const auto values = context.template take<float>(edges.edges() * block_ * block_, Life::kept);
+  for_floats_.M = std::make_shared<BlockMap<float, Exec>>(context, edges, block_, block_, values, for_floats_.M);
+  for_doubles_.M = singles_ =
+      std::make_shared<BlockMap<double, Exec>>(context, edges, block_, block_, values, for_doubles_.M);
 }
 
 template <class Exec>
@@ -176,11 +185,9 @@ void UnitDiagonalMap<Exec>::make_slices(Context<Exec>& context) {
   if (context.any(slices->size.slots > largest_index<int>)) return;
   slices_ = slices;
   halves_ = context.filled(slices->size.slots, Half(), Life::kept);
-  without_identity_ = bind_slices(*slices, halves_.data());
-  if (!parts.rest) return;
-  const auto values = context.template take<float>(parts.rest->edges() * block_ * block_, Life::kept);
-  without_identity_ = singles_ =
-      std::make_shared<BlockMap<float, Exec>>(context, *parts.rest, block_, block_, values, without_identity_);
+  for_floats_.M = bind_slices<float>(*slices, halves_.data());
+  for_doubles_.M = bind_slices<double>(*slices, halves_.data());
+  if (parts.rest) add_singles(context, *parts.rest);
 }
 
 template <class Exec>
@@ -198,33 +205,33 @@ void UnitDiagonalMap<Exec>::set_values(Context<Exec>& context, const LevelValues
 template <class Exec>
 void UnitDiagonalMap<Exec>::give_up_halves(Context<Exec>& context, const Buffer<double>& exact) {
   wait_for(context.exec);
-  without_identity_ = singles_ = nullptr;
+  for_floats_.M = nullptr;
+  for_doubles_.M = singles_ = nullptr;
   slices_ = nullptr;
   halves_ = {};
   rounding_ = 0;
-  without_identity_ = singles_ = std::make_shared<BlockMap<float, Exec>>(context, graph_, block_, block_);
+  add_singles(context, graph_);
   set_singles(context.exec, graph_, exact.data(), scales_.data(), singles_->blocks());
 }
 
 template <class Exec>
-Index UnitDiagonalMap<Exec>::apply(const Exec& exec, Op op, Columns<const float> x, const Finish<float>& finish,
-                                   Columns<float> y) const {
-  if (finish.d != nullptr) fail("Amg", "a level with a unit diagonal takes no weights");
-  Finish<float> with_identity = finish;
-  with_identity.gamma += finish.alpha;
-  if (op == Op::none || !has_halves()) return without_identity_->apply(exec, op, x, with_identity, y);
+Index UnitDiagonalMap<Exec>::apply(const Exec& exec, Op op, Columns<const double> x, const Finish<double>& finish,
+                                   Columns<double> y) const {
+  if (op == Op::none || !has_halves()) return for_doubles_.apply(exec, op, x, finish, y);
 
   if (x.count != 1 || x.row_step != 1) fail("Amg", "a level's transposed product takes one column, with no gaps");
   const auto product = transposed_.lease(exec, y.rows);
-  fill(exec, product.data, y.rows, 0.0F);
+  fill(exec, product.data, y.rows, 0.0);
   add_transposed_halves(exec, graph_.view(), singles_ ? singles_->graph().view() : GraphView{},
                         view_of_slices(*slices_), halves_.data(), x.data, product.data);
   if (singles_) singles_->add_transposed(exec, op, x.data, product.data);
-  UnfusedFinish<float, Exec>::store(exec, product.data, {x, with_identity, y}, 0);
-  return UnfusedFinish<float, Exec>::dots(exec, x, finish, y);
+  UnfusedFinish<double, Exec>::store(exec, product.data, {x, for_doubles_.with_identity(finish), y}, 0);
+  return UnfusedFinish<double, Exec>::dots(exec, x, finish, y);
 }
 
+#if NONZERO_HAS_FLOAT || NONZERO_HAS_DOUBLE
 #define NONZERO_INSTANTIATE(Exec) template class UnitDiagonalMap<Exec>;
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
+#endif
 
 }  // namespace nonzero::detail

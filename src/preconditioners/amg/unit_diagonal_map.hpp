@@ -1,4 +1,4 @@
-// A level's matrix for a narrow cycle: S A S, where the diagonal S brings its diagonal to 1, for vectors of `float`.
+// A level's matrix for a narrow cycle: S A S, where the diagonal S brings its diagonal to 1.
 //
 // It stores S A S - I, since the finish of a product can add x. On a large level those values have 16 bits, in slices.
 // The place of a diagonal entry then holds its row's rounding errors, so that the row still takes its mode to 0.
@@ -21,10 +21,29 @@ bool is_worth_slices(const Ownership& nodes, int block) {
          nodes.total() * block >= fewest_sliced_rows<Exec> * larger(nodes.ranks_with_nodes(), 1);
 }
 
+/// I + M, for an M that is set later. Its finish has no `d`.
+template <class Vector, class Exec>
+struct PlusIdentityMap final : LinearMap<Vector, Exec> {
+  explicit PlusIdentityMap(Index rows) : LinearMap<Vector, Exec>(rows, rows) {}
+
+  static Finish<Vector> with_identity(Finish<Vector> finish) {
+    if (finish.d != nullptr) fail("Amg", "a level with a unit diagonal takes no weights");
+    finish.gamma += finish.alpha;
+    return finish;
+  }
+
+  Index apply(const Exec& exec, Op op, Columns<const Vector> x, const Finish<Vector>& finish,
+              Columns<Vector> y) const override {
+    return M->apply(exec, op, x, with_identity(finish), y);
+  }
+
+  MapPointer<Vector, Exec> M;
+};
+
 /// Its finish has no `d`. The level need not be symmetric in its Dirichlet rows and last digits, so a transposed
 /// product is one of its own. That takes one column, with no gaps.
 template <class Exec>
-class UnitDiagonalMap final : public LinearMap<float, Exec> {
+class UnitDiagonalMap final : public LinearMap<double, Exec> {
  public:
   UnitDiagonalMap(Context<Exec>& context, const NodeGraph<Exec>& graph, int block);
 
@@ -43,11 +62,16 @@ class UnitDiagonalMap final : public LinearMap<float, Exec> {
   /// The diagonal of S, with ghosts. It is 0 where that of A is noise.
   const Buffer<float>& scales() const { return scales_; }
 
-  Index apply(const Exec& exec, Op op, Columns<const float> x, const Finish<float>& finish,
-              Columns<float> y) const override;
+  Index apply(const Exec& exec, Op op, Columns<const double> x, const Finish<double>& finish,
+              Columns<double> y) const override;
+
+  /// Untransposed only.
+  const LinearMap<float, Exec>& for_floats() const { return for_floats_; }
 
  private:
   void make_slices(Context<Exec>& context);
+  /// Adds values of 32 bits on these edges to those of the slices, if there are any.
+  void add_singles(Context<Exec>& context, const NodeGraph<Exec>& edges);
 
   NodeGraph<Exec> graph_;
   int block_;
@@ -57,9 +81,10 @@ class UnitDiagonalMap final : public LinearMap<float, Exec> {
   LayoutPointer<Exec> slices_;
   Buffer<Half> halves_;
   /// What the slices lack, and adds them: the ghosts and the longest rows, if there are any. Or else all values.
-  std::shared_ptr<BlockMap<float, Exec>> singles_;
-  MapPointer<float, Exec> without_identity_;
-  ScratchVector<float, Exec> transposed_;
+  std::shared_ptr<BlockMap<double, Exec>> singles_;
+  PlusIdentityMap<float, Exec> for_floats_;
+  PlusIdentityMap<double, Exec> for_doubles_;
+  ScratchVector<double, Exec> transposed_;
 };
 
 }  // namespace nonzero::detail

@@ -187,7 +187,6 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
   /// With the near null space cut to the free rows, if it has all; and with the blocks of K, which springs would hide.
   AmgOptions options_for_K(Context<Exec>& context) {
     AmgOptions options = std::exchange(options_.amg, {});
-    options.linearity = AmgLinearity::full;  // the results of several cycles are subtracted from each other
     if (parts_.springs) {
       const int found = block_size_on_all_ranks(context, parts_.K.graph);
       if (options.block_size == 0) options.block_size = found;

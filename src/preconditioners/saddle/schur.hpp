@@ -72,9 +72,7 @@ class SchurPreconditioner {
     const bool first = !kind_;
     if (first) choose(context, parts, v);
     if (kind_ == SchurKind::given) {
-      if (!amg_)
-        amg_ = Multigrid<Scalar, Exec>::make(given_->rows(), given_->ranks(),
-                                             {.block_size = 1, .linearity = AmgLinearity::full});
+      if (!amg_) amg_ = Multigrid<Scalar, Exec>::make(given_->rows(), given_->ranks(), {.block_size = 1});
       context.ranks_in_step();
       amg_->update_values(context.exec, given_);
     }
@@ -83,8 +81,7 @@ class SchurPreconditioner {
 
     const Modes constant = constant_of(context);
     if (!amg_)
-      amg_ = Multigrid<Scalar, Exec>::make(
-          v.sizes.size(), ranks_, {.near_null_space = constant, .block_size = 1, .linearity = AmgLinearity::full});
+      amg_ = Multigrid<Scalar, Exec>::make(v.sizes.size(), ranks_, {.near_null_space = constant, .block_size = 1});
     amg_->set_values(context, {*graph_, scaled_entries(context, parts, v)});
     weight_ = kind_ == SchurKind::overlapping ? 0.5 : 1;  // beside the diagonal, which is nearly enough
     if (kind_ != SchurKind::slender) return;

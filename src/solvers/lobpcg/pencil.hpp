@@ -21,7 +21,7 @@ struct Pencil {
       constraints_of_M = (*problem.M)->constraints();
     }
     if (problem.preconditioner && !(*problem.preconditioner)->is_identity())
-      preconditioner = problem.preconditioner->get();
+      preconditioner = &(*problem.preconditioner)->roughly();
   }
 
   bool has_ties() const { return constraints != nullptr && constraints->has_ties(); }

@@ -84,6 +84,10 @@ class LinearMap {
   /// The Hermitian and definite form of a preconditioner that has another, for the methods that need it.
   virtual const LinearMap& definite() const { return *this; }
 
+  /// A faster form of a preconditioner, which is linear only to the precision of `float`. Nonzero's methods bear that;
+  /// others need not. It takes no transpose.
+  virtual const LinearMap& roughly() const { return *this; }
+
   /// The entries of a map that is diagonal, which a solver then applies within its own kernels.
   virtual const Scalar* diagonal() const { return nullptr; }
   virtual bool is_identity() const { return false; }

@@ -24,9 +24,6 @@ class PreconditionerChoice {
   /// As `named` takes it.
   std::string_view name() const;
 
-  /// For a Krylov method that is not ours, and may count on a linear preconditioner. What the user has chosen stands.
-  PreconditionerChoice for_foreign_method() const;
-
   /// Its fields are this object's.
   OptionTable table() { return table_(options_); }
 

@@ -33,6 +33,8 @@ if(NONZERO_BUILD_MPI AND (NONZERO_USE_METIS OR NOT DEFINED NONZERO_USE_METIS))
   endif()
 endif()
 
+include(cmake/Petsc.cmake)
+
 if(NOT DEFINED NONZERO_BUILD_FORTRAN AND NONZERO_BUILD_C)
   if(PROJECT_IS_TOP_LEVEL)
     include(CheckLanguage)

@@ -54,6 +54,12 @@ else()
   nonzero_skip_test(Mpi "it needs MPI and the C interface")
 endif()
 
+if(NONZERO_BUILD_PETSC)
+  add_subdirectory(petsc)
+else()
+  nonzero_skip_test(Petsc "the plugin needs ${NONZERO_WITHOUT_PETSC}")
+endif()
+
 add_subdirectory(compile)
 add_subdirectory(install)
 add_subdirectory(stored/benchmark)

@@ -1,0 +1,22 @@
+# loader.cpp says why there are two libraries, and why the second links neither PETSc nor MPI.
+add_library(nonzero_petsc_pc MODULE pc.cpp $<TARGET_OBJECTS:nonzero_mpi> $<TARGET_OBJECTS:nonzero_mpi_host>)
+add_dependencies(nonzero_petsc_pc nonzero_mpi)
+target_link_libraries(nonzero_petsc_pc PRIVATE Nonzero::nonzero $<$<BOOL:${NONZERO_USE_METIS}>:${METIS_LIBRARY}>)
+
+add_library(nonzero_petsc MODULE)
+nonzero_add_host_sources(nonzero_petsc nonzero_petsc_loader loader.cpp)
+nonzero_define_string(nonzero_petsc_loader pc_module $<TARGET_FILE_NAME:nonzero_petsc_pc>)
+nonzero_define_string(nonzero_petsc_loader kokkos_library $<TARGET_SONAME_FILE_NAME:${NONZERO_KOKKOS_CORE}>)
+target_link_libraries(nonzero_petsc PRIVATE ${NONZERO_PETSC_LINK_LIBRARIES} MPI::MPI_CXX ${CMAKE_DL_LIBS})
+add_dependencies(nonzero_petsc nonzero_petsc_pc)
+
+foreach(target nonzero_petsc_pc nonzero_petsc_loader)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} SYSTEM PRIVATE ${NONZERO_PETSC_INCLUDE_DIRS} ${MPI_CXX_INCLUDE_DIRS})
+  target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+endforeach()
+foreach(target nonzero_petsc nonzero_petsc_pc)
+  nonzero_own_target(${target})
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endforeach()

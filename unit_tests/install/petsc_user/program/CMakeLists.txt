@@ -1,0 +1,15 @@
+find_package(MPI REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(PETSC REQUIRED IMPORTED_TARGET PETSc)
+
+add_library(solvers INTERFACE)
+if(PETSC_AS STREQUAL "files")
+  target_link_libraries(solvers INTERFACE ${PETSC_LINK_LIBRARIES})
+elseif(PETSC_AS STREQUAL "flags")
+  target_link_libraries(solvers INTERFACE ${PETSC_LDFLAGS})
+elseif(NOT PETSC_AS STREQUAL "nothing")
+  target_link_libraries(solvers INTERFACE PkgConfig::PETSC)
+endif()
+
+add_executable(both main.cpp)
+target_link_libraries(both PRIVATE Nonzero::nonzero solvers MPI::MPI_CXX)

@@ -43,7 +43,7 @@ detail::PreconditionerChoice with_problem(const Exec& exec, PC pc, MatNullSpace 
   check(MatGetLocalSize(pc->pmat, &rows, nullptr));
   check(MatGetBlockSize(pc->pmat, &block_size));
 
-  detail::PreconditionerChoice choice = state.choice;
+  detail::PreconditionerChoice choice = state.choice.for_foreign_method();
   const detail::OptionTable table = choice.table();
   if (auto* const modes = table.member<NearNullSpace>("near_null_space"))
     *modes = attached != nullptr ? modes_of(exec, attached, rows) : modes_of(exec, state.coordinates, rows, block_size);

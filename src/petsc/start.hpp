@@ -27,7 +27,7 @@ inline void require_kokkos() {
 #ifdef KOKKOS_ENABLE_OPENMP
   const int programs_threads = omp_get_max_threads();
 #endif
-  detail::start_kokkos(device, asks_for_threads ? 0 : 1);  // HIDDEN
+  detail::start_kokkos(device, asks_for_threads ? 0 : 1, detail::Warnings::hidden);
 #ifdef KOKKOS_ENABLE_OPENMP
   omp_set_num_threads(programs_threads);
 #endif

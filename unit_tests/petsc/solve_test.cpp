@@ -41,9 +41,13 @@ TEST(Petsc, SolvesWithEachFormatAlsoIfARankHasNoRows) {
 }
 
 TEST(Petsc, GmresThatIsNotFlexibleReachesATightTolerance) {
-  const Matrix A = matrix_of({.wind = 0.5});
-  EXPECT_LE(Solver(A, "-ksp_pc_side right -ksp_rtol 1e-12").solve(), 13);
-  EXPECT_LE(Solver(A, "-ksp_pc_side left -ksp_rtol 1e-12").solve(), 13);
+  const Matrix A = matrix_of({.width = 200, .height = 150});
+  EXPECT_LE(Solver(A, "-ksp_pc_side right -ksp_rtol 1e-12").solve(), 16);
+  EXPECT_LE(Solver(A, "-ksp_pc_side left -ksp_rtol 1e-12").solve(), 16);
+
+  const Solver cg(A, "-ksp_type cg -pc_nonzero_linearity single");
+  EXPECT_LE(cg.solve(), 16);
+  EXPECT_TRUE(has(cg.view(), "vectors in single precision")) << "or the matrix is too small to show anything";
 }
 
 TEST(Petsc, TakesTheRigidMotionsInEachWayThatGamgDoes) {

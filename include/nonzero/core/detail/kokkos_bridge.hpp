@@ -27,14 +27,17 @@ inline constexpr bool device_memory_is_pooled = true;
 inline constexpr bool device_memory_is_pooled = false;
 #endif
 
+enum class Warnings { shown, hidden };
+
 /// A device of -1 and 0 threads leave the choice to Kokkos.
-inline void start_kokkos(int device, int threads) {
+inline void start_kokkos(int device, int threads, Warnings warnings = Warnings::shown) {
 #if KOKKOS_VERSION >= 30700
   Kokkos::InitializationSettings settings;
   if (device >= 0) settings.set_device_id(device);
   if (threads > 0) settings.set_num_threads(threads);
+  if (warnings == Warnings::hidden) settings.set_disable_warnings(true);
 #else
-  const Kokkos::InitArguments settings(threads > 0 ? threads : -1, -1, device);
+  const Kokkos::InitArguments settings(threads > 0 ? threads : -1, -1, device, warnings == Warnings::hidden);
 #endif
   Kokkos::initialize(settings);
 }

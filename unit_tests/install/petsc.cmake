@@ -13,7 +13,7 @@ set(user ${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/petsc_user -B build -DCMA
          -DCMAKE_PREFIX_PATH=${work}/moved -DKokkos_DIR=${KOKKOS_DIR})
 set(refusal "both links Nonzero and PETSc, but that PETSc loads another Kokkos.*with Kokkos_ROOT=/")
 execute_process(COMMAND ${user} WORKING_DIRECTORY ${work} RESULT_VARIABLE status OUTPUT_QUIET ERROR_VARIABLE output)
-if(status EQUAL 0)
+if(status EQUAL 0 OR EXISTS ${KOKKOS_DIR}/../../beside-trilinos.map)  # the Kokkos of scripts/setup has to run
   run(${CMAKE_COMMAND} --build build)
   run(build/program/both ${plugin} -pc_type nonzero)
   expect("level 0: 4 rows")

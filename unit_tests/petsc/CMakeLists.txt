@@ -3,6 +3,8 @@ add_executable(nonzero-petsc-tests)
 nonzero_own_target(nonzero-petsc-tests)
 nonzero_add_host_sources(nonzero-petsc-tests petsc_tests main.cpp options_test.cpp solve_test.cpp)
 nonzero_compile_as_one(NONZERO_JOIN_TESTS petsc_tests)
+# As in most programs, the linker then moves variables of PETSc and MPI into it.
+set_target_properties(petsc_tests PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_include_directories(petsc_tests SYSTEM PRIVATE ${NONZERO_PETSC_INCLUDE_DIRS})
 target_compile_definitions(petsc_tests PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 foreach(target nonzero-petsc-tests petsc_tests)

@@ -13,6 +13,20 @@ elseif(NOT DEFINED NONZERO_BUILD_MPI AND (PROJECT_IS_TOP_LEVEL OR TARGET MPI::MP
   set(NONZERO_BUILD_MPI ${MPI_CXX_FOUND})
 endif()
 
+# Tpetra is used where Kokkos is that of a Trilinos which has it, unless the option is off. If it is on, it is required.
+if(NONZERO_BUILD_TRILINOS OR NOT DEFINED NONZERO_BUILD_TRILINOS)
+  if(NONZERO_BUILD_MPI AND "double" IN_LIST NONZERO_SCALARS)
+    nonzero_find_in_trilinos(Tpetra)
+    nonzero_find_in_trilinos(ThyraTpetraAdapters)
+  endif()
+  if(NONZERO_BUILD_MPI AND "double" IN_LIST NONZERO_SCALARS AND Tpetra_FOUND)
+    set(NONZERO_BUILD_TRILINOS ON)
+  elseif(NONZERO_BUILD_TRILINOS)
+    message(FATAL_ERROR "NONZERO_BUILD_TRILINOS needs MPI, double in NONZERO_SCALARS, and a Tpetra beside the Kokkos in "
+      "${Kokkos_DIR}. Set Kokkos_ROOT to the prefix of Trilinos. On Debian that is /usr, with trilinos-all-dev.")
+  endif()
+endif()
+
 include(cmake/Lapack.cmake)
 
 # LAPACK and METIS are used where they are found, unless their option is off. If it is on, they are required.

@@ -1,7 +1,7 @@
 # The GoogleTest programs of one process: nonzero-tests with all folders, and on demand tests-FOLDER with one.
 
 file(GLOB all_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
-list(FILTER all_sources EXCLUDE REGEX "^(mpi|support)/|/hard_systems|/fast_math_test")
+list(FILTER all_sources EXCLUDE REGEX "^(mpi|support|trilinos)/|/hard_systems|/fast_math_test")
 
 macro(nonzero_leave_out_without target pattern)
   if(NOT TARGET ${target})

@@ -10,7 +10,7 @@ list(SUBLIST CMAKE_${NONZERO_KOKKOS_LANGUAGE}_ARCHITECTURES 0 1 architecture)
 foreach(from package source)
   nonzero_add_script_test(Consumer.${from} consume.cmake -DFROM=${from} -DBINARY_DIR=${PROJECT_BINARY_DIR}
     -DCOMPILER=${CMAKE_CXX_COMPILER} -DKOKKOS_DIR=${Kokkos_DIR} -DCMAKE_CPACK_COMMAND=${CMAKE_CPACK_COMMAND}
-    -DLANGUAGE=${NONZERO_KOKKOS_LANGUAGE} -DARCHITECTURE=${architecture})
+    -DLANGUAGE=${NONZERO_KOKKOS_LANGUAGE} -DARCHITECTURE=${architecture} -DTRILINOS=$<TARGET_EXISTS:nonzero_trilinos>)
 endforeach()
 set_tests_properties(Consumer.source PROPERTIES COST 100)  # ctest starts the longest first
 

@@ -1,4 +1,4 @@
-// The one exception that Nonzero throws.
+// The one exception that Nonzero throws. It needs only C++17, as interop/tpetra.hpp does.
 #pragma once
 
 #include <stdexcept>
@@ -35,7 +35,8 @@ std::string to_text(double value);
 template <class... Parts>
 std::string join(const Parts&... parts) {
   std::string text;
-  const auto append = [&text]<class Part>(const Part& part) {
+  const auto append = [&text](const auto& part) {
+    using Part = std::decay_t<decltype(part)>;
     if constexpr (std::is_integral_v<Part>) {
       text += std::to_string(part);
     } else if constexpr (std::is_floating_point_v<Part>) {

@@ -45,9 +45,9 @@ TEST(Petsc, GmresThatIsNotFlexibleReachesATightTolerance) {
   EXPECT_LE(Solver(A, "-ksp_pc_side right -ksp_rtol 1e-12").solve(), 16);
   EXPECT_LE(Solver(A, "-ksp_pc_side left -ksp_rtol 1e-12").solve(), 16);
 
-  const Solver cg(A, "-ksp_type cg -pc_nonzero_linearity single");
+  const Solver cg(A, "-ksp_type cg");
   EXPECT_LE(cg.solve(), 16);
-  EXPECT_TRUE(has(cg.view(), "vectors in single precision")) << "or the matrix is too small to show anything";
+  EXPECT_TRUE(has(cg.view(), "rounded to 16 bits")) << "or the matrix is too small to show anything";
 }
 
 TEST(Petsc, TakesTheRigidMotionsInEachWayThatGamgDoes) {

@@ -47,6 +47,7 @@ if(NONZERO_BUILD_MPI AND (NONZERO_USE_METIS OR NOT DEFINED NONZERO_USE_METIS))
   endif()
 endif()
 
+include(cmake/Mumps.cmake)
 include(cmake/Petsc.cmake)
 
 if(NOT DEFINED NONZERO_BUILD_FORTRAN AND NONZERO_BUILD_C)

@@ -41,8 +41,8 @@ void add_common_options(CLI::App& command, Options& options, Words& words) {
   command
       .add_option("PROBLEM", options.problems,
                   "A .mtx or .mtx.gz file, or laplace2d:N, poisson7:N, hex27:N, elasticity-hex:N, cloud:N,\n"
-                  "cloud-shuffled:N, elasticity-cloud:N, power-law:N, or with :FILE:REFINEMENTS one of\n"
-                  "mesh, poisson-p1, poisson-p2, elasticity-p1 and elasticity-p2")
+                  "cloud-shuffled:N, elasticity-cloud:N, power-law:N, roof:N, thin-roof:N, or with\n"
+                  ":FILE:REFINEMENTS one of mesh, poisson-p1, poisson-p2, elasticity-p1 and elasticity-p2")
       ->required();
   command.add_option("--only", options.only, "The kernels to run, separated by commas")
       ->delimiter(',')

@@ -25,6 +25,10 @@ set(host_sources
   io/text_file.cpp
   layouts/cpu/dispatch.cpp
   preconditioners/amg/summary.cpp
+  preconditioners/direct/factors.cpp
+  preconditioners/direct/mumps.cpp
+  preconditioners/direct/mumps_library.cpp
+  preconditioners/direct/scaled_matrix.cpp
   solvers/control.cpp
   solvers/lobpcg/dense.cpp
   solvers/lobpcg/lapack.cpp
@@ -59,6 +63,17 @@ endif()
 if(NONZERO_USE_LAPACK)
   set_source_files_properties(solvers/lobpcg/lapack.cpp PROPERTIES COMPILE_DEFINITIONS NONZERO_HAS_LAPACK)
   target_link_libraries(nonzero PRIVATE ${LAPACK_LIBRARIES})
+endif()
+
+# preconditioners/direct/mumps_library.hpp says why MUMPS is not linked.
+foreach(library IN LISTS NONZERO_MUMPS_LIBRARIES)
+  string(TOLOWER ${library} name)
+  nonzero_define_string(nonzero_host ${name} "${NONZERO_${library}}")
+endforeach()
+target_link_libraries(nonzero PRIVATE ${CMAKE_DL_LIBS})
+if(NONZERO_USE_MUMPS)
+  target_compile_definitions(nonzero_host PRIVATE NONZERO_HAS_MUMPS)
+  target_include_directories(nonzero_host SYSTEM PRIVATE ${MUMPS_INCLUDE_DIR})
 endif()
 
 if(NONZERO_CUDA)

@@ -22,11 +22,13 @@ struct Family {
   int dimensions, block, entries_a_node;
 };
 
-constexpr std::array<Family, 8> families = {{{"laplace2d", 2, 1, 5},
+constexpr std::array<Family, 10> families = {{{"laplace2d", 2, 1, 5},
                                              {"poisson7", 3, 1, 7},
                                              {"hex27", 3, 1, 27},
                                              {"elasticity-hex", 3, 3, 243},
-                                             {"cloud", 3, 1, 15},
+                                             {"roof", 2, 6, 324},
+{"thin-roof", 2, 6, 324},
+{"cloud", 3, 1, 15},
                                              {"cloud-shuffled", 3, 1, 15},
                                              {"elasticity-cloud", 3, 3, 135},
                                              {"power-law", 1, 1, 15}}};
@@ -90,8 +92,9 @@ Problem parse_problem(const std::string& name, Values values) {
 
   std::int64_t size = 0;
   const char* const end = name.data() + name.size();
-  if (std::from_chars(name.data() + std::min(prefix.size() + 1, name.size()), end, size).ptr != end || size < 1) {
-    throw nonzero::Error(join("'", name, "': write ", prefix, ":N, where N is a whole number from 1"));
+  const int least = prefix.ends_with("roof") ? 2 : 1;
+  if (std::from_chars(name.data() + std::min(prefix.size() + 1, name.size()), end, size).ptr != end || size < least) {
+    throw nonzero::Error(join("'", name, "': write ", prefix, ":N, where N is a whole number from ", least));
   }
   const double entries = std::pow(static_cast<double>(size), family->dimensions) * family->entries_a_node;
   require_room(name, entries / family->entries_a_node * family->block, entries, world().size);

@@ -19,9 +19,11 @@ struct Problem {
   std::string values = "its own";
   double entries = 0;  // about; only of a generated problem without a mesh
 
+  bool is_shell() const { return family.ends_with("roof"); }
+
   /// Of a generated problem without a mesh: the points along each axis, and all of them.
   std::array<int, 3> grid() const {
-    return {size, family == "power-law" ? 1 : size, family == "power-law" || family == "laplace2d" ? 1 : size};
+    return {size, family == "power-law" ? 1 : size, family == "power-law" || family == "laplace2d" || is_shell() ? 1 : size};
   }
   int nodes() const { return grid()[0] * grid()[1] * grid()[2]; }
   /// Whether its nodes have only neighbours nearby on that grid.

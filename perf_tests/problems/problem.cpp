@@ -4,6 +4,7 @@
 
 #include "problems/hexahedra.hpp"
 #include "problems/mesh_system.hpp"
+#include "problems/roof_system.hpp"
 #include "threads.hpp"
 #include "world.hpp"
 
@@ -136,9 +137,29 @@ Table coordinates_of(const Lattice& lattice, const Share& share) {
   return coordinates;
 }
 
+/// The mass is of the whole roof.
+void assemble_roof(const Problem& problem, const Share& share, const ValueWriter& writer, Body* body) {
+  const mesh::Roof roof{problem.size, problem.family == "thin-roof" ? 1000.0 : 100.0};
+  const RoofSystem system(roof);
+  writer.set([&](int i, int j) { return system.stiffness(i, j); });
+  if (body == nullptr) return;
+  body->coordinates = {share.own.count, 3};
+  body->load = {6 * share.own.count, 1};
+  for (int own = share.own.first; own < share.own.first + share.own.count; ++own) {
+    const int node = share.original(own);
+    for (const double coordinate : roof.position(node)) body->coordinates.numbers.push_back(coordinate);
+    for (int k = 0; k < 6; ++k) body->load.numbers.push_back(system.load(6 * node + k));
+  }
+  if (!body->wants_mass) return;
+  const int rows = 6 * roof.nodes();
+  body->mass = build_pattern(rows, 1, {{0, rows}}, [](int row, std::vector<int>& columns) { columns.push_back(row); });
+  ValueWriter{body->mass.view(), 0, unchanged}.set([&](int i, int /*same*/) { return system.mass(i); });
+}
+
 Neighbours graph_of(const Problem& problem, const Lattice& lattice, const Share& share) {
   const std::string& family = problem.family;
   if (family == "power-law") return PowerLawGraph{problem.size};
+  if (problem.is_shell()) return GridGraph{lattice, true};
   if (family.find("cloud") == std::string::npos) return GridGraph{lattice, family.find("hex") != std::string::npos};
   Span around = {0, 0};  // a share's nodes keep their order
   if (const auto [first, count] = share.own; count > 0)
@@ -175,6 +196,8 @@ HostMatrix<double> generate(const Problem& problem, Values values, Body* body, c
     writer.set_laplacian([](int i, int j) { return random_at(std::min(i, j), std::max(i, j)); }, small_shift);
   } else if (family == "laplace2d" || family == "poisson7") {
     writer.set([diagonal = family == "poisson7" ? 6.0 : 4.0](int i, int j) { return i == j ? diagonal : -1.0; });
+  } else if (problem.is_shell()) {
+    assemble_roof(problem, share, writer, body);
   } else if (family == "hex27") {
     writer.set([&](int i, int j) { return hexahedral_laplacian(lattice, true, i, j); });
   } else if (family == "elasticity-hex") {

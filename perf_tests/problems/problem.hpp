@@ -19,7 +19,7 @@ struct Body {
   Table load;
   Table coordinates;  // of an elastic body, node by axis
   bool wants_mass = false;
-  HostMatrix<double> mass;  // of a mesh problem, with a density of 1
+  HostMatrix<double> mass;  // of a shell, or of a mesh problem with a density of 1
 };
 
 /// The rows of a `share`, or all; a mesh problem has only all. Only physical values have a `body`.

@@ -19,6 +19,7 @@ bool is_made_whole(const Problem& problem, const Options& options) {
   if (options.shuffle && !problem.square)
     throw nonzero::Error("--shuffle needs a square matrix, unlike " + problem.name);
   if (world().size == 1 || options.shuffle || !options.input_files().empty()) return true;
+  if (problem.is_shell() && options.command == Command::modes) return true;  // as its mass is
   if (problem.family.empty() || !problem.mesh.empty()) return problem.square;
   return !options.partition_by_rows && !problem.is_grid();
 }

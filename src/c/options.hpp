@@ -17,10 +17,11 @@ struct Options {
   std::string_view method;
   SolveOptions solve;
   bool keep_preconditioner = false;
+  std::optional<double> near;  // for modes
   detail::PreconditionerChoice preconditioner;
 
   detail::OptionTable of_method() {
-    return table_of(solve) + detail::OptionTable{{}, {{"keep_preconditioner", keep_preconditioner}}};
+    return table_of(solve) + detail::OptionTable{{}, {{"keep_preconditioner", keep_preconditioner}, {"near", near}}};
   }
 
   /// Refuses a name or a value that no other preconditioner takes either.

@@ -130,6 +130,11 @@ std::vector<Message> RanksOf::exchange(const std::vector<Message>& outgoing) con
   return incoming;
 }
 
+std::optional<FortranCommunicators> RanksOf::communicators() const {
+  if (by_messages_) return std::nullopt;
+  return FortranCommunicators{MPI_Comm_c2f(comm_), MPI_Comm_c2f(MPI_COMM_SELF)};
+}
+
 // A synchronous send completes only once it is received. So when every rank has entered the barrier, which it does
 // after its own sends, no message is left.
 std::vector<Message> RanksOf::receive_until_barrier(std::vector<MPI_Request>& sends) const {

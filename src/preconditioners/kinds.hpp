@@ -29,6 +29,7 @@ void for_each_preconditioner(const Visit& visit) {
   visit(PreconditionerKind<ChebyshevOptions>{"chebyshev", Span::all_ranks});
   visit(PreconditionerKind<IluOptions>{"ilu", Span::own_rows});
   visit(PreconditionerKind<GaussSeidelOptions>{"gauss-seidel", Span::own_rows});
+  visit(PreconditionerKind<DirectOptions>{"direct", Span::all_ranks});
   visit(PreconditionerKind<AmgOptions>{"amg", Span::all_ranks});
   visit(PreconditionerKind<SaddlePointOptions>{"saddle-point", Span::all_ranks});
 }
@@ -39,6 +40,8 @@ using PreconditionerPointer = std::shared_ptr<PreconditionerMap<Scalar, Exec>>;
 // Some kinds can refuse their options before they see a matrix. Their `make_map` does so too.
 template <class Scalar, class Exec>
 void require_possible(const GaussSeidelOptions& options);
+template <class Scalar, class Exec>
+void require_possible(const DirectOptions& options);
 template <class Scalar, class Exec>
 void require_possible(const AmgOptions& options);
 
@@ -66,6 +69,8 @@ template <class Scalar, class Exec>
 PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const IluOptions& options);
 template <class Scalar, class Exec>
 PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const GaussSeidelOptions& options);
+template <class Scalar, class Exec>
+PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const DirectOptions& options);
 template <class Scalar, class Exec>
 PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const AmgOptions& options);
 template <class Scalar, class Exec>

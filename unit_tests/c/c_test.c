@@ -131,14 +131,15 @@ static void a_solver_follows_its_matrix(void) {
 
 static void every_preconditioner_follows_tuning_and_options(void) {
   const double b[] = {0, 0, 4};
-  const char* const names[] = {"block-jacobi", "chebyshev", "ilu", "gauss-seidel", "amg"};
-  for (int k = 0; k < 5; ++k) {
+  const char* const names[] = {"block-jacobi", "chebyshev", "ilu", "gauss-seidel", "amg", "direct"};
+  for (int k = 0; k < 6; ++k) {
     nz_matrix* A = tridiagonal();
     nz_solver* solver = NULL;
     nz_result result;
     if (nz_solver_create(&solver, A, "cg", names[k]) != NZ_SUCCESS) {
-      EXPECT(strcmp(names[k], "gauss-seidel") == 0 && strstr(nz_last_error(), "Kokkos Kernels") != NULL);
-      printf("skipped: %s needs Kokkos Kernels\n", names[k]);
+      const char* const lack = strcmp(names[k], "direct") == 0 ? "MUMPS" : "Kokkos Kernels";
+      EXPECT((k == 3 || k == 5) && strstr(nz_last_error(), lack) != NULL);
+      printf("skipped: %s needs %s\n", names[k], lack);
       continue;
     }
     for (int step = 0; step < 3; ++step) {

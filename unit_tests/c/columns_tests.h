@@ -103,6 +103,12 @@ static void a_grid_has_its_exact_modes(void) {
     EXPECT(error < 1e-7);
   }
   REFUSED(nz_solve_modes(solver, tridiagonal(), U, eigenvalues, &result), NZ_INVALID_ARGUMENT, "M is 3 x 3");
+
+  memset(u, 0, sizeof u);
+  OK(nz_solver_set(solver, "max_iterations", 200));
+  OK(nz_solver_set(solver, "near", 0.99 * exact[3]));
+  OK(nz_solve_modes(solver, NULL, nz_columns_d(u, POINTS, 1, NZ_HOST), nz_array_d(lambda, 1, NZ_HOST), &result));
+  EXPECT(result.status == NZ_CONVERGED && fabs(lambda[0] - exact[3]) < 1e-10);
 }
 
 #endif

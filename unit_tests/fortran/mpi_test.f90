@@ -151,6 +151,18 @@ contains
     call MPI_Allreduce(MPI_IN_PLACE, mass, 1, MPI_DOUBLE_PRECISION, MPI_SUM, world, error)
     call expect('each has a mass of 1', abs(mass - 3) < 1e-8_dp)
 
+    ! This program has MPI's Fortran functions, which the sequential MUMPS must not take for its own.
+    call solver%create(A, 'cg', 'direct', stat=stat, errmsg=message)
+    if (refused('MUMPS')) then
+      print *, 'skipped: direct needs MUMPS'
+      solver = solver_of(A, 'cg', 'amg')
+    else
+      call solver%set('near', 0.495_dp * sum(grid_eigenvalue(side, [2], [2])))
+      call solver%solve_modes(u(:, 1:1), lambda(1:1), result, M)
+      call expect('the mode near a value', result%status == NZ_CONVERGED .and. &
+                  all(abs(2 * lambda(1:1) - grid_eigenvalue(side, [2], [2])) < 1e-10_dp))
+    end if
+
     if (rank == 1) call solver%solve_modes(u, lambda, result, stat=stat, errmsg=message)
     if (rank /= 1) call solver%solve_modes(u, lambda, result, M, stat=stat, errmsg=message)
     call expect('no M on one rank', refused('whether M is given'))

@@ -20,11 +20,19 @@ inline constexpr bool has_kokkos_kernels = false;
 #endif
 inline constexpr const char* no_kokkos_kernels = "this build has no Kokkos Kernels";
 
+#ifdef TEST_HAS_MUMPS
+inline constexpr bool has_mumps = true;
+#else
+inline constexpr bool has_mumps = false;
+#endif
+inline constexpr const char* no_mumps = "this build has no sequential MUMPS";
+
 inline std::vector<std::string> methods() { return {"cg", "bicgstab", "gmres", "minres"}; }
 
 inline std::vector<std::string> preconditioners() {
   std::vector<std::string> names = {"none", "jacobi", "block-jacobi", "chebyshev", "ilu", "amg"};
   if (has_kokkos_kernels) names.emplace_back("gauss-seidel");
+  if (has_mumps) names.emplace_back("direct");
   return names;
 }
 

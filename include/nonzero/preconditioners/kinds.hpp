@@ -1,4 +1,4 @@
-// Jacobi, BlockJacobi, Chebyshev, Ilu, GaussSeidel, Amg and SaddlePoint. Each is a Preconditioner that is built as
+// Jacobi, BlockJacobi, Chebyshev, Ilu, GaussSeidel, Direct, Amg and SaddlePoint. Each is a Preconditioner that is built as
 //   Name([exec,] A [, NameOptions])
 #pragma once
 
@@ -38,6 +38,9 @@ NONZERO_PRECONDITIONER(Ilu);
 
 /// Symmetric sweeps over rows of one colour at a time. Needs Kokkos Kernels.
 NONZERO_PRECONDITIONER(GaussSeidel);
+
+/// The inverse, from sparse factors of the whole matrix over all ranks. It is computed on the host, and needs MUMPS.
+NONZERO_PRECONDITIONER(Direct);
 
 /// A V-cycle of smoothed-aggregation multigrid, over all ranks.
 NONZERO_PRECONDITIONER(Amg);

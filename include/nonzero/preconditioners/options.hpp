@@ -66,6 +66,10 @@ struct GaussSeidelOptions {
   }
 };
 
+struct DirectOptions {
+  friend detail::OptionTable table_of(DirectOptions& /*o*/) { return {"Direct", {}}; }
+};
+
 enum class AmgSmoother { chebyshev, l1_jacobi };
 
 struct AmgOptions {

@@ -56,13 +56,17 @@ struct EigenOptions {
   double atol = 0;
   /// An iteration serves all modes.
   int max_iterations = 1000;
+  /// It finds the eigenvalues that are nearest to this. That is fastest with a `Direct` of `K - near M`. Not given: the
+  /// smallest.
+  std::optional<double> near = {};
 
   friend detail::OptionTable table_of(EigenOptions& o) {
     using detail::Holds, detail::Interval;
     return {"Lobpcg",
             {{"rtol", o.rtol, Interval::at_least(0), Holds::smallest},
              {"atol", o.atol, Interval::at_least(0), Holds::smallest},
-             {"max_iterations", o.max_iterations, Interval::at_least(0)}}};
+             {"max_iterations", o.max_iterations, Interval::at_least(0)},
+             {"near", o.near}}};
   }
 };
 

@@ -52,7 +52,31 @@ std::vector<Number> extend(Dense& Q, std::vector<Number> v, double least) {
   return weights;
 }
 
+bool has_negative_value(const Eigenpairs& pairs, double epsilon) {
+  return !pairs.values.empty() && pairs.values.front() < -std::sqrt(epsilon) * std::abs(pairs.values.back());
+}
+
+/// From all those of M y = mu K y. A search may have to pass through mu = 0, so it keeps those too.
+Eigenpairs with_largest_inverses(const Eigenpairs& inverses, int count, double epsilon) {
+  const int n = inverses.vectors.rows;
+  const double least = epsilon * std::max(-inverses.values.front(), inverses.values.back());
+  Eigenpairs pairs{{}, Dense(n, std::min(count, n)), true};
+  for (int k = 0; k < pairs.vectors.cols; ++k) {
+    const double found = inverses.values[n - 1 - k], mu = found > n * least ? found : std::min(found, -least);
+    pairs.values.push_back(1 / mu);
+    for (int i = 0; i < n; ++i) pairs.vectors(i, k) = inverses.vectors(i, n - 1 - k) / std::sqrt(std::abs(mu));
+  }
+  return pairs;
+}
+
 }  // namespace
+
+std::vector<int> ascending_order(const std::vector<double>& values) {
+  std::vector<int> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return values[a] < values[b]; });
+  return order;
+}
 
 // The other ranks add zeros, which is exact.
 std::optional<Eigenpairs> shared_eigenpairs(const Ranks* ranks, const Dense& A, const Dense& B) {
@@ -99,6 +123,9 @@ std::optional<Eigenpairs> smallest_pairs(const Ranks* ranks, const Dense& K, con
     Dense shifted = K;
     for (std::size_t k = 0; k < K.values.size(); ++k) shifted.values[k] += shift * M.values[k];
     found = shared_eigenpairs(ranks, M, shifted);
+    if (tried > 0 || (found && !has_negative_value(*found, epsilon))) continue;
+    if (const auto inverses = shared_eigenpairs(ranks, M, K); inverses && has_negative_value(*inverses, epsilon))
+      return with_largest_inverses(*inverses, count, epsilon);
   }
   if (!found) return std::nullopt;
 

@@ -22,9 +22,15 @@ struct Dense {
 };
 
 struct Eigenpairs {
-  std::vector<double> values;  // ascending
-  Dense vectors;
+  bool is_of_negative_mass(int k) const { return has_indefinite_mass && values[k] < 0; }
+
+  std::vector<double> values = {};  // ascending
+  Dense vectors = {0, 0};
+  bool has_indefinite_mass = false;  // then the negative values come after the positive ones
 };
+
+/// The places of the values, from that of the smallest on.
+std::vector<int> ascending_order(const std::vector<double>& values);
 
 /// Refuses a build without LAPACK.
 void require_lapack(const char* function);
@@ -42,6 +48,7 @@ Dense orthonormalizer(const Ranks* ranks, Dense G, double least, bool normalize)
 
 /// The `count` smallest pairs of K y = value M y with y^H M y = 1, or all finite ones if those are fewer. M may be
 /// singular. `size` is about the largest value that is wanted, or 0. None if no K + shift M is positive definite.
+/// If M is indefinite, they are those with the largest 1 / value, and |y^H M y| = 1.
 std::optional<Eigenpairs> smallest_pairs(const Ranks* ranks, const Dense& K, const Dense& M, int count, double size,
                                          double epsilon);
 

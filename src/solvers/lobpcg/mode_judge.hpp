@@ -30,6 +30,7 @@ struct PairSizes {
   double value;
   double length, stiff_length;  // of x, in the units and in those of K alone
   Norms plain, scaled;
+  bool has_negative_mass = false;  // x^H M x is -1 instead
 };
 
 /// Whether something still falls.
@@ -56,7 +57,7 @@ class ModeJudge {
   ModeJudge(const EigenOptions& options, int wanted, const PencilTraits& traits, double precision)
       : options_(options), wanted_(wanted), traits_(traits), precision_(precision) {}
 
-  /// `pairs` ascend. Before the first search, one of them may be from the top of the spectrum.
+  /// `pairs` start with those that are wanted. Before the first search, one of them may be from the top of the spectrum.
   Verdict assess(const std::vector<PairSizes>& pairs, bool searched) {
     // The residuals alone cannot tell a stall, as they may rise while the eigenvalues fall.
     constexpr int idle_to_stall = 50, idle_at_floor = 4;
@@ -101,6 +102,15 @@ class ModeJudge {
     });
   }
 
+  /// Of an indefinite M.
+  bool lacks_positive_values() const { return !pairs_.empty() && pairs_[wanted_ - 1].has_negative_mass; }
+
+  /// That of pairs which have converged.
+  SolveStatus final_status() const {
+    if (!lacks_positive_values()) return SolveStatus::converged;
+    return pairs_[0].has_negative_mass ? SolveStatus::not_positive_definite : SolveStatus::breakdown;
+  }
+
   /// For the small problem, or 0. It resolves eigenvalues to epsilon times their ratio to the shift, either way. So it
   /// stays near the middle of those that are wanted, even if the others are a penalty's.
   double shift() const {
@@ -119,8 +129,11 @@ class ModeJudge {
   const char* likely_cause(SolveStatus status, bool preconditioned) const {
     if (status == SolveStatus::converged) return "";
     if (status == SolveStatus::not_finite) return "K, M or the preconditioner gave a number that is not finite";
+    if (lacks_positive_values())
+      return "M is not semidefinite, and fewer positive eigenvalues were found than X has columns. For buckling, M is "
+             "minus the stress stiffness, and the load has to compress something";
     if (status == SolveStatus::not_positive_definite)
-      return "no K + shift M is positive definite: M is not semidefinite, or K has multipliers. Give constraints "
+      return "no K + shift M is positive definite: K has multipliers, or both are indefinite. Give constraints "
              "through Constrained";
     if (status == SolveStatus::breakdown)
       return "X has more columns than there are finite eigenvalues: too few dofs have mass, or the others are held by "

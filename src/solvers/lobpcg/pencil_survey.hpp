@@ -52,6 +52,7 @@ class PencilSurvey {
     find_largest_unit();
     set_amplitudes();
     complete_units_of_K();
+    find_scale_without_diagonal();
     return traits_;
   }
 
@@ -335,6 +336,12 @@ class PencilSurvey {
         "Nonzero::lobpcg::units", tall_.exec, x_.rows, NONZERO_LAMBDA(Index i) {
           if (!tells || K[i] == 0 || units[i] == 0) K[i] = units[i];
         });
+  }
+
+  /// The stress stiffness of pure shear has only zeros on its diagonal, so the scale comes from its products.
+  void find_scale_without_diagonal() {
+    if (rows_up_to(HUGE_VAL) > 0) return;
+    if (const double length = length_of(Mx_); length > 0) traits_.scale = std::sqrt(free_rows()) / length;
   }
 
   /// On all ranks.

@@ -20,6 +20,11 @@ struct Message {
   std::vector<std::int64_t> words;
 };
 
+/// As Fortran names them.
+struct FortranCommunicators {
+  int all, own;  ///< of the ranks, and of this one alone
+};
+
 class Ranks {
  public:
   Ranks() = default;
@@ -44,6 +49,9 @@ class Ranks {
 
   /// If any rank has a `failure`, throws that of the first as a SharedError.
   virtual void share(const std::optional<Failure>& failure) const = 0;
+
+  /// For a library that calls MPI itself. Nothing where another thread may be in a collective on the same communicator.
+  virtual std::optional<FortranCommunicators> communicators() const = 0;
 };
 
 /// Learns over which ranks this thread exchanges ghosts while it lives. By that, a solver finds the communicator of an

@@ -37,6 +37,7 @@ class RanksOf : public Ranks {
   std::vector<std::int64_t> starts(std::int64_t count) const override;
   /// Only on a Communicator, where no message of the application can meet these.
   std::vector<Message> exchange(const std::vector<Message>& outgoing) const override;
+  std::optional<FortranCommunicators> communicators() const override;
 
  protected:
   /// An object's tags follow its first.

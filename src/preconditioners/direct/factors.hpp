@@ -1,0 +1,52 @@
+// The sparse factors of a matrix whose rows lie on one rank or many, in host memory. Free of Kokkos.
+//
+// The first rank gathers the matrix, and the vectors of each solve. If the matrix is large and the parallel MUMPS is at
+// hand, all ranks share the factors and the work. Otherwise the first does it alone.
+#pragma once
+
+#include "preconditioners/direct/mumps.hpp"
+
+namespace nonzero::detail {
+
+/// Its functions are collective, and throw on all ranks or on none. T is double or std::complex<double>.
+template <class T>
+class Factors {
+ public:
+  /// Of this rank's rows: how many entries each has, and their global columns, ascending.
+  Factors(std::shared_ptr<const Ranks> ranks, std::vector<int> lengths, std::vector<int> columns);
+
+  /// It refuses a matrix that is singular to within rounding, and then has the old values again.
+  void set_values(std::vector<T> values);
+
+  /// Each of this rank's rows has `count` columns side by side.
+  std::vector<T> solve(std::vector<T> b, int count, bool transposed);
+
+  /// Not collective.
+  std::string report() const;
+
+ private:
+  bool is_first() const { return !ranks_ || ranks_->rank() == 0; }
+  /// Whether this rank calls MUMPS.
+  bool takes_part() const { return is_first() || communicators_; }
+  /// No rank has failed when it returns, so the caller may communicate.
+  void keep_in_step() const;
+
+  void choose_build();
+  void factor(const ScaledMatrix<T>& A, bool symmetric);
+  void refuse_if_nearly_singular(const ScaledMatrix<T>& A);
+  /// The first rank has the columns, one after the other.
+  void solve_scaled(std::vector<T>& x, int count, bool transposed);
+
+  std::shared_ptr<const Ranks> ranks_;
+  std::vector<std::int64_t> starts_;                   // of the ranks' rows
+  std::optional<FortranCommunicators> communicators_;  // if the ranks share the work
+  WholePattern pattern_;                               // on the first rank, as is the matrix
+  ScaledMatrix<T> matrix_;
+
+  std::optional<Mumps<T>> mumps_;
+  bool is_symmetric_ = true, is_whole_ = false;
+  int analyses_ = 0, factorizations_ = 0;
+  Pivoting pivoting_;
+};
+
+}  // namespace nonzero::detail

@@ -1,0 +1,43 @@
+// One instance of MUMPS. The first of its ranks gives the matrix and the vectors. Free of Kokkos.
+#pragma once
+
+#include <nonzero/core/detail/ranks.hpp>
+
+#include "preconditioners/direct/mumps_library.hpp"
+#include "preconditioners/direct/scaled_matrix.hpp"
+
+namespace nonzero::detail {
+
+/// What a factorization has found.
+struct Pivoting {
+  std::int64_t entries = 0, megabytes = 0;  // over all ranks
+  std::int64_t negative = 0;                // pivots, of a real symmetric matrix
+  bool has_zero = false;
+  std::optional<int> zero_row = {};  // where that is known
+};
+
+/// With `communicators`, it is the parallel build, and all but the destructor are collective.
+template <class T>
+class Mumps {
+ public:
+  Mumps(bool symmetric, std::optional<FortranCommunicators> communicators);
+  ~Mumps();
+  Mumps(const Mumps&) = delete;
+  Mumps& operator=(const Mumps&) = delete;
+
+  /// The first call analyses the pattern. Later ones have the same.
+  Pivoting factor(const ScaledMatrix<T>& A);
+
+  /// In place, for columns that follow each other.
+  void solve(T* x, int count, bool transposed);
+
+  /// Its version, and the ordering that it took.
+  std::string describe() const;
+
+ private:
+  struct Instance;
+
+  std::unique_ptr<Instance> instance_;
+};
+
+}  // namespace nonzero::detail

@@ -45,7 +45,7 @@ class DirectMap final : public PreconditionerMap<Scalar, Exec> {
         exec, op, to.x, NONZERO_LAMBDA(Index i, int k, const Scalar& value) { to.store_element(i, k, value); });
   }
 
-  std::string report() const override { return inverse_.report(); }
+  std::string report() const override { return inverse_.factors().report(); }
 
  private:
   Fingerprint pattern_;

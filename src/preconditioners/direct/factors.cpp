@@ -62,8 +62,8 @@ std::vector<U> scattered(const Ranks* ranks, std::vector<U> all, const std::vect
   return all;
 }
 
-[[noreturn]] void refuse_singular(std::optional<int> row) {
-  fail("Direct", "the matrix is singular to within rounding", row ? join(": nothing holds the dof of row ", *row) : "",
+[[noreturn]] void refuse_singular(int row) {
+  fail("Direct", "the matrix is singular to within rounding", row != unknown_row ? join(": nothing holds the dof of row ", row) : "",
        ". Look for a missing support, a mechanism, or constraints that repeat each other");
 }
 
@@ -112,7 +112,7 @@ void Factors<T>::choose_build() {
 }
 
 template <class T>
-void Factors<T>::set_values(std::vector<T> values) {
+void Factors<T>::set_values(std::vector<T> values, const Singularity& singularity) {
   if (starts_.back() == 0) return;
   ScaledMatrix<T> next;
   set_up_together("Direct", ranks_.get(), [&] {
@@ -124,8 +124,15 @@ void Factors<T>::set_values(std::vector<T> values) {
 
   const bool was_whole = std::exchange(is_whole_, false), was_symmetric = is_symmetric_;
   try {
-    factor(next, symmetric != 0);
-    refuse_if_nearly_singular(next);
+    for (int springs = 0;; ++springs) {
+      factor(next, symmetric != 0);
+      const std::optional<int> row = find_null_vector(next, singularity.least_quotient);
+      if (!row) break;
+      together(ranks_.get(), [&] {
+        if (*row == unknown_row || springs == singularity.most_springs) refuse_singular(*row);
+      });
+      if (is_first()) next.add_spring(*row);
+    }
   } catch (const std::exception&) {
     if (was_whole) factor(matrix_, was_symmetric);
     is_whole_ = was_whole;
@@ -144,37 +151,36 @@ void Factors<T>::factor(const ScaledMatrix<T>& A, bool symmetric) {
   set_up_together("Direct", ranks_.get(), [&] {
     if (takes_part() && (is_new || !mumps_)) mumps_.emplace(symmetric, communicators_);
   });
-  set_up_together("Direct", ranks_.get(), [&] {
-    pivoting_ = takes_part() ? mumps_->factor(A) : Pivoting();
-    if (pivoting_.has_zero) refuse_singular(pivoting_.zero_row);
-  });
+  set_up_together("Direct", ranks_.get(), [&] { pivoting_ = takes_part() ? mumps_->factor(A) : Pivoting(); });
   std::array counts = {double(pivoting_.entries), double(pivoting_.megabytes), double(pivoting_.negative)};
   if (ranks_) ranks_->largest(counts.data(), counts.size());
-  pivoting_ = {std::llround(counts[0]), std::llround(counts[1]), std::llround(counts[2])};
+  pivoting_ = {std::llround(counts[0]), std::llround(counts[1]), std::llround(counts[2]), pivoting_.zero_row};
 }
 
-// Rounding leaves a singular matrix a pivot of any size, so pivots do not tell. Two steps of inverse iteration find the
-// vectors y and x for which y' A x is smallest. If that is lost in the rounding of its terms, they are null vectors.
+// Rounding leaves a singular matrix a pivot of any size, so as a rule the pivots do not tell. Two steps of inverse
+// iteration find the vectors y and x for which y' A x is smallest.
 template <class T>
-void Factors<T>::refuse_if_nearly_singular(const ScaledMatrix<T>& A) {
-  constexpr double rounding = 0x1p-51;  // shells that float or slide gave up to a third of it
-  std::vector<T> x, y;
-  double product = 0;
+std::optional<int> Factors<T>::find_null_vector(const ScaledMatrix<T>& A, double least_quotient) {
+  std::optional<int> row = pivoting_.zero_row;
   set_up_together("Direct", ranks_.get(), [&] {
+    if (row) return;
     std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): every run gives the same verdict
-    y.resize(A.left.size());
+    std::vector<T> x, y(A.left.size());
     for (T& element : y) element = static_cast<double>(random()) / std::minstd_rand::max() - 0.5;
     solve_scaled(y, 1, true);
     const double largest = y.empty() ? 0 : std::abs(y[place_of_largest(y)]);
+    double product = 0;
     for (T& element : y) {
       element /= largest;
       product += std::norm(element);
       x.push_back(conjugated(element));
     }
     solve_scaled(x, 1, false);
-    if (!is_first()) return;
-    if (!(product > rounding * A.sum_of_sizes(y, x))) refuse_singular(place_of_largest(x));
+    if (is_first() && !(product > least_quotient * A.sum_of_sizes(y, x))) row = place_of_largest(x);
   });
+  double of_any_rank = row.value_or(unknown_row - 1);
+  if (ranks_) ranks_->largest(&of_any_rank, 1);
+  return of_any_rank >= unknown_row ? std::optional(static_cast<int>(of_any_rank)) : std::nullopt;
 }
 
 template <class T>
@@ -211,8 +217,13 @@ std::string Factors<T>::report() const {
                           " entries, in ", pivoting_.megabytes, " MB on the host\n");
   if (mumps_) text += join("by ", mumps_->describe(), "\n");
   if (ranks > 1) text += join(communicators_ ? "shared by " : "on the first of ", ranks, " ranks\n");
-  if (is_symmetric_ && std::is_same_v<T, double>) text += join("negative eigenvalues: ", pivoting_.negative, "\n");
+  if (const auto negative = negative_eigenvalues()) text += join("negative eigenvalues: ", *negative, "\n");
   return join(text, "analyses: ", analyses_, ", factorizations: ", factorizations_, "\n");
+}
+
+template <class T>
+std::optional<std::int64_t> Factors<T>::negative_eigenvalues() const {
+  return is_symmetric_ && std::is_same_v<T, double> ? std::optional(pivoting_.negative) : std::nullopt;
 }
 
 template class Factors<double>;

@@ -8,6 +8,13 @@
 
 namespace nonzero::detail {
 
+/// A matrix is singular if some y' A x is at most `least_quotient` of |y|' |A| |x|.
+struct Singularity {
+  double least_quotient = 0x1p-51;  // shells that float or slide gave up to a third of it
+  /// So many null vectors are taken away by a spring each. Any more are refused. The pattern has to have its diagonal.
+  int most_springs = 0;
+};
+
 /// Its functions are collective, and throw on all ranks or on none. T is double or std::complex<double>.
 template <class T>
 class Factors {
@@ -15,14 +22,17 @@ class Factors {
   /// Of this rank's rows: how many entries each has, and their global columns, ascending.
   Factors(std::shared_ptr<const Ranks> ranks, std::vector<int> lengths, std::vector<int> columns);
 
-  /// It refuses a matrix that is singular to within rounding, and then has the old values again.
-  void set_values(std::vector<T> values);
+  /// If it refuses them, it has the old values again.
+  void set_values(std::vector<T> values, const Singularity& singularity);
 
   /// Each of this rank's rows has `count` columns side by side.
   std::vector<T> solve(std::vector<T> b, int count, bool transposed);
 
-  /// Not collective.
+  // These are not collective.
+
   std::string report() const;
+  /// Known only of a real symmetric matrix.
+  std::optional<std::int64_t> negative_eigenvalues() const;
 
  private:
   bool is_first() const { return !ranks_ || ranks_->rank() == 0; }
@@ -33,7 +43,8 @@ class Factors {
 
   void choose_build();
   void factor(const ScaledMatrix<T>& A, bool symmetric);
-  void refuse_if_nearly_singular(const ScaledMatrix<T>& A);
+  /// After that: a row in which a null vector is large, or `unknown_row`; or nothing if there is no such vector.
+  std::optional<int> find_null_vector(const ScaledMatrix<T>& A, double least_quotient);
   /// The first rank has the columns, one after the other.
   void solve_scaled(std::vector<T>& x, int count, bool transposed);
 

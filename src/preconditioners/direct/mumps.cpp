@@ -109,14 +109,17 @@ template <class T>
 Pivoting Mumps<T>::factor(const ScaledMatrix<T>& A) {
   constexpr int most_spare_percent = 100000;
   Instance& mumps = *instance_;
+  const bool is_first = !A.values.empty();
+  if (is_first) {  // the others keep what the analysis has told them
   mumps.id.n = static_cast<int>(A.left.size());
   mumps.id.nnz = std::ssize(A.values);
   mumps.id.irn = const_cast<int*>(A.rows.data());
   mumps.id.jcn = const_cast<int*>(A.columns.data());
   mumps.id.a = reinterpret_cast<typename Instance::Number*>(const_cast<T*>(A.values.data()));
+}
   if (!mumps.is_analysed) {
     mumps.run(Instance::Job::analyse);
-    if (mumps.is_singular()) return {.has_zero = true};
+    if (mumps.is_singular()) return {.zero_row = unknown_row};
     mumps.require_success();
     mumps.is_analysed = true;
   }
@@ -125,13 +128,14 @@ Pivoting Mumps<T>::factor(const ScaledMatrix<T>& A) {
     mumps[Instance::spare_percent] = 2 * mumps[Instance::spare_percent] + 20;
     mumps.run(Instance::Job::factor);
   }
-  if (mumps.is_singular()) return {.has_zero = true};
+  if (mumps.is_singular()) return {.zero_row = unknown_row};
   mumps.require_success();
 
   const std::int64_t entries = mumps[Instance::entries];  // a negative number counts millions
   Pivoting found{entries < 0 ? -entries * 1000000 : entries, mumps[Instance::megabytes],
-                 mumps[Instance::negative_pivots], mumps[Instance::zero_pivots] > 0};
-  if (found.has_zero && mumps.id.n > 0 && mumps.id.pivnul_list != nullptr) found.zero_row = mumps.id.pivnul_list[0] - 1;
+                 mumps[Instance::negative_pivots]};
+  if (mumps[Instance::zero_pivots] > 0)
+    found.zero_row = is_first && mumps.id.pivnul_list != nullptr ? mumps.id.pivnul_list[0] - 1 : unknown_row;
   return found;
 }
 

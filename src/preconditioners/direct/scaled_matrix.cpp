@@ -137,6 +137,13 @@ double ScaledMatrix<T>::sum_of_sizes(const std::vector<T>& y, const std::vector<
   return sum;
 }
 
+template <class T>
+void ScaledMatrix<T>::add_spring(int row) {
+  auto e = std::lower_bound(rows.begin(), rows.end(), row + 1) - rows.begin();
+  while (columns[e] != row + 1) ++e;
+  values[e] += values[e] == T(0) ? T(1) : values[e];
+}
+
 template struct ScaledMatrix<double>;
 template struct ScaledMatrix<std::complex<double>>;
 

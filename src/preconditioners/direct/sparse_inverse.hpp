@@ -19,8 +19,8 @@ class SparseInverse {
   /// Null `ranks` are a single process.
   explicit SparseInverse(std::shared_ptr<const Ranks> ranks) : ranks_(std::move(ranks)) {}
 
-  /// A has the same graph each time. If it is singular, that is refused on all ranks, and the old values stay.
-  void set_values(Context<Exec>& context, const NodeMatrix<Wide, Exec>& A) {
+  /// A has the same graph each time. It is refused on all ranks or on none, and then the old values stay.
+  void set_values(Context<Exec>& context, const NodeMatrix<Wide, Exec>& A, const Singularity& singularity = {}) {
     const Blocks<const Wide> blocks = A.blocks();
     if (!factors_) {
       const NodeNumbers numbers = A.graph.columns.numbers();
@@ -35,7 +35,7 @@ class SparseInverse {
     const auto value = NONZERO_LAMBDA(const ScalarRow<const Wide>& row, int k, int c) {
       return row.values[Index(k) * row.width + c];
     };
-    factors_->set_values(by_global_columns<Wide, Host>(context, A, value));
+    factors_->set_values(by_global_columns<Wide, Host>(context, A, value), singularity);
   }
 
   /// Calls `store(row, column, value)` on the device with each element of op(A)^-1 b. It has read all of b before.
@@ -56,7 +56,8 @@ class SparseInverse {
         NONZERO_LAMBDA(Index i, int k) { store(i, k, Scalar(conjugates ? conjugate(packed(i, k)) : packed(i, k))); });
   }
 
-  std::string report() const { return factors_ ? factors_->report() : std::string(); }
+  /// Once it has values.
+  const Factors<Host>& factors() const { return *factors_; }
 
   /// `element(row, block, column in it)` for each entry. A row has its own nodes first, so the ghosts of earlier ranks
   /// move before them.

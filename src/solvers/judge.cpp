@@ -20,7 +20,9 @@ constexpr double stalled_cycle = 0.99;
 constexpr double agreement = 2;
 
 /// Where to stop a run that is repeated because it went past its best iterate.
-int earlier_stop(const Progress& run) { return std::max(run.iterations / 2, run.best_before_rise); }
+int earlier_stop(const Progress& run) {
+  return run.best_iteration < run.iterations ? run.best_iteration : std::max(run.iterations / 2, run.best_before_rise);
+}
 
 namespace causes {
 constexpr const char* bad_input = "b, the guess or A holds a NaN or an infinity";
@@ -176,8 +178,7 @@ Judge::Ruling Judge::hear(const Progress& run, const Norms& next) {
   const bool has_failed = status_ && status_ != SolveStatus::converged && status_ != SolveStatus::stopped;
   if (has_failed) {
     cause_ = likely_cause(run, next);
-    if (has_passed_better(run, next) && run.stop != Stop::not_finite)
-      replay_ = run.best_iteration < run.iterations ? run.best_iteration : earlier_stop(run);
+    if (has_passed_better(run, next) && run.stop != Stop::not_finite) replay_ = earlier_stop(run);
   } else {
     met_its_target_ = run.stop == Stop::target_met;
     claimed_too_much_ = met_its_target_ && measured(next.r) > test_.tolerance();

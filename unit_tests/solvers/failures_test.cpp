@@ -40,7 +40,7 @@ TEST(Minres, ReturnsTheLeastResidualOfASystemWithoutASolution) {
 
 TEST(Cg, GoesBackToItsBestIterateWhenTheResidualRisesAgain) {
   const Model model = neumann(20);
-  for (unsigned seed = 1; seed <= 12; ++seed) {  // rounding decides what the recurrence claims after its rise
+  for (unsigned seed = 1; seed <= 60; ++seed) {  // rounding decides what the recurrence claims after its rise
     Numbers b = reference_product(model, random_numbers(400, seed, false));
     for (Number& load : b) load += 1e-9;  // as quadrature leaves in the source of a singular problem
     const auto [result, x] = solve(nonzero::Cg(to_matrix(model), {.rtol = 1e-12}), b);

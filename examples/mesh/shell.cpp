@@ -131,7 +131,8 @@ Facet::Matrix Facet::stiffness() const {
     const Strain uy = displacement(at.y, ex), vx = displacement(at.x, ey);
     const Point minus_ex = mixed(-1, ex, 0, ex);
     add_plane(t, {displacement(at.x, ex), uy, vx, displacement(at.y, ey)});
-    add_plane(t * t * t / 12, {rotation(at.x, ey), rotation(at.y, ey), rotation(at.x, minus_ex), rotation(at.y, minus_ex)});
+    add_plane(t * t * t / 12,
+              {rotation(at.x, ey), rotation(at.y, ey), rotation(at.x, minus_ex), rotation(at.y, minus_ex)});
     add(drilling_share * G * t, mixed(1, rotation(at.value, normal), 0.5, mixed(1, uy, -1, vx)));
 
     // The shear strains come from the middles of the edges, where a thin plate can bend without them.

@@ -43,14 +43,15 @@ class Facet {
   Vector shear_at(double r, double s, int direction) const;
 
   Section section_;
-  std::array<Point, 3> axes_ = {};               // two in its plane, and the normal
+  std::array<Point, 3> axes_ = {};                   // two in its plane, and the normal
   std::array<std::array<double, 4>, 2> plane_ = {};  // the corners' coordinates along the first two
 };
 
 /// 80 degrees of a cylinder of radius 25 and length 50, under its own weight. Its curved ends rest on diaphragms, and
 /// its straight edges are free. The nodes are numbered around the arc first, and then along x.
 struct Roof {
-  static constexpr double radius = 25, length = 50, weight_an_area = 90, gravity = 32.174;  // in feet, pounds and seconds
+  static constexpr double radius = 25, length = 50, weight_an_area = 90,
+                          gravity = 32.174;  // in feet, pounds and seconds
 
   /// How far the middle of a free edge sinks at a slenderness of 100, after MacNeal and Harder.
   static constexpr double published_deflection = 0.3024;

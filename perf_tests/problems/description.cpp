@@ -23,15 +23,15 @@ struct Family {
 };
 
 constexpr std::array<Family, 10> families = {{{"laplace2d", 2, 1, 5},
-                                             {"poisson7", 3, 1, 7},
-                                             {"hex27", 3, 1, 27},
-                                             {"elasticity-hex", 3, 3, 243},
-                                             {"roof", 2, 6, 324},
-{"thin-roof", 2, 6, 324},
-{"cloud", 3, 1, 15},
-                                             {"cloud-shuffled", 3, 1, 15},
-                                             {"elasticity-cloud", 3, 3, 135},
-                                             {"power-law", 1, 1, 15}}};
+                                              {"poisson7", 3, 1, 7},
+                                              {"hex27", 3, 1, 27},
+                                              {"elasticity-hex", 3, 3, 243},
+                                              {"roof", 2, 6, 324},
+                                              {"thin-roof", 2, 6, 324},
+                                              {"cloud", 3, 1, 15},
+                                              {"cloud-shuffled", 3, 1, 15},
+                                              {"elasticity-cloud", 3, 3, 135},
+                                              {"power-law", 1, 1, 15}}};
 
 struct MeshFamily {
   std::string_view name;

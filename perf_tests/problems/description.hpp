@@ -23,7 +23,8 @@ struct Problem {
 
   /// Of a generated problem without a mesh: the points along each axis, and all of them.
   std::array<int, 3> grid() const {
-    return {size, family == "power-law" ? 1 : size, family == "power-law" || family == "laplace2d" || is_shell() ? 1 : size};
+    return {size, family == "power-law" ? 1 : size,
+            family == "power-law" || family == "laplace2d" || is_shell() ? 1 : size};
   }
   int nodes() const { return grid()[0] * grid()[1] * grid()[2]; }
   /// Whether its nodes have only neighbours nearby on that grid.

@@ -85,7 +85,8 @@ class SolverOf final : public SolverObject {
     A_.matrix->catch_up(exec);
     if (M) M->catch_up(exec);
     detail::EigenProblem<Scalar, Exec> problem{
-        .K = product(), .options = {options.solve.rtol, options.solve.atol, options.solve.max_iterations, options.near}};
+        .K = product(),
+        .options = {options.solve.rtol, options.solve.atol, options.solve.max_iterations, options.near}};
     if (M) problem.M = map_of(M->as_operator());
     problem.check();
     follow(exec);

@@ -18,7 +18,8 @@ class DirectMap final : public PreconditionerMap<Scalar, Exec> {
     const SplitMatrix<Wide, Exec> A = widened(exec, *given);
     Context<Exec> context(exec, map->ranks().get(), A);
     if (context.is_alone() != (!this->ranks() || this->ranks()->size() == 1))
-      fail("Direct::update_values", "the matrix is ", context.is_alone() ? "not " : "", "distributed, unlike the first");
+      fail("Direct::update_values", "the matrix is ", context.is_alone() ? "not " : "",
+           "distributed, unlike the first");
     pattern_.learn_or_require(exec, "Direct::update_values", pattern_of(A.local));
     if (!import_) import_ = Import<Wide, Exec>::of(context, A, 1, {});
     inverse_.set_values(context, {import_->graph, import_->values(context, "Direct::update_values", A)});
@@ -57,7 +58,7 @@ class DirectMap final : public PreconditionerMap<Scalar, Exec> {
 
 template <class Scalar, class Exec>
 void require_possible(const DirectOptions& /*options*/) {
-  MumpsLibrary::require_any(is_complex<Scalar>);
+  MumpsLibrary::require_any("Direct", is_complex<Scalar>);
 }
 
 template <class Scalar, class Exec>

@@ -28,9 +28,9 @@ TEST(BenchProblems, GridsHaveTheirStencilsEntryCounts) {
 }
 
 TEST(BenchProblems, AreExactlySymmetricUnlessGeneral) {
-  for (const char* name :
-       {"poisson7:4", "hex27:4", "elasticity-hex:4", "cloud:6", "cloud-shuffled:6", "elasticity-cloud:4", "roof:4", "thin-roof:3",
-        "mesh:box:3:0", "poisson-p1:box:3:1", "poisson-p2:box:3:0", "elasticity-p1:box:3:0", "elasticity-p2:box:3:0"}) {
+  for (const char* name : {"poisson7:4", "hex27:4", "elasticity-hex:4", "cloud:6", "cloud-shuffled:6",
+                           "elasticity-cloud:4", "roof:4", "thin-roof:3", "mesh:box:3:0", "poisson-p1:box:3:1",
+                           "poisson-p2:box:3:0", "elasticity-p1:box:3:0", "elasticity-p2:box:3:0"}) {
     EXPECT_TRUE(is_symmetric(generate(name, Values::physical))) << name;
     EXPECT_TRUE(is_symmetric(generate(name, Values::symmetric))) << name;
     EXPECT_FALSE(is_symmetric(generate(name, Values::general))) << name;

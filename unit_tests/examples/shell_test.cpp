@@ -49,7 +49,9 @@ TEST(ShellFacet, GivesASquarePlatesFrequencyAndItsBucklingLoadsUnderThrustAndShe
   }
   const nonzero::Constrained A(assembled(facet.stiffness()), fixed);
   const nonzero::Direct lu(A);
-  const auto first = [&](const mesh::Facet::Matrix& M) { return from_zeros(nonzero::Lobpcg(A, assembled(M), lu), rows, 1); };
+  const auto first = [&](const mesh::Facet::Matrix& M) {
+    return from_zeros(nonzero::Lobpcg(A, assembled(M), lu), rows, 1);
+  };
   EXPECT_TRUE(has_eigenvalues(first(facet.mass()), {4 * std::pow(M_PI, 4) * D / t}, 0.02));
   EXPECT_TRUE(has_eigenvalues(first(facet.softening(thrust)), {4 * M_PI * M_PI * D}, 0.02));
   EXPECT_TRUE(has_eigenvalues(first(facet.softening(shear)), {9.34 * M_PI * M_PI * D}, 0.03));

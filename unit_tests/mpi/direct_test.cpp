@@ -56,6 +56,17 @@ TEST_F(DistributedDirect, SharesALargeMatrixAndFollowsItsValues) {
   EXPECT_TRUE(inverts(lu, large_grid(0, 0.125)));
 }
 
+TEST_F(DistributedDirect, IsTheLastLevelOfMultigrid) {
+  const Model model = to_model(nonzero::gallery::laplace2d<double>(200));
+  const auto A = distributed(model);
+  const nonzero::Amg amg(A, {.coarse_rows = 20000});
+  EXPECT_TRUE(contains(amg.report(), {"2 levels", "solved directly"}));
+  const Numbers expected = random_numbers(model.rows, 1, false);
+  const auto [result, x] = solve(nonzero::Cg(A, amg, {.rtol = 1e-12}), mine(reference_product(model, expected)));
+  EXPECT_LE(result.iterations, 16);
+  EXPECT_TRUE(near(x, mine(expected), 1e-8));
+}
+
 TEST_F(DistributedDirect, MayEndOnOneRankWhileTheOthersGoOn) {
   nonzero::Direct lu(distributed(large_grid(0)));
   if (is_last_rank()) lu = {};
@@ -75,10 +86,12 @@ TEST_F(DistributedDirect, LeadsToModesNearAValueAndToBucklingFactors) {
   const auto K = distributed(band(n, 2, -1));
   for (const double factored : {shift, 0.0}) {
     const nonzero::Direct lu(distributed(band(n, 2 - factored, -1)));
-    EXPECT_TRUE(has_eigenvalues(from_zeros(nonzero::Lobpcg(K, lu, {.near = shift}), K.rows(), 2), {value(20), value(21)}));
+    EXPECT_TRUE(
+        has_eigenvalues(from_zeros(nonzero::Lobpcg(K, lu, {.near = shift}), K.rows(), 2), {value(20), value(21)}));
   }
   const nonzero::Lobpcg buckling(K, distributed(band(n, 0, 1)), nonzero::Direct(K));
-  EXPECT_TRUE(has_eigenvalues(from_zeros(buckling, K.rows(), 2), {value(1) / (2 - value(1)), value(2) / (2 - value(2))}));
+  EXPECT_TRUE(
+      has_eigenvalues(from_zeros(buckling, K.rows(), 2), {value(1) / (2 - value(1)), value(2) / (2 - value(2))}));
 }
 
 }  // namespace

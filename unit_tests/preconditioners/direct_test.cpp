@@ -23,7 +23,8 @@ class DirectSolver : public testing::Test {
     Model model{edge * edge, edge * edge};
     for (const Entry& e : to_model(nonzero::gallery::laplace2d<double>(edge)).entries) {
       const double weight = 1 / (3.0 + (e.row + e.column) % 7);
-      if (e.row != e.column) model.entries.insert(model.entries.end(), {{e.row, e.column, -weight}, {e.row, e.row, weight}});
+      if (e.row != e.column)
+        model.entries.insert(model.entries.end(), {{e.row, e.column, -weight}, {e.row, e.row, weight}});
     }
     return merged(model);
   }
@@ -76,7 +77,8 @@ TEST_F(DirectSolver, SolvesColumnsOfEitherLayoutAndTheTranspose) {
   const ColumnList X = random_columns(model.rows, 40);
   for (const nonzero::Op op : {nonzero::Op::none, nonzero::Op::transpose}) {
     ColumnList B;
-    for (const Numbers& x : X) B.push_back(reference_product(op == nonzero::Op::none ? model : transposed(model, false), x));
+    for (const Numbers& x : X)
+      B.push_back(reference_product(op == nonzero::Op::none ? model : transposed(model, false), x));
     const auto found = to_columns<double, Kokkos::LayoutRight>(B);
     nonzero::multiply(lu, to_columns(B), found, op);
     const ColumnList columns = columns_of(found);

@@ -1,4 +1,5 @@
-// Jacobi, BlockJacobi, Chebyshev, Ilu, GaussSeidel, Direct, Amg and SaddlePoint. Each is a Preconditioner that is built as
+// Jacobi, BlockJacobi, Chebyshev, Ilu, GaussSeidel, Direct, Amg and SaddlePoint. Each is a Preconditioner that is built
+// as
 //   Name([exec,] A [, NameOptions])
 #pragma once
 

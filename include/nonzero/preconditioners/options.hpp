@@ -89,7 +89,8 @@ struct AmgOptions {
   AmgSmoother smoother = AmgSmoother::chebyshev;
   /// Steps of the smoother before the coarse correction, and after it.
   int degree = 2;
-  /// A level with no more rows than this is inverted, in a time that grows with the cube of its rows.
+  /// A level with no more rows than this is inverted, in a time that grows with the cube of its rows. Above 4096
+  /// rows, it is factored on the host as by `Direct`, which needs MUMPS.
   int coarse_rows = 400;
 
   friend detail::OptionTable table_of(AmgOptions& o) {
@@ -101,7 +102,7 @@ struct AmgOptions {
              {"strength_threshold", o.strength_threshold, Interval::from_to(0, 1)},
              detail::Field::of_words("smoother", o.smoother, {"chebyshev", "l1_jacobi"}),
              {"degree", o.degree, Interval::from_to(1, 100)},
-             {"coarse_rows", o.coarse_rows, Interval::from_to(1, 4096)}}};
+             {"coarse_rows", o.coarse_rows, Interval::at_least(1)}}};
   }
 };
 

@@ -52,9 +52,9 @@ concept MatrixOrNone = AnyMatrix<T> || std::is_same_v<T, std::nullopt_t>;
 
 }  // namespace detail
 
-/// K and M are Hermitian, and M is positive semidefinite. If K is positive definite, M may be indefinite, as in buckling;
-/// then only the positive eigenvalues count. K may be Constrained. It shares them and the preconditioner, which
-/// approximates the inverse of K, or is that of K - near M. Without M, that is the identity.
+/// K and M are Hermitian, and M is positive semidefinite. If K is positive definite, M may be indefinite, as in
+/// buckling; then only the positive eigenvalues count. K may be Constrained. It shares them and the preconditioner,
+/// which approximates the inverse of K, or is that of K - near M. Without M, that is the identity.
 template <class Scalar, class Space = Kokkos::DefaultExecutionSpace>
 class Lobpcg {
   using Exec = typename Space::execution_space;

@@ -129,6 +129,8 @@ void require_possible(const AmgOptions& options) {
   if (vectors.columns > 0 && !(on_host<Exec> ? vectors.on_host : vectors.on_device))
     fail("Amg", "the matrix's space cannot reach near_null_space; move it with Kokkos::deep_copy");
   if (vectors.complex && !is_complex<Scalar>) fail("Amg", "near_null_space is complex, but A is real");
+  if (options.coarse_rows > most_dense_rows)
+    MumpsLibrary::require_any(join("Amg: coarse_rows is above ", most_dense_rows), is_complex<Scalar>);
 }
 
 template <class Scalar, class Exec>

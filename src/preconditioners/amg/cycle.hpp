@@ -1,7 +1,7 @@
 // The V-cycle over levels that are ready, for vectors of one precision.
 #pragma once
 
-#include "preconditioners/amg/dense_inverse.hpp"
+#include "preconditioners/amg/last_level.hpp"
 #include "preconditioners/smoother.hpp"
 
 namespace nonzero::detail {
@@ -12,7 +12,7 @@ class Cycle {
   /// It has an `inverse`, or else a matrix. Only the last has no transfer.
   struct Level {
     Index rows;
-    const DenseInverse<wide_t<Vector>, Exec>* inverse = nullptr;
+    const LastLevel<wide_t<Vector>, Exec>* inverse = nullptr;
     const LinearMap<Vector, Exec>*A = nullptr, *P = nullptr, *R = nullptr;
     Smoother<Vector, Exec> smoother = {};
   };

@@ -23,6 +23,10 @@ struct Factoring {
   double pinned;     // of the rows that have a scale
 };
 
+/// Prolongations in single precision leave a null vector a quotient of up to 3e-15, a tenth of the first term. The
+/// other is the caller's own rounding.
+inline double least_quotient_under(double noise) { return std::max(0x1p-45, std::pow(noise, 4.0 / 3)); }
+
 template <class Wide, class Exec>
 class DenseInverse {
  public:
@@ -76,14 +80,11 @@ class DenseInverse {
           }
           scales[global_row(i)] = weights[global_row(i)] = given[i];
         });
-    // Prolongations in single precision leave a null vector a quotient of up to 3e-15, a tenth of the first term. The
-    // other is the caller's own rounding.
-    const double least_quotient = std::max(0x1p-45, std::pow(noise, 4.0 / 3));
     Elimination<Wide, Exec> elimination{n, dense, dense + n * n, pivots};
     if (in_panels) {
       elimination.in_panels(exec);
     } else {
-      elimination.step_by_step(exec, scales, weights, noise, least_quotient);
+      elimination.step_by_step(exec, scales, weights, noise, least_quotient_under(noise));
     }
     const Wide* const from = elimination.matrix;
     Wide* const kept = inverse_.data();

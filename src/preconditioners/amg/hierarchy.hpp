@@ -56,7 +56,7 @@ class Hierarchy {
     int block;
     Index edges;  // of all ranks, as are the entries
     std::optional<TransposePlan<Exec>> adjoint;
-    std::optional<DenseInverse<Wide, Exec>> direct;
+    std::optional<LastLevel<Wide, Exec>> direct;
     std::optional<SmoothedLevel<Wide, Exec>> smoothed;
     std::optional<Transfer<Wide, Exec>> transfer;
   };

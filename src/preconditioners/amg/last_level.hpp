@@ -1,4 +1,5 @@
-// The direct solve on the last level: by a dense inverse on the device, or by sparse factors on the host if it is large.
+// The direct solve on the last level: by a dense inverse on the device, or by sparse factors on the host if it is
+// large.
 #pragma once
 
 #include "preconditioners/amg/dense_inverse.hpp"

@@ -63,7 +63,8 @@ std::vector<U> scattered(const Ranks* ranks, std::vector<U> all, const std::vect
 }
 
 [[noreturn]] void refuse_singular(int row) {
-  fail("Direct", "the matrix is singular to within rounding", row != unknown_row ? join(": nothing holds the dof of row ", row) : "",
+  fail("Direct", "the matrix is singular to within rounding",
+       row != unknown_row ? join(": nothing holds the dof of row ", row) : "",
        ". Look for a missing support, a mechanism, or constraints that repeat each other");
 }
 
@@ -84,7 +85,8 @@ Factors<T>::Factors(std::shared_ptr<const Ranks> ranks, std::vector<int> lengths
   set_up_together("Direct", ranks_.get(), [&] {
     keep_in_step();
     starts_ = ranks_ ? ranks_->starts(std::ssize(lengths)) : std::vector<std::int64_t>{0, std::ssize(lengths)};
-    if (starts_.back() >= INT_MAX) fail("Direct", "A has ", starts_.back(), " rows, but must have fewer than ", INT_MAX);
+    if (starts_.back() >= INT_MAX)
+      fail("Direct", "A has ", starts_.back(), " rows, but must have fewer than ", INT_MAX);
     choose_build();
     for (const int length : gathered(ranks_.get(), std::move(lengths)))
       pattern_.offsets.push_back(pattern_.offsets.back() + length);
@@ -213,8 +215,8 @@ std::vector<T> Factors<T>::solve(std::vector<T> b, int count, bool transposed) {
 template <class T>
 std::string Factors<T>::report() const {
   const int ranks = ranks_ ? ranks_->size() : 1;
-  std::string text = join(is_symmetric_ ? "L D L'" : "L U", " factors of ", starts_.back(), " rows: ", pivoting_.entries,
-                          " entries, in ", pivoting_.megabytes, " MB on the host\n");
+  std::string text = join(is_symmetric_ ? "L D L'" : "L U", " factors of ", starts_.back(),
+                          " rows: ", pivoting_.entries, " entries, in ", pivoting_.megabytes, " MB on the host\n");
   if (mumps_) text += join("by ", mumps_->describe(), "\n");
   if (ranks > 1) text += join(communicators_ ? "shared by " : "on the first of ", ranks, " ranks\n");
   if (const auto negative = negative_eigenvalues()) text += join("negative eigenvalues: ", *negative, "\n");

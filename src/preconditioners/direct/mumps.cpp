@@ -13,7 +13,8 @@ namespace nonzero::detail {
 
 #ifdef NONZERO_HAS_MUMPS
 
-static_assert(sizeof(MUMPS_INT) == sizeof(int), "Nonzero needs a MUMPS with 32-bit integers; or set NONZERO_USE_MUMPS=OFF");
+static_assert(sizeof(MUMPS_INT) == sizeof(int),
+              "Nonzero needs a MUMPS with 32-bit integers; or set NONZERO_USE_MUMPS=OFF");
 
 /// The numbers are those of MUMPS' manual.
 template <class T>
@@ -76,9 +77,9 @@ struct Mumps<T>::Instance {
 
 template <class T>
 Mumps<T>::Mumps(bool symmetric, std::optional<FortranCommunicators> communicators)
-    : instance_(new Instance{MumpsLibrary::of(communicators ? MumpsBuild::parallel : MumpsBuild::sequential,
-                                              Instance::complex),
-                             communicators}) {
+    : instance_(new Instance{
+          MumpsLibrary::of(communicators ? MumpsBuild::parallel : MumpsBuild::sequential, Instance::complex),
+          communicators}) {
   constexpr int own_world = -987654, general_symmetric = 2;
   Instance& mumps = *instance_;
   if (const std::string obstacle = mumps.library.obstacle(); !obstacle.empty()) fail("Direct", obstacle);
@@ -111,12 +112,12 @@ Pivoting Mumps<T>::factor(const ScaledMatrix<T>& A) {
   Instance& mumps = *instance_;
   const bool is_first = !A.values.empty();
   if (is_first) {  // the others keep what the analysis has told them
-  mumps.id.n = static_cast<int>(A.left.size());
-  mumps.id.nnz = std::ssize(A.values);
-  mumps.id.irn = const_cast<int*>(A.rows.data());
-  mumps.id.jcn = const_cast<int*>(A.columns.data());
-  mumps.id.a = reinterpret_cast<typename Instance::Number*>(const_cast<T*>(A.values.data()));
-}
+    mumps.id.n = static_cast<int>(A.left.size());
+    mumps.id.nnz = std::ssize(A.values);
+    mumps.id.irn = const_cast<int*>(A.rows.data());
+    mumps.id.jcn = const_cast<int*>(A.columns.data());
+    mumps.id.a = reinterpret_cast<typename Instance::Number*>(const_cast<T*>(A.values.data()));
+  }
   if (!mumps.is_analysed) {
     mumps.run(Instance::Job::analyse);
     if (mumps.is_singular()) return {.zero_row = unknown_row};
@@ -164,7 +165,7 @@ struct Mumps<T>::Instance {};
 
 template <class T>
 Mumps<T>::Mumps(bool /*symmetric*/, std::optional<FortranCommunicators> /*communicators*/) {
-  MumpsLibrary::require_any(!std::is_same_v<T, double>);  // throws, so nothing below is reached
+  MumpsLibrary::require_any("Direct", !std::is_same_v<T, double>);  // throws, so nothing below is reached
 }
 template <class T>
 Mumps<T>::~Mumps() = default;

@@ -14,7 +14,7 @@ inline constexpr int unknown_row = -1;
 struct Pivoting {
   std::int64_t entries = 0, megabytes = 0;  // over all ranks
   std::int64_t negative = 0;                // pivots, of a real symmetric matrix
-  std::optional<int> zero_row = {};  // if a pivot is 0. The first rank may know its row
+  std::optional<int> zero_row = {};         // if a pivot is 0. The first rank may know its row
 };
 
 /// With `communicators`, it is the parallel build, and all but the destructor are collective.

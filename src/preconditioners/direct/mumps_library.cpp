@@ -51,7 +51,8 @@ MumpsLibrary::MumpsLibrary(MumpsBuild build, bool complex) : turn_(turn_of(build
     return;
   }
   void* const library = is_parallel ? dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL) : load_apart(path.c_str());
-  if (library != nullptr) entry_ = reinterpret_cast<decltype(entry_)>(dlsym(library, complex ? "zmumps_c" : "dmumps_c"));
+  if (library != nullptr)
+    entry_ = reinterpret_cast<decltype(entry_)>(dlsym(library, complex ? "zmumps_c" : "dmumps_c"));
   if (entry_ == nullptr) {
     const char* const cause = dlerror();
     failure_ = join("the MUMPS that Nonzero was built with cannot be loaded: ", cause != nullptr ? cause : path);
@@ -72,9 +73,9 @@ MumpsLibrary& MumpsLibrary::of(MumpsBuild build, bool complex) {
   return *library;
 }
 
-void MumpsLibrary::require_any(bool complex) {
+void MumpsLibrary::require_any(std::string_view function, bool complex) {
   if (path_of_mumps(MumpsBuild::sequential, complex).empty() && path_of_mumps(MumpsBuild::parallel, complex).empty())
-    fail("Direct", lack_of(complex ? "MUMPS for complex numbers" : "MUMPS"));
+    fail(function, lack_of(complex ? "MUMPS for complex numbers" : "MUMPS"));
 }
 
 std::string MumpsLibrary::obstacle() const {

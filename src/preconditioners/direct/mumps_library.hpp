@@ -17,7 +17,7 @@ class MumpsLibrary {
   static MumpsLibrary& of(MumpsBuild build, bool complex);
 
   /// Throws, and says what to install, unless Nonzero was built with some MUMPS for that kind of scalar.
-  static void require_any(bool complex);
+  static void require_any(std::string_view function, bool complex);
 
   /// Why it cannot be called now, or "". The parallel one needs the MPI that it links to be running.
   std::string obstacle() const;

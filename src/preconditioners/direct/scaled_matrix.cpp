@@ -33,7 +33,8 @@ void refuse_bad_lines(const WholePattern& pattern, const std::vector<T>& values)
       has_row = true;
       has_column[pattern.columns[e]] = 1;
     }
-    if (!has_row) fail("Direct", "the matrix is singular: row ", i, " has only zeros. If no element uses it, fix that dof");
+    if (!has_row)
+      fail("Direct", "the matrix is singular: row ", i, " has only zeros. If no element uses it, fix that dof");
   }
   if (const auto j = std::find(has_column.begin(), has_column.end(), 0) - has_column.begin(); j < pattern.rows())
     fail("Direct", "the matrix is singular: column ", j, " has only zeros, so no equation has the dof of row ", j);

@@ -27,7 +27,7 @@ struct ScaledMatrix {
   /// Ties the row's dof to the ground, by a spring as stiff as its diagonal entry. The pattern has that.
   void add_spring(int row);
 
-  bool is_symmetric = false;                // to within rounding. It then has only the lower triangle
+  bool is_symmetric = false;                 // to within rounding. It then has only the lower triangle
   std::vector<int> rows = {}, columns = {};  // counted from 1
   std::vector<T> values = {};
   std::vector<double> left = {}, right = {};

@@ -1,5 +1,5 @@
-// The inverse of a matrix that the algebra has made, by sparse factors. It carries values and vectors between the device
-// and the host.
+// The inverse of a matrix that the algebra has made, by sparse factors. It carries values and vectors between the
+// device and the host.
 #pragma once
 
 #include <complex>
@@ -29,13 +29,18 @@ class SparseInverse {
       };
       const std::vector<int> offsets = context.download(blocks.g.offsets, Index(blocks.g.rows) + 1);
       std::vector<int> lengths;
-      for (int i = 0; i < blocks.g.rows; ++i) lengths.insert(lengths.end(), A.block, (offsets[i + 1] - offsets[i]) * A.block);
-      factors_.emplace(ranks_, std::move(lengths), by_global_columns<int, int>(context, A, global_column));
+      for (int i = 0; i < blocks.g.rows; ++i)
+        lengths.insert(lengths.end(), A.block, (offsets[i + 1] - offsets[i]) * A.block);
+      std::vector<int> columns = by_global_columns<int, int>(context, A, global_column);
+      context.ranks_in_step();
+      factors_.emplace(ranks_, std::move(lengths), std::move(columns));
     }
     const auto value = NONZERO_LAMBDA(const ScalarRow<const Wide>& row, int k, int c) {
       return row.values[Index(k) * row.width + c];
     };
-    factors_->set_values(by_global_columns<Wide, Host>(context, A, value), singularity);
+    std::vector<Host> values = by_global_columns<Wide, Host>(context, A, value);
+    context.ranks_in_step();
+    factors_->set_values(std::move(values), singularity);
   }
 
   /// Calls `store(row, column, value)` on the device with each element of op(A)^-1 b. It has read all of b before.
@@ -76,7 +81,8 @@ class SparseInverse {
               bisect(own, row.degree, [&](Index k) { return numbers.global(row.nodes[k]) >= numbers.first; });
           for (int k = lanes.own(); k < row.degree; k += lanes.count()) {
             const Index place = k < own ? k + later - own : k < later ? k - own : k;
-            for (int c = 0; c < row.width; ++c) to[row.values - blocks.values + place * row.width + c] = element(row, k, c);
+            for (int c = 0; c < row.width; ++c)
+              to[row.values - blocks.values + place * row.width + c] = element(row, k, c);
           }
         });
     return to_host<OnHost>(context.exec, to, list.size());

@@ -56,7 +56,8 @@ EigenResult find_nearest(ModeSearch<Scalar, Exec>& search, double target, const 
   int found = 0, too_many = std::numeric_limits<int>::max();
   for (int count = wanted; count > found;) {
     Array<Scalar, Exec> room;
-    together(search.tall.ranks, [&] { room = filled<Scalar, Exec>(search.tall.exec, "Nonzero::lobpcg", X.rows * count); });
+    together(search.tall.ranks,
+             [&] { room = filled<Scalar, Exec>(search.tall.exec, "Nonzero::lobpcg", X.rows * count); });
     const Columns<Scalar> modes = side_by_side(room.data(), X.rows, count);
     search.tall.copy(side_by_side(last.data(), X.rows, found), columns_from(modes, 0, found));
     const EigenResult next = shift ? find_around(search, *shift, modes) : find_smallest(search, modes);
@@ -75,7 +76,8 @@ EigenResult find_nearest(ModeSearch<Scalar, Exec>& search, double target, const 
   }
 
   const int first = first_of_nearest(result.eigenvalues, wanted, target);
-  if (is_finite(result.eigenvalues[0])) search.tall.copy(columns_from(side_by_side(last.data(), X.rows, found), first, wanted), X);
+  if (is_finite(result.eigenvalues[0]))
+    search.tall.copy(columns_from(side_by_side(last.data(), X.rows, found), first, wanted), X);
   wait_for(search.tall.exec);
   for (std::vector<double>* const list : {&result.eigenvalues, &result.relative_residuals})
     *list = std::vector<double>(list->begin() + first, list->begin() + first + wanted);

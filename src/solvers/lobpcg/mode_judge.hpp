@@ -57,7 +57,8 @@ class ModeJudge {
   ModeJudge(const EigenOptions& options, int wanted, const PencilTraits& traits, double precision)
       : options_(options), wanted_(wanted), traits_(traits), precision_(precision) {}
 
-  /// `pairs` start with those that are wanted. Before the first search, one of them may be from the top of the spectrum.
+  /// `pairs` start with those that are wanted. Before the first search, one of them may be from the top of the
+  /// spectrum.
   Verdict assess(const std::vector<PairSizes>& pairs, bool searched) {
     // The residuals alone cannot tell a stall, as they may rise while the eigenvalues fall.
     constexpr int idle_to_stall = 50, idle_at_floor = 4;

@@ -124,7 +124,8 @@ class ShiftInvertRun : Subspace<Scalar, Exec> {
   }
 
   /// Leaves the next vectors in place of the products with K, and returns the pairs from the nearest on. A mix of modes
-  /// from both sides may have a value right at the shift. But a step keeps little of it, by which its true distance shows.
+  /// from both sides may have a value right at the shift. But a step keeps little of it, by which its true distance
+  /// shows.
   std::vector<PairSizes> step_and_sort() {
     const std::vector<PairSizes> sizes = this->measure(pairs_);
     const Tall next = columns_from(by_K_, 0, count()), corrections = columns_from(by_K_, count(), count());

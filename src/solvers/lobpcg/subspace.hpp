@@ -1,7 +1,7 @@
 // The space in which an eigensolver searches: a basis, and its products with K and M.
 //
-// The basis is kept orthonormal in the rows' own units (pencil_survey.hpp), so neither a singular K or M nor a choice of
-// units weakens it.
+// The basis is kept orthonormal in the rows' own units (pencil_survey.hpp), so neither a singular K or M nor a choice
+// of units weakens it.
 #pragma once
 
 #include "solvers/lobpcg/pencil_survey.hpp"

@@ -25,7 +25,7 @@ struct FortranCommunicators {
   int all, own;  ///< of the ranks, and of this one alone
 };
 
-class Ranks {
+class Ranks : public std::enable_shared_from_this<Ranks> {
  public:
   Ranks() = default;
   Ranks(const Ranks&) = delete;

@@ -42,7 +42,7 @@ static void multigrid_takes_its_options(void) {
 
   REFUSED(nz_solver_set(solver, "smoother", 2), NZ_INVALID_ARGUMENT, "smoother is 2");
   REFUSED(nz_solver_set(solver, "degree", 0), NZ_INVALID_ARGUMENT, "degree is 0");
-  REFUSED(nz_solver_set(solver, "coarse_rows", 5000), NZ_INVALID_ARGUMENT, "coarse_rows is 5000");
+  REFUSED(nz_solver_set(solver, "coarse_rows", 60000), NZ_INVALID_ARGUMENT, "coarse_rows is 60000");
   REFUSED(nz_solver_set(solver, "coarse_row", 20), NZ_INVALID_ARGUMENT, "did you mean 'coarse_rows'?");
   REFUSED(nz_solver_set(solver, "near_null_space", 1), NZ_INVALID_ARGUMENT, "near_null_space takes no number");
   REFUSED(nz_solver_set(solver, "relaxation", NAN), NZ_INVALID_ARGUMENT, "not a number");

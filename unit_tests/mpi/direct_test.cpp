@@ -1,5 +1,6 @@
 // Direct across ranks, and beside MPI.
 #include "mpi/ranks.hpp"
+#include "preconditioners/direct/factors.hpp"
 #include "support/pencils.hpp"
 
 namespace test {
@@ -10,6 +11,14 @@ constexpr bool has_parallel_mumps = true;
 #else
 constexpr bool has_parallel_mumps = false;
 #endif
+
+/// It solves 4 x = 1 before `main`, and so before MPI_Init.
+const double solved_before_mpi = [] {
+  if (!has_mumps) return 0.0;
+  nonzero::detail::Factors<double> factors(nullptr, {1}, {0});
+  factors.set_values({4}, {});
+  return factors.solve({1}, 1, false)[0];
+}();
 
 class DistributedDirect : public testing::Test {
  protected:
@@ -60,7 +69,8 @@ TEST_F(DistributedDirect, IsTheLastLevelOfMultigrid) {
   const Model model = to_model(nonzero::gallery::laplace2d<double>(200));
   const auto A = distributed(model);
   const nonzero::Amg amg(A, {.coarse_rows = 20000});
-  EXPECT_TRUE(contains(amg.report(), {"2 levels", "solved directly"}));
+  EXPECT_GT(std::stoi(amg.report().substr(amg.report().find("level 1: ") + 9)), 4096);
+  EXPECT_FALSE(contains(amg.report(), {"level 2"}));
   const Numbers expected = random_numbers(model.rows, 1, false);
   const auto [result, x] = solve(nonzero::Cg(A, amg, {.rtol = 1e-12}), mine(reference_product(model, expected)));
   EXPECT_LE(result.iterations, 16);
@@ -71,6 +81,13 @@ TEST_F(DistributedDirect, MayEndOnOneRankWhileTheOthersGoOn) {
   nonzero::Direct lu(distributed(large_grid(0)));
   if (is_last_rank()) lu = {};
   EXPECT_TRUE(inverts(nonzero::Direct(distributed(large_grid(-1))), large_grid(-1)));
+}
+
+TEST_F(DistributedDirect, NeedsNoMpiAndLeavesItToBeStartedLater) {
+  EXPECT_EQ(solved_before_mpi, 0.25);
+  int ranks = 1;
+  MPI_Allreduce(MPI_IN_PLACE, &ranks, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  EXPECT_EQ(ranks, rank_count());
 }
 
 TEST_F(DistributedDirect, OfARanksOwnMatrixInvolvesNoOther) {

@@ -29,7 +29,8 @@ TEST(LastLevel, OfManyRowsMayFloatAndLieBelowAnother) {
   if (!has_mumps) GTEST_SKIP() << no_mumps;
   const Model sheets = unconnected({neumann(2), scaled(neumann(150), 0.7), neumann(130)});
   const nonzero::Amg amg(to_matrix(sheets), {.coarse_rows = 20000});
-  EXPECT_TRUE(contains(amg.report(), {"2 levels", "solved directly"})) << "of over 4096 rows";
+  EXPECT_GT(std::stoi(amg.report().substr(amg.report().find("level 1: ") + 9)), 4096);
+  EXPECT_FALSE(contains(amg.report(), {"level 2"}));
   EXPECT_LE(iterations_of("cg", sheets, amg), amg_iterations(sheets));
   amg.update_values(to_matrix(scaled(sheets, 3)));
   EXPECT_LE(iterations_of("cg", scaled(sheets, 3), amg), amg_iterations(sheets));

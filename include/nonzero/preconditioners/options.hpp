@@ -102,7 +102,7 @@ struct AmgOptions {
              {"strength_threshold", o.strength_threshold, Interval::from_to(0, 1)},
              detail::Field::of_words("smoother", o.smoother, {"chebyshev", "l1_jacobi"}),
              {"degree", o.degree, Interval::from_to(1, 100)},
-             {"coarse_rows", o.coarse_rows, Interval::at_least(1)}}};
+             {"coarse_rows", o.coarse_rows, Interval::from_to(1, 50000)}}};
   }
 };
 

@@ -36,11 +36,13 @@ struct Mumps<T>::Instance {
     spare_percent = 14,
     finds_zero_pivots = 24,
   };
+  enum Ordering { amf = 2, pord = 4, metis = 5, qamd = 6 };
   enum Finding {
     status = 1,
     detail = 2,
     ordering_taken = 7,
     negative_pivots = 12,
+    foreseen_entries = 20,
     megabytes = 22,
     zero_pivots = 28,
     entries = 29,
@@ -52,6 +54,25 @@ struct Mumps<T>::Instance {
   void run(Job job) {
     id.job = static_cast<int>(job);
     library.call(&id);
+  }
+
+  /// A negative one counts millions.
+  std::int64_t count(Finding finding) const {
+    const std::int64_t given = (*this)[finding];
+    return given < 0 ? -given * 1000000 : given;
+  }
+
+  /// Minimum fill is quick, and does as well as dissection on frames and shells. Solids have larger fronts, and repay
+  /// the latter. Left to itself, MUMPS may take Scotch, which gave up to 38% more entries, and others in each run.
+  void analyse(bool has_dense_row) {
+    constexpr double most_operations_an_entry = 1000;
+    (*this)[ordering] = has_dense_row ? qamd : amf;
+    run(Job::analyse);
+    if ((*this)[status] < 0 || (*this)[ordering_taken] != amf ||
+        id.rinfog[0] <= most_operations_an_entry * static_cast<double>(count(foreseen_entries)))
+      return;
+    (*this)[ordering] = library.has_metis() ? metis : pord;
+    run(Job::analyse);
   }
 
   bool is_any_of(std::initializer_list<int> statuses) const {
@@ -119,7 +140,7 @@ Pivoting Mumps<T>::factor(const ScaledMatrix<T>& A) {
     mumps.id.a = reinterpret_cast<typename Instance::Number*>(const_cast<T*>(A.values.data()));
   }
   if (!mumps.is_analysed) {
-    mumps.run(Instance::Job::analyse);
+    mumps.analyse(A.has_dense_row());
     if (mumps.is_singular()) return {.zero_row = unknown_row};
     mumps.require_success();
     mumps.is_analysed = true;
@@ -132,8 +153,7 @@ Pivoting Mumps<T>::factor(const ScaledMatrix<T>& A) {
   if (mumps.is_singular()) return {.zero_row = unknown_row};
   mumps.require_success();
 
-  const std::int64_t entries = mumps[Instance::entries];  // a negative number counts millions
-  Pivoting found{entries < 0 ? -entries * 1000000 : entries, mumps[Instance::megabytes],
+  Pivoting found{mumps.count(Instance::entries), mumps[Instance::megabytes],
                  mumps[Instance::negative_pivots]};
   if (mumps[Instance::zero_pivots] > 0)
     found.zero_row = is_first && mumps.id.pivnul_list != nullptr ? mumps.id.pivnul_list[0] - 1 : unknown_row;

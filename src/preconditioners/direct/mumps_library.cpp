@@ -56,7 +56,10 @@ MumpsLibrary::MumpsLibrary(MumpsBuild build, bool complex) : turn_(turn_of(build
   if (entry_ == nullptr) {
     const char* const cause = dlerror();
     failure_ = join("the MUMPS that Nonzero was built with cannot be loaded: ", cause != nullptr ? cause : path);
-  } else if (is_parallel) {
+    return;
+  }
+  has_metis_ = dlsym(library, "METIS_NodeND") != nullptr;
+  if (is_parallel) {
     has_started_ = reinterpret_cast<decltype(has_started_)>(dlsym(library, "MPI_Initialized"));
     has_ended_ = reinterpret_cast<decltype(has_ended_)>(dlsym(library, "MPI_Finalized"));
     if (has_started_ == nullptr || has_ended_ == nullptr) failure_ = join(path, " links no MPI");

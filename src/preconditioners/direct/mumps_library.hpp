@@ -22,6 +22,8 @@ class MumpsLibrary {
   /// Why it cannot be called now, or "". The parallel one needs the MPI that it links to be running.
   std::string obstacle() const;
 
+  bool has_metis() const { return has_metis_; }
+
   /// Takes MUMPS' struct. Calls take turns, as its instances share variables.
   void call(void* instance);
 
@@ -30,6 +32,7 @@ class MumpsLibrary {
 
   void (*entry_)(void*) = nullptr;
   int (*has_started_)(int*) = nullptr, (*has_ended_)(int*) = nullptr;  // of MPI
+  bool has_metis_ = false;
   std::string failure_;
   std::mutex& turn_;
 };

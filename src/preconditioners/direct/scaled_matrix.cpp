@@ -128,6 +128,15 @@ ScaledMatrix<T> ScaledMatrix<T>::of(const WholePattern& pattern, const std::vect
 }
 
 template <class T>
+bool ScaledMatrix<T>::has_dense_row() const {
+  std::vector<int> entries(left.size() + 1);  // of a row and its column
+  for (const int i : rows) ++entries[i];
+  for (const int j : columns) ++entries[j];
+  const double most = 10 * std::sqrt(static_cast<double>(left.size())) * (is_symmetric ? 1 : 2);
+  return *std::max_element(entries.begin(), entries.end()) > most;
+}
+
+template <class T>
 double ScaledMatrix<T>::sum_of_sizes(const std::vector<T>& y, const std::vector<T>& x) const {
   double sum = 0;
   for (std::size_t e = 0; e < values.size(); ++e) {

@@ -21,6 +21,9 @@ struct ScaledMatrix {
   /// Refuses a value that is not finite, and a row or a column of zeros.
   static ScaledMatrix of(const WholePattern& pattern, const std::vector<T>& values, bool may_be_symmetric);
 
+  /// As that of a constraint on the mean. It slows most orderings to a crawl.
+  bool has_dense_row() const;
+
   /// |y|' |this| |x|
   double sum_of_sizes(const std::vector<T>& y, const std::vector<T>& x) const;
 

@@ -67,6 +67,9 @@ class Preconditioning {
     if (int& block_size = *table.member<int>("block_size"); block_size == 0) block_size = options.blocksize;
     if (!options.file_for("prolongation").empty())
       *table.member<nonzero::SharedMatrix>("prolongation") = nonzero::SharedMatrix(own_prolongation());
+    if (!options.file_for("nodes").empty()) *table.member<nonzero::RowList>("nodes") = own_nodes();
+    if (!options.file_for("penalty").empty())
+      *table.member<nonzero::SharedMatrix>("penalty") = nonzero::SharedMatrix(own_gaps());
     if (!options.file_for("schur").empty())
       *table.member<nonzero::SharedMatrix>("schur") =
           nonzero::SharedMatrix(on_ranks(own_schur_rows(own, all, in_order)));
@@ -166,6 +169,46 @@ class Preconditioning {
       table = picked(table, sources);
     });
     return table;
+  }
+
+  /// The numbers in the problem as given, of this rank's rows.
+  std::vector<int> own_originals() const {
+    std::vector<int> rows(o_.raw.rows);
+    for (int i = 0; i < o_.raw.rows; ++i) rows[i] = o_.spread.original(o_.raw.first_row + i);
+    return rows;
+  }
+
+  std::vector<std::int64_t> own_nodes() const {
+    const std::string file = o_.options.file_for("nodes");
+    std::vector<std::int64_t> nodes;
+    nonzero::detail::together(world().ranks, [&] {
+      const std::vector<double> all = read_table<double>(file).numbers;
+      const auto is_whole = [](double node) { return node == std::floor(node) && std::abs(node) < 0x1p53; };
+      if (std::ssize(all) != o_.spread.global_rows || !std::ranges::all_of(all, is_whole)) {
+        throw nonzero::Error(nonzero::detail::join(file, " must have a whole number for each of the ", o_.spread.global_rows,
+                                                   " rows of ", o_.results.name));
+      }
+      for (const int row : own_originals()) nodes.push_back(static_cast<std::int64_t>(all[row]));
+    });
+    return nodes;
+  }
+
+  /// The ranks share the rows of --penalty equally.
+  Map<Scalar> own_gaps() const {
+    const std::string file = o_.options.file_for("penalty");
+    const std::vector<int> places = places_in(of_all_ranks(own_originals()));
+    HostMatrix<Scalar> part;
+    nonzero::detail::together(world().ranks, [&] {
+      const auto whole = nonzero::read_matrix_market<Scalar, Host>(file);
+      if (whole.cols() != o_.spread.global_rows) {
+        throw nonzero::Error(nonzero::detail::join(file, " has ", whole.cols(), " columns, but ", o_.results.name, " has ",
+                                                   o_.spread.global_rows));
+      }
+      std::vector<int> own;
+      for (int gap = world().rank; gap < whole.rows(); gap += world().size) own.push_back(gap);
+      part = picked(whole, own, whole.cols(), [&](int column) { return places[column]; });
+    });
+    return on_ranks(part, o_.raw.rows);
   }
 
   /// The file has a row for each row of the problem, or for each of its nodes. The ranks share its columns equally.

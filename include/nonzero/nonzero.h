@@ -200,6 +200,12 @@ enum { NZ_CHEBYSHEV, NZ_L1_JACOBI };
  * For "saddle-point" they are those of K's nodes. */
 nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordinates);
 
+/* The same for shells and beams, whose nodes have their rotations after their displacements. */
+nz_status nz_solver_set_shell_coordinates(nz_solver* solver, int axes, nz_array coordinates);
+
+/* The option "nodes": for each row, its node's number, from 0 to below 2^31 - 1. They have 32 or 64 bits, and are copied. */
+nz_status nz_solver_set_nodes(nz_solver* solver, nz_array nodes);
+
 /* In place of coordinates: the vectors that the matrix, or K, nearly annihilates. They are copied. */
 nz_status nz_solver_set_near_null_space(nz_solver* solver, nz_columns vectors);
 

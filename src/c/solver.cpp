@@ -40,27 +40,33 @@ void set_matrix(const Session& session, SolverOf<Scalar>& solver, const char* op
 
 /// Of a near null space. Under "saddle-point" they may be those of K, which only the set-up knows.
 template <class Scalar>
-Index rows_for_multigrid(const Session& session, const SolverOf<Scalar>& solver, const char* name,
-                         const nz_array& array) {
-  const Index given = resolved(session, name, array).length, all = solver.matrix().rows;
+Index rows_for_multigrid(const SolverOf<Scalar>& solver, Index given) {
+  const Index all = solver.matrix().rows;
   const bool is_saddle_point = solver.options.preconditioner.template as<SaddlePointOptions>() != nullptr;
   return is_saddle_point && given != NZ_ANY_LENGTH && given < all ? given : all;
 }
 
 template <class Scalar>
-NearNullSpace take_coordinates(const Session& session, const SolverOf<Scalar>& solver, int axes,
-                               const nz_array& coordinates) {
-  if (axes != 2 && axes != 3) refuse("axes is ", axes, ", but must be 2 or 3");
-  const Index rows = rows_for_multigrid(session, solver, "coordinates", coordinates);
-  if (rows % axes != 0) refuse("the coordinates are for ", rows, " rows, which are not ", axes, " for each node");
-  const auto all = Argument<Scalar>(session, "coordinates", coordinates, rows, by_rows).shared_or_copied();
-  return rigid_body_modes(session.exec,
-                          Kokkos::View<const Scalar**, Kokkos::LayoutRight>(all.data(), rows / axes, axes));
+void set_coordinates(const Session& session, SolverOf<Scalar>& solver, int axes, const nz_array& coordinates,
+                     const RigidBodyOptions& kind) {
+  solver.require_same("axes", axes);
+  solver.change([&](Options& options) {
+    if (axes != 2 && axes != 3) refuse("axes is ", axes, ", but must be 2 or 3");
+    const int dofs = kind.rotations ? axes * (axes + 1) / 2 : axes;
+    const Index given = resolved(session, "coordinates", coordinates).length;
+    const Index rows = rows_for_multigrid(solver, given == NZ_ANY_LENGTH ? given : given * dofs / axes);
+    if (rows % dofs != 0) refuse("the coordinates are for ", rows, " rows, which are not ", dofs, " for each node");
+    const auto all = Argument<Scalar>(session, "coordinates", coordinates, rows / dofs * axes,
+                                      kind.rotations ? "the nodes times the axes" : by_rows).shared_or_copied();
+    const Kokkos::View<const Scalar**, Kokkos::LayoutRight> points(all.data(), rows / dofs, axes);
+    options.set("block_size", dofs);
+    return options.give("near_null_space", NearNullSpace(rigid_body_modes(session.exec, points, kind)));
+  });
 }
 
 template <class Scalar>
 NearNullSpace take_vectors(const Session& session, const SolverOf<Scalar>& solver, const nz_columns& vectors) {
-  const Index rows = rows_for_multigrid(session, solver, "vectors", vectors.first);
+  const Index rows = rows_for_multigrid(solver, resolved(session, "vectors", vectors.first).length);
   Stage stage;  // the session's would stay this large
   const auto given = Argument<Scalar>(session, "vectors", vectors, rows, by_rows).staged(stage);
   const Kokkos::View<Scalar**, Kokkos::LayoutLeft> copy(
@@ -176,11 +182,21 @@ nz_status nz_solver_set(nz_solver* solver, const char* option, double value) {
 
 nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordinates) {
   return call_on("nz_solver_set_coordinates", solver, [&](Session& session, auto& own) {
-    own.require_same("axes", axes);
+    set_coordinates(session, own, axes, coordinates, {});
+  });
+}
+
+nz_status nz_solver_set_shell_coordinates(nz_solver* solver, int axes, nz_array coordinates) {
+  return call_on("nz_solver_set_shell_coordinates", solver, [&](Session& session, auto& own) {
+    set_coordinates(session, own, axes, coordinates, {.rotations = true});
+  });
+}
+
+nz_status nz_solver_set_nodes(nz_solver* solver, nz_array nodes) {
+  return call_on("nz_solver_set_nodes", solver, [&](Session& session, auto& own) {
     own.change([&](Options& options) {
-      const auto modes = take_coordinates(session, own, axes, coordinates);
-      options.set("block_size", axes);
-      return options.give("near_null_space", modes);
+      const nonzero::RowList numbers = take_row_list(session, "nodes", nodes, nonzero::detail::largest_index<int>, 0);
+      return options.give("nodes", numbers);
     });
   });
 }

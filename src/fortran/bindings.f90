@@ -201,6 +201,18 @@ module nonzero_bindings
       integer(c_int), value :: axes
       type(nz_array), value :: coordinates
     end function
+    integer(c_int) function c_solver_set_shell_coordinates(solver, axes, coordinates) &
+        bind(c, name='nz_solver_set_shell_coordinates')
+      import
+      type(c_ptr), value :: solver
+      integer(c_int), value :: axes
+      type(nz_array), value :: coordinates
+    end function
+    integer(c_int) function c_solver_set_nodes(solver, nodes) bind(c, name='nz_solver_set_nodes')
+      import
+      type(c_ptr), value :: solver
+      type(nz_array), value :: nodes
+    end function
     integer(c_int) function c_solver_set_near_null_space(solver, vectors) bind(c, name='nz_solver_set_near_null_space')
       import
       type(c_ptr), value :: solver

@@ -11,7 +11,7 @@ module nonzero_solvers
   type :: nz_solver
     type(c_ptr) :: handle = c_null_ptr
   contains
-    procedure :: create, set, set_constraints, set_matrix, set_schur, cause, destroy
+    procedure :: create, set, set_nodes, set_constraints, set_matrix, set_schur, cause, destroy
     procedure :: report => report_preconditioner
     procedure, private :: set_coordinates_s, set_coordinates_d
     generic :: set_coordinates => set_coordinates_s, set_coordinates_d
@@ -70,12 +70,12 @@ contains
     end if
   end subroutine
 
-  subroutine set_coordinates_s(solver, coordinates, stat, errmsg)
+  subroutine set_coordinates_s(solver, coordinates, stat, errmsg, rotations)
     real(c_float), intent(in) :: coordinates(:, :)
     include 'set_coordinates.inc'
   end subroutine
 
-  subroutine set_coordinates_d(solver, coordinates, stat, errmsg)
+  subroutine set_coordinates_d(solver, coordinates, stat, errmsg, rotations)
     real(c_double), intent(in) :: coordinates(:, :)
     include 'set_coordinates.inc'
   end subroutine
@@ -88,6 +88,15 @@ contains
   subroutine set_near_null_space_d(solver, vectors, memory, stat, errmsg)
     real(c_double), intent(in), target :: vectors(:, :)
     include 'set_near_null_space.inc'
+  end subroutine
+
+  subroutine set_nodes(solver, nodes, memory, stat, errmsg)
+    class(nz_solver), intent(inout) :: solver
+    integer(c_int32_t), intent(in), target :: nodes(:)
+    integer, intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(c_solver_set_nodes(solver%handle, describe(nodes, memory)), stat, errmsg)
   end subroutine
 
   subroutine set_constraints(solver, constraints, base, memory, stat, errmsg)

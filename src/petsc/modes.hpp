@@ -69,7 +69,7 @@ NearNullSpace modes_of(const Exec& exec, MatNullSpace space, Index rows) {
   return modes;
 }
 
-/// The rigid motions, if a node has a dof for each of 2 or 3 axes. For any other problem, coordinates tell nothing.
+/// The rigid motions, if a node has a dof for each of 2 or 3 axes, or the 6 of a shell. For any other problem, coordinates tell nothing.
 template <class Exec>
 NearNullSpace modes_of(const Exec& exec, const Coordinates& given, Index rows, Index block_size) {
   if (given.axes == 0 || rows == 0) return {};
@@ -77,12 +77,13 @@ NearNullSpace modes_of(const Exec& exec, const Coordinates& given, Index rows, I
   if (points == 0 || rows % points != 0)
     detail::fail(pc_name, "PCSetCoordinates gave ", points, " points, which do not divide the ", rows, " rows");
   const Index dofs = points == rows ? block_size : rows / points, nodes = rows / dofs;
-  if (dofs != given.axes || (dofs != 2 && dofs != 3)) return {};
+  const bool rotations = dofs == 6 && given.axes == 3;
+  if (!rotations && (dofs != given.axes || (dofs != 2 && dofs != 3))) return {};
 
   const auto all = detail::uploaded(exec, "Nonzero::petsc::coordinates", given.points);
   const Kokkos::LayoutStride of_nodes(nodes, points / nodes * given.axes, given.axes, 1);
   return rigid_body_modes(exec,
-                          Kokkos::View<double**, Kokkos::LayoutStride, detail::device_t<Exec>>(all.data(), of_nodes));
+                          Kokkos::View<double**, Kokkos::LayoutStride, detail::device_t<Exec>>(all.data(), of_nodes), {.rotations = rotations});
 }
 
 }  // namespace nonzero::petsc

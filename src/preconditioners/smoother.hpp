@@ -1,4 +1,4 @@
-// Smoothing by a polynomial in D^-1 A, where D is diagonal.
+// Smoothing by a polynomial in D^-1 A, where D is diagonal, or by an approximate inverse.
 #pragma once
 
 #include <nonzero/core/detail/arrays.hpp>
@@ -68,6 +68,29 @@ struct Smoother {
   Array<Scalar, Exec> inverse_diagonal;
   std::vector<SmoothingStep> steps = {};
   bool has_unit_diagonal = false;  // and so no `inverse_diagonal`
+};
+
+/// x_next = x + gain G' G (b - A x), for a real G.
+template <class Scalar, class Exec>
+struct FactoredSmoother {
+  /// As Smoother's, but x stays where it is. It needs two spare vectors.
+  void smooth(const Exec& exec, const LinearMap<Scalar, Exec>& A, const Scalar* b, Scalar* x, Scalar* residual,
+              Scalar* between, bool from_zero, int count, Op op) const {
+    const auto multiply = [&](const LinearMap<Scalar, Exec>& M, Op how, const Scalar* from, Scalar* to,
+                              const Finish<Scalar>& finish) {
+      M.apply(exec, how, side_by_side(from, A.rows(), count), finish, side_by_side(to, A.rows(), count));
+    };
+    for (const SmoothingStep& step : steps) {
+      const bool is_zero = std::exchange(from_zero, false);
+      if (!is_zero) multiply(A, op, x, residual, {.alpha = -1, .b = side_by_side(b, A.rows(), count)});
+      multiply(*G, Op::none, is_zero ? b : residual, between, {});
+      multiply(*transposed, Op::none, between, x,
+               {.alpha = static_cast<real_t<Scalar>>(step.gain), .beta = Scalar(is_zero ? 0 : 1)});
+    }
+  }
+
+  const LinearMap<Scalar, Exec>*G = nullptr, *transposed = nullptr;
+  std::vector<SmoothingStep> steps = {};
 };
 
 }  // namespace nonzero::detail

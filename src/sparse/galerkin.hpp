@@ -13,7 +13,7 @@ struct Galerkin {
     // R has no use for the rows of A P that P lacks, such as a hub's.
     Galerkin plan{TransposePlan<Exec>::of(context, P), ProductPlan<Exec>::of(context, A, P, &P)};
     plan.RAP = ProductPlan<Exec>::of(context, plan.transpose.graph, plan.AP.graph);
-    plan.graph = plan.RAP.connected(context);
+    plan.graph = with_used_ghosts(context, plan.RAP.graph);
     return plan;
   }
 

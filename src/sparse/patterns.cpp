@@ -135,7 +135,7 @@ ProductPlan<Exec> ProductPlan<Exec>::of(Context<Exec>& context, const NodeGraph<
 }
 
 template <class Exec>
-NodeGraph<Exec> ProductPlan<Exec>::connected(Context<Exec>& context) const {
+NodeGraph<Exec> with_used_ghosts(Context<Exec>& context, const NodeGraph<Exec>& graph) {
   const std::vector<Index>& all = graph.columns.ghosts();
   const auto marks = context.filled(std::ssize(all), char(0));
   char* const is_used = marks.data();
@@ -186,6 +186,7 @@ NodeGraph<Exec> square_union(Context<Exec>& context, const NodeGraph<Exec>& A, c
 #define NONZERO_INSTANTIATE(Exec)                                                \
   template struct ProductPlan<Exec>;                                             \
   template struct TransposePlan<Exec>;                                           \
+  template NodeGraph<Exec> with_used_ghosts(Context<Exec>&, const NodeGraph<Exec>&); \
   template NodeGraph<Exec> with_mirrors(Context<Exec>&, const NodeGraph<Exec>&); \
   template NodeGraph<Exec> square_union(Context<Exec>&, const NodeGraph<Exec>&, const NodeGraph<Exec>&);
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)

@@ -13,12 +13,13 @@ struct ProductPlan {
   static ProductPlan of(Context<Exec>& context, const NodeGraph<Exec>& A, const NodeGraph<Exec>& B,
                         const NodeGraph<Exec>* only = nullptr);
 
-  /// C's pattern with only the ghosts that it uses, connected. The values of C fit it.
-  NodeGraph<Exec> connected(Context<Exec>& context) const;
-
   Extension<Exec> right;
   NodeGraph<Exec> graph = {};
 };
+
+/// The same pattern with only the ghosts that it uses, connected. The same values fit it.
+template <class Exec>
+NodeGraph<Exec> with_used_ghosts(Context<Exec>& context, const NodeGraph<Exec>& graph);
 
 /// Compiled for a `wide_t` with itself, and with its `narrow_t` on either side.
 template <class Left, class Right, class Exec>

@@ -61,6 +61,9 @@ class OperatorForTpetra final : public TpetraPreconditioner<Scalar> {
         *option = by_domain_map(*given.modes).getLocalViewDevice(Tpetra::Access::ReadOnly);
       } else if (given.coordinates != nullptr && dofs > 1 && dofs == int(given.coordinates->getNumVectors())) {
         together(&ranks, [&] { *option = rigid_body_modes(*given.coordinates); });
+      } else if (given.coordinates != nullptr && dofs == 6 && given.coordinates->getNumVectors() == 3) {
+        const auto points = with_constant_stride(*given.coordinates);
+        together(&ranks, [&] { *option = rigid_body_modes(points.getLocalViewDevice(Tpetra::Access::ReadOnly), {.rotations = true}); });
       } else {
         *option = modes;
       }

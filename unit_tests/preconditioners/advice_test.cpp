@@ -55,17 +55,16 @@ TEST(AmgAdvises, RigidBodyModesForASolid) {
   EXPECT_LT(1.3 * amg_iterations(body.stiffness, with_modes_of(body)), amg_iterations(body.stiffness));
 }
 
-TEST(AmgAdvises, ModesForBeamsAndThenPatience) {
+TEST(AmgAdvises, ModesAndTheDefaultSmootherForBeams) {
   const Grillage thick = grillage(16, 0.1), thin = grillage(16, 1e-6);
   const nonzero::AmgOptions options{.near_null_space = to_columns(thick.modes)};
   EXPECT_TRUE(contains(notes_on(thick.stiffness), {"near_null_space"}));
   EXPECT_LT(2 * amg_iterations(thick.stiffness, options), amg_iterations(thick.stiffness));
 
-  EXPECT_TRUE(contains(notes_on(thin.stiffness, options), {"shells", "modes fit", "max_iterations"}));
-  const nonzero::Amg amg(to_matrix(thin.stiffness), options);
-  const int needed = iterations_of("cg", thin.stiffness, amg, 5000);
-  EXPECT_GT(needed, 100);
-  EXPECT_LE(needed, 5000);
+  const nonzero::AmgOptions by_jacobi{.near_null_space = options.near_null_space, .smoother = nonzero::AmgSmoother::l1_jacobi};
+  EXPECT_TRUE(contains(notes_on(thin.stiffness, by_jacobi), {"shells", "default smoother"}));
+  EXPECT_EQ(notes_on(thin.stiffness, options), "");
+  EXPECT_LT(2.0 * amg_iterations(thin.stiffness, options), amg_iterations(thin.stiffness, by_jacobi));
 }
 
 TEST(AmgAdvises, IluForEdgeElements) {
@@ -83,24 +82,23 @@ TEST(AmgAdvises, ALowerThresholdIfCoarseningStalls) {
   EXPECT_LT(3 * amg_iterations(A, {.strength_threshold = 0.1}), amg_iterations(A, {.strength_threshold = 0.5}));
 }
 
-TEST(AmgAdvises, KeepingTheFixedDofsOfUnevenNodes) {
+TEST(AmgAdvises, GivingTheNodesIfTheyAreUneven) {
   const Body body = brick(5, true);
   const auto is_on_roller = [&](int dof) { return dof % 3 == 2 && body.axes[2][dof / 3] == 0.0; };
   const ColumnList all_modes = columns_of(nonzero::rigid_body_modes(to_columns(body.axes)));
-  std::vector<int> free_dofs, fixed_dofs;
+  std::vector<int> free_dofs;
   ColumnList modes(all_modes.size());
   for (int dof = 0; dof < body.stiffness.rows; ++dof) {
-    (is_on_roller(dof) ? fixed_dofs : free_dofs).push_back(dof);
+    if (!is_on_roller(dof)) free_dofs.push_back(dof);
     for (std::size_t k = 0; k < modes.size() && !is_on_roller(dof); ++k) modes[k].push_back(all_modes[k][dof]);
   }
   const auto K = to_matrix(body.stiffness);
-  const nonzero::Amg condensed(nonzero::submatrix(K, to_view(free_dofs), to_view(free_dofs)),
-                               {.near_null_space = to_columns(modes)});
-  EXPECT_TRUE(contains(condensed.report(), {"coarse levels are large", "Constrained"}));
-  EXPECT_FALSE(contains(condensed.report(), {"strength_threshold"}));
-  nonzero::AmgOptions options = with_modes_of(body);
-  options.block_size = 3;
-  EXPECT_LT(complexity(nonzero::Amg(nonzero::Constrained(K, to_view(fixed_dofs)), options)), 2);
+  const auto free = nonzero::submatrix(K, to_view(free_dofs), to_view(free_dofs));
+  const nonzero::Amg by_rows(free, {.near_null_space = to_columns(modes), .block_size = 1});
+  EXPECT_TRUE(contains(by_rows.report(), {"coarse levels are large", "as nodes"}));
+  EXPECT_FALSE(contains(by_rows.report(), {"strength_threshold"}));
+  for (int& dof : free_dofs) dof /= 3;
+  EXPECT_LT(complexity(nonzero::Amg(free, {.near_null_space = to_columns(modes), .nodes = free_dofs})), 2);
 }
 
 }  // namespace

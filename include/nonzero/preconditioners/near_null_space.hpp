@@ -55,37 +55,44 @@ class NearNullSpace {
   detail::AnyColumns vectors_;
 };
 
+struct RigidBodyOptions {
+  /// A node's dofs are its displacements and then its rotations about the axes, as in shells and beams: 6 in space, and
+  /// 3 in a plane.
+  bool rotations = false;
+};
+
 /// The translations and rotations of a body in 2 or 3 dimensions. `coordinates` is node by axis, and the dofs of
-/// a node must be consecutive.
+/// a node are consecutive.
 template <detail::ExecutionSpace Exec, detail::AnyView View>
-Kokkos::View<double**, typename View::device_type> rigid_body_modes(const Exec& exec, const View& coordinates) {
+Kokkos::View<double**, typename View::device_type> rigid_body_modes(const Exec& exec, const View& coordinates,
+                                                                    const RigidBodyOptions& options = {}) {
   using detail::Index;
   static_assert(detail::rank_of<View> == 2, "nonzero: coordinates is a View of node by axis");
   detail::require_reachable<Exec, View>();
   const int axes = coordinates.extent_int(1);
   if (axes != 2 && axes != 3) detail::fail("rigid_body_modes", "coordinates has ", axes, " axes, but needs 2 or 3");
-  const int rotations = axes == 2 ? 1 : 3;
+  const int turns = axes == 2 ? 1 : 3, dofs = options.rotations ? axes + turns : axes;
   const Kokkos::View<double**, typename View::device_type> modes(
-      Kokkos::view_alloc(Kokkos::WithoutInitializing, "Nonzero::rigid_body_modes"), coordinates.extent(0) * axes,
-      axes + rotations);
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, "Nonzero::rigid_body_modes"), coordinates.extent(0) * dofs,
+      axes + turns);
   detail::for_each(
       "Nonzero::rigid_body_modes", exec, detail::length(modes), NONZERO_LAMBDA(Index row) {
-        const Index node = row / axes;
-        const auto axis = static_cast<int>(row % axes);
-        for (int k = 0; k < axes; ++k) modes(row, k) = k == axis ? 1 : 0;
-        for (int from = 0; from < rotations; ++from) {
+        const Index node = row / dofs;
+        const auto dof = static_cast<int>(row % dofs);
+        for (int k = 0; k < axes; ++k) modes(row, k) = k == dof ? 1 : 0;
+        for (int k = 0; k < turns; ++k) {
           // Turns the axis `from` towards `to`, about the origin, which is the same on all ranks.
-          const int to = (from + 1) % axes, other = axis == from ? to : from;
-          const auto arm = static_cast<double>(coordinates(node, other));
-          modes(row, axes + from) = axis == from ? -arm : axis == to ? arm : 0;
+          const int from = options.rotations ? (k + 1) % turns : k, to = (from + 1) % axes;
+          const auto arm = static_cast<double>(coordinates(node, dof == from ? to : from));
+          modes(row, axes + k) = dof == from ? -arm : dof == to ? arm : dof == axes + k ? 1 : 0;
         }
       });
   detail::wait_for(exec);
   return modes;
 }
 template <detail::AnyView View>
-auto rigid_body_modes(const View& coordinates) {
-  return rigid_body_modes(typename View::execution_space(), coordinates);
+auto rigid_body_modes(const View& coordinates, const RigidBodyOptions& options = {}) {
+  return rigid_body_modes(typename View::execution_space(), coordinates, options);
 }
 
 }  // namespace nonzero

@@ -72,32 +72,40 @@ struct AmgOptions {
   /// A View, row by vector, of up to 64 vectors, with the translations first. For elasticity, give
   /// `rigid_body_modes(coordinates)`. Not given: a constant for each dof of a node.
   NearNullSpace near_null_space = {};
-  /// The consecutive dofs of a node. 0: the size of the pattern's full blocks, up to 6, or else the number of
-  /// translations that the near null space starts with.
+  /// The consecutive dofs of a node. 0: the nodes are found from the pattern and the near null space.
   int block_size = 0;
+  /// In place of `block_size`, for nodes that differ in their dofs, or whose dofs are not consecutive: a View or a
+  /// container with the number of each row's node. Across ranks, a node is the rows of one rank that have its number.
+  RowList nodes = {};
   /// For elements of high order: the interpolation from the linear ones, which then are the second level. It has a row
   /// for each node of `A`, or for each of its rows. Not given: that of quadratic elements is found from the pattern.
   SharedMatrix prolongation = {};
+  /// For contact and ties by a penalty: the matrix `B` of the gaps, where `A` holds `B' k B` for any sizes `k`. It may
+  /// have rows of gaps that are open.
+  SharedMatrix penalty = {};
   /// A coupling joins nodes if it is above this share of `sqrt(a_ii a_jj)`, and among their strongest. The share halves
   /// on each level.
   double strength_threshold = 0.02;
   /// `l1_jacobi` takes more iterations, but depends on no estimate.
   AmgSmoother smoother = AmgSmoother::chebyshev;
-  /// Steps of the smoother before the coarse correction, and after it.
+  /// Steps of the smoother before the coarse correction, and after it. A thin structure's smoother takes one for two.
   int degree = 2;
-  /// A level with no more rows than this is inverted, in a time that grows with the cube of its rows.
-  int coarse_rows = 400;
+  /// A level with no more rows than this is inverted, in a time that grows with the cube of its rows. 0: 400, or up to 2,000
+  /// for a large thin structure.
+  int coarse_rows = 0;
 
   friend detail::OptionTable table_of(AmgOptions& o) {
     using detail::Interval;
     return {"Amg",
             {{"near_null_space", o.near_null_space},
              {"block_size", o.block_size, Interval::from_to(0, 64)},
+             {"nodes", o.nodes},
              {"prolongation", o.prolongation},
+             {"penalty", o.penalty},
              {"strength_threshold", o.strength_threshold, Interval::from_to(0, 1)},
              detail::Field::of_words("smoother", o.smoother, {"chebyshev", "l1_jacobi"}),
              {"degree", o.degree, Interval::from_to(1, 100)},
-             {"coarse_rows", o.coarse_rows, Interval::from_to(1, 4096)}}};
+             {"coarse_rows", o.coarse_rows, Interval::from_to(0, 4096)}}};
   }
 };
 

@@ -46,6 +46,18 @@ class Preconditioner : public Operator<Scalar, Space> {
     update_values(Exec(), A);
   }
 
+  /// With a new near null space too, of as many vectors: that of a body which has turned. A kind that takes none
+  /// ignores it.
+  template <detail::AnyMatrix Matrix>
+  void update_values(const Exec& exec, const Matrix& A, const NearNullSpace& modes) const {
+    if (state_) state_->offer_modes(modes);
+    update_values(exec, A);
+  }
+  template <detail::AnyMatrix Matrix>
+  void update_values(const Matrix& A, const NearNullSpace& modes) const {
+    update_values(Exec(), A, modes);
+  }
+
   /// What was set up. For people: its form may change.
   std::string report() const { return state_ ? state_->report() : std::string(); }
 

@@ -3,6 +3,7 @@
 
 #include <nonzero/preconditioners/detail/preconditioner_map.hpp>
 
+#include "preconditioners/amg/summary.hpp"
 #include "sparse/node_graph.hpp"
 
 namespace nonzero::detail {
@@ -19,6 +20,9 @@ class Multigrid : public PreconditionerMap<Scalar, Exec> {
   /// A is connected, and has the same graph each time. Blocks larger than 1 x 1 are the nodes, whatever the options
   /// say.
   virtual void set_values(Context<Exec>& context, const NodeMatrix<wide_t<Scalar>, Exec>& A) = 0;
+
+  virtual AmgSummary summary() const = 0;
+  std::string report() const final { return summary().text(); }
 };
 
 }  // namespace nonzero::detail

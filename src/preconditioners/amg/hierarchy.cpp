@@ -4,6 +4,7 @@
 
 #include "preconditioners/amg/corners.hpp"
 #include "preconditioners/amg/renumbering.hpp"
+#include "preconditioners/amg/thin.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -19,6 +20,16 @@ constexpr double most_growth = 1.5;
 
 /// Aggregates with fewer nodes than this, on average, are lines.
 constexpr Index fewest_nodes_of_a_patch = 4;
+
+/// A thin structure loses accuracy with each level, so its cycle visits those from the third on twice, if they have no
+/// more than this share of the entries before them.
+constexpr double most_for_two_visits = 0.4;
+
+/// Of the last level. A thin structure's is as large as can be inverted in about a tenth of the set-up.
+int usual_coarse_rows(bool is_thin, Index entries) {
+  constexpr double fewest = 400, most = 2000, cubed_rows_an_entry = 500;
+  return static_cast<int>(is_thin ? std::clamp(std::cbrt(cubed_rows_an_entry * entries), fewest, most) : fewest);
+}
 
 /// With fewer rows than this, a rank waits longer for its messages than it computes.
 template <class Exec>
@@ -63,6 +74,13 @@ RowCounts count_rows(Context<Exec>& context, const LevelValues<Wide, Exec>& leve
         counts.lone_negative += inverse[i] == Wide(0) && real_part(of_all[i]) < 0 ? 1 : 0;
         counts.beside += beside[i] * magnitude(inverse[i]);
       });
+}
+
+template <class Wide, class Exec>
+bool has_positive_diagonal(Context<Exec>& context, const LevelValues<Wide, Exec>& level) {
+  const Wide* const diagonal = level.diagonal.data();
+  const auto is_negative = NONZERO_LAMBDA(Index i) { return real_part(diagonal[i]) < 0; };
+  return !context.any(first_where("Nonzero::Amg::signs", context.exec, level.rows(), is_negative) < level.rows());
 }
 
 /// What a rank receives.
@@ -111,8 +129,10 @@ Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const AnyRows<Wide, Exe
     find_adjoint(context, levels_.emplace_back(context, import_.graph, modes_.block), values);
     units_ = Diagnosis<Wide, Exec>::find_units(context, values, modes_, import_.callers_row());
     start_values(context, values);
+    values.thinness = summary_.thinness = find_thinness(context, values);
   });
-  summary_.narrow = !is_complex<Wide> && summary_.hermitian && !units_.misfit &&
+  if (options_.coarse_rows == 0) options_.coarse_rows = usual_coarse_rows(values.is_thin(), levels_[0].entries());
+  summary_.narrow = !is_complex<Wide> && summary_.hermitian && !units_.misfit && !values.is_thin() &&
                     options_.smoother == AmgSmoother::chebyshev &&
                     is_worth_slices<Exec>(import_.graph.rows, modes_.block);
   build_levels(context, std::move(values));
@@ -120,14 +140,16 @@ Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const AnyRows<Wide, Exe
 }
 
 template <class Wide, class Exec>
-bool Hierarchy<Wide, Exec>::update(Context<Exec>& context, const AnyRows<Wide, Exec>& A) {
+bool Hierarchy<Wide, Exec>::update(Context<Exec>& context, const AnyRows<Wide, Exec>& A, const GivenModes<Wide, Exec>& modes) {
   seconds_ = {};
   Values values{};
   bool fits = true;
   in_phase(context.exec, AmgSummary::diagnosis, [&] {
     values = checked_values(context, A);
     fits = !summary_.hermitian || Diagnosis<Wide, Exec>::is_hermitian(context, values);
+    fits = fits && (!values.is_thin() || has_positive_diagonal(context, values));
     if (!fits) return;
+    modes_ = modes;
     find_adjoint(context, levels_[0], values);
     start_values(context, values);
   });
@@ -142,6 +164,7 @@ bool Hierarchy<Wide, Exec>::update(Context<Exec>& context, const AnyRows<Wide, E
 template <class Wide, class Exec>
 auto Hierarchy<Wide, Exec>::checked_values(Context<Exec>& context, const AnyRows<Wide, Exec>& A) const -> Values {
   Values values{&import_.graph, modes_.block, modes_.count, modes_.leading, summary_.hermitian};
+  values.thinness = summary_.thinness;
   values.values = import_.values(context, "Amg::update_values", A);
   values.measure(context);
   Diagnosis<Wide, Exec>::check(context, values, import_.callers_row());
@@ -166,6 +189,19 @@ void Hierarchy<Wide, Exec>::start_values(Context<Exec>& context, Values& values)
   }
   values.clear_modes_at_penalties(context);
   values.scales = sizes_of(context, values.diagonal);
+}
+
+template <class Wide, class Exec>
+Thinness Hierarchy<Wide, Exec>::find_thinness(Context<Exec>& context, const Values& values) const {
+  if constexpr (!is_complex<Wide>) {
+    if (!values.hermitian || modes_.is_default || values.count != rigid_motions || values.block > rigid_motions ||
+        options_.smoother != AmgSmoother::chebyshev || given_)
+      return Thinness::none;
+    const bool is_thin = modes_.has_rotations || (values.block == 3 && has_thin_walls(context, values));
+    if (is_thin && has_positive_diagonal(context, values))
+      return modes_.has_rotations ? Thinness::rotations : Thinness::walls;
+  }
+  return Thinness::none;
 }
 
 template <class Wide, class Exec>
@@ -265,6 +301,8 @@ void Hierarchy<Wide, Exec>::prepare_cycle(Context<Exec>& context, Values& values
                     transfer ? &transfer->R : nullptr,
                     {own.weights.view(context.exec), own.steps, is_narrow()}});
     if constexpr (!is_complex<Wide>) {
+      if (own.factored) wide.back().factored = {own.factored->G.get(), own.factored->transposed.get(), own.steps};
+      wide.back().is_visited_twice = is_visited_twice(wide.size() - 1);
       if (!is_narrow()) continue;
       wide.back().A = own.narrow.get();
       narrow.push_back({level.rows(),
@@ -277,6 +315,12 @@ void Hierarchy<Wide, Exec>::prepare_cycle(Context<Exec>& context, Values& values
   }
   wide_cycle_.set_levels(std::move(wide));
   narrow_cycle_.set_levels(std::move(narrow));
+}
+
+template <class Wide, class Exec>
+bool Hierarchy<Wide, Exec>::is_visited_twice(std::size_t l) const {
+  return summary_.thinness != Thinness::none && l >= 2 && levels_[l].smoothed &&
+         static_cast<double>(levels_[l].entries()) <= most_for_two_visits * static_cast<double>(levels_[l - 1].entries());
 }
 
 // What has been widened stays so under new values.
@@ -305,7 +349,7 @@ void Hierarchy<Wide, Exec>::settle_widths(Context<Exec>& context) {
 template <class Wide, class Exec>
 bool Hierarchy<Wide, Exec>::try_interpolating(Context<Exec>& context, const Values& values) {
   std::optional<Interpolation<Wide, Exec>> interpolation = given_;
-  if (!given_ && values.hermitian && !values.relaxed && !summary_.scaled && !summary_.mixed_diagonal &&
+  if (!given_ && !values.is_thin() && values.hermitian && !values.relaxed && !summary_.scaled && !summary_.mixed_diagonal &&
       values.leading == values.block) {
     in_phase(context.exec, AmgSummary::aggregates,
              [&] { interpolation = interpolation_from_corners(context, values, !modes_.is_default); });
@@ -379,18 +423,26 @@ void Hierarchy<Wide, Exec>::summarize(Context<Exec>& context) {
   Traffic traffic{};
   const std::size_t bytes = is_narrow() ? sizeof(float) : sizeof(Wide);
   summary_.levels.clear();
-  for (const Level& level : levels_) {
+  int visits = 1;
+  for (std::size_t l = 0; l < levels_.size(); ++l) {
+    const Level& level = levels_[l];
     const Ownership& own = level.graph.rows;
     const bool has_halves = level.smoothed && level.smoothed->narrow && level.smoothed->narrow->has_halves();
     summary_.levels.push_back({own.total() * level.block, level.entries(), level.block, own.ranks_with_nodes(),
                                level.direct.has_value(), has_halves});
+    visits *= is_visited_twice(l) ? 2 : 1;
     if (level.smoothed) {
       summary_.steps = static_cast<int>(level.smoothed->steps.size());
-      traffic.add(level.graph.columns, level.block * bytes, 2 * summary_.steps - (level.transfer ? 0 : 1));
+      const int products = 2 * summary_.steps - (level.transfer ? 0 : 1);
+      traffic.add(level.graph.columns, level.block * bytes, visits * products + (is_visited_twice(l) ? visits / 2 : 0));
+      if (const auto& factored = level.smoothed->factored) {
+        for (const auto& M : {factored->G, factored->transposed})
+          traffic.add(M->graph().columns, level.block * bytes, visits * 2 * summary_.steps);
+      }
     }
-    if (level.transfer) {
-      for (const auto* const M : {&level.transfer->P, &level.transfer->R})
-        traffic.add(M->graph().columns, M->blocks().width * bytes, 1);
+    if (const auto& transfer = level.transfer) {
+      traffic.add(transfer->R.graph().columns, level.block * bytes, visits);
+      traffic.add(transfer->P.graph().columns, levels_[l + 1].block * bytes, is_visited_twice(l + 1) ? 2 * visits : visits);
     }
   }
   traffic = context.largest(traffic);

@@ -24,8 +24,8 @@ class Hierarchy {
             double noise);
 
   /// Keeps the aggregates and the patterns. It changes nothing if it refuses A, or if it returns false: A has lost the
-  /// symmetry that those rest on.
-  bool update(Context<Exec>& context, const AnyRows<Wide, Exec>& A);
+  /// symmetry or the sign that those rest on. The modes have the shape that they had.
+  bool update(Context<Exec>& context, const AnyRows<Wide, Exec>& A, const GivenModes<Wide, Exec>& modes);
 
   /// The cycles are for `scaling().left .* A .* scaling().right`, in this numbering. A narrow hierarchy has the
   /// `unit_scales` on both sides of that, and only it has the cycle on floats.
@@ -40,7 +40,7 @@ class Hierarchy {
   Numbering callers_row() const { return import_.callers_row(); }
   const Scaling& scaling() const { return scaling_; }
   bool is_scaled() const { return summary_.scaled; }
-  std::string report() const { return summary_.text(); }
+  const AmgSummary& summary() const { return summary_; }
 
  private:
   using Values = LevelValues<Wide, Exec>;
@@ -67,6 +67,7 @@ class Hierarchy {
   Values checked_values(Context<Exec>& context, const AnyRows<Wide, Exec>& A) const;
   void find_adjoint(Context<Exec>& context, Level& level, Values& values) const;
   void start_values(Context<Exec>& context, Values& values);
+  Thinness find_thinness(Context<Exec>& context, const Values& values) const;
 
   /// Each runs the phases below, from the first level's values down.
   void build_levels(Context<Exec>& context, Values values);
@@ -78,6 +79,7 @@ class Hierarchy {
   void descend(Context<Exec>& context, std::size_t l, Values& values);
   /// Widens the narrow levels as far as their conditioning asks, and hands all to a cycle.
   void prepare_cycle(Context<Exec>& context, Values& values);
+  bool is_visited_twice(std::size_t l) const;
   void settle_widths(Context<Exec>& context);
   /// Adds a level after the first, if its prolongation is given or can be found.
   bool try_interpolating(Context<Exec>& context, const Values& values);

@@ -1,5 +1,7 @@
 #include "preconditioners/amg/level.hpp"
 
+#include "preconditioners/amg/thin.hpp"
+#include "preconditioners/compose.hpp"
 #include "preconditioners/spectrum.hpp"
 
 namespace nonzero::detail {
@@ -129,6 +131,24 @@ void set_wide_values(Context<Exec>& context, const NodeGraph<Exec>& graph, int b
       NONZERO_LAMBDA(Index e) { kept[e] = narrowed(values[e]); });
 }
 
+/// One of its steps does more than two on the diagonal, and costs as much.
+template <class Exec>
+void set_factored_smoother(Context<Exec>& context, LevelValues<double, Exec>& level, int degree,
+                           SmoothedLevel<double, Exec>& own) {
+  level.node_factors = factors_of_nodes(context, level);
+  if (!own.factored) {
+    level.couplings = couplings_of_blocks(context, level);
+    own.factored = std::make_shared<ApproximateInverse<Exec>>(context, level);
+  }
+  own.factored->set_values(context, level);
+  const auto scaled = Compose<double, Exec>::through(own.factored->G, own.wide, own.factored->transposed);
+  const auto ones = context.filled(level.rows(), 1.0), work = context.template take<double>(3 * level.rows());
+  const LargestEigenvalue largest =
+      estimate_largest_eigenvalue(context.exec, context.ranks_in_step(), *scaled, ones.data(),
+                                  level.graph->rows.first * level.block, work.data(), lanczos_steps);
+  own.steps.assign(divide_up(degree, 2), chebyshev_steps(1, largest.bound, eigenvalue_ratio)[0]);
+}
+
 }  // namespace
 
 template <class Wide, class Exec>
@@ -157,6 +177,9 @@ void SmoothedLevel<Wide, Exec>::set_values(Context<Exec>& context, LevelValues<W
     set_wide_values(context, *level.graph, level.block, level.values.data(), *this);
   }
 
+  if constexpr (!is_complex<Wide>) {
+    if (level.is_thin()) return set_factored_smoother(context, level, options.degree, *this);
+  }
   const int relaxations = is_first ? first_relaxations : later_relaxations;
   const bool chebyshev = options.smoother == AmgSmoother::chebyshev;
   if (level.hermitian) {

@@ -4,6 +4,7 @@
 
 #include <nonzero/preconditioners/options.hpp>
 
+#include "preconditioners/amg/approximate_inverse.hpp"
 #include "preconditioners/amg/unit_diagonal_map.hpp"
 #include "preconditioners/smoother.hpp"
 
@@ -23,6 +24,7 @@ struct SmoothedLevel {
 
   std::shared_ptr<BlockMap<Wide, Exec>> wide = {};
   Buffer<Wide> weights = {};  // its smoother's inverse diagonal
+  std::shared_ptr<ApproximateInverse<Exec>> factored = {};  // of a thin structure, in the place of that
 
   std::shared_ptr<UnitDiagonalMap<Exec>> narrow = {};
   Buffer<Wide> exact = {};  // its values, until the last level has shown whether it can stay so

@@ -2,6 +2,7 @@
 // that a coarse matrix is exact for the vectors that it stands for.
 #pragma once
 
+#include "preconditioners/amg/summary.hpp"
 #include "sparse/node_graph.hpp"
 
 namespace nonzero::detail {
@@ -21,6 +22,7 @@ struct LevelValues {
   /// Brings the modes nearer to the null space, by Jacobi steps with the `damping` that is given.
   void relax_modes(Context<Exec>& context, const Wide* weights, int steps);
 
+  bool is_thin() const { return !is_complex<Wide> && thinness != Thinness::none; }
   Index rows() const { return Index(graph->rows.count) * block; }
   Index rows_and_ghosts() const { return Index(graph->columns.size()) * block; }
   Blocks<const Wide> matrix() const { return blocks_on(*graph, values, block, block); }
@@ -31,6 +33,7 @@ struct LevelValues {
   int count, leading;  // of the modes; the leading ones, such as translations, decide which couplings are strong
   bool hermitian = true;
   bool relaxed = false;  // the modes that were given did not fit, and are improved on each level
+  Thinness thinness = Thinness::none;
 
   Buffer<Wide> values = {}, adjoint = {};  // the latter only if it is not `hermitian`
   /// The near null spaces of the matrix and of its adjoint, row by mode, with ghosts. They are one if it is
@@ -45,6 +48,10 @@ struct LevelValues {
   /// free: those with nothing beside their diagonal, which are Dirichlet conditions, and the very longest.
   Buffer<Wide> inverse = {}, free_inverse = {};
   Buffer<Wide> damping = {};  // of the Jacobi step that smooths the prolongation
+
+  // Of a thin structure, as thin.hpp makes them. The latter only serve to choose patterns.
+  Buffer<double> node_factors = {};
+  Buffer<float> couplings = {};
 };
 
 }  // namespace nonzero::detail

@@ -1,6 +1,7 @@
 #include "preconditioners/amg/modes.hpp"
 
 #include "core/lanes.hpp"
+#include "preconditioners/amg/thin.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -64,8 +65,8 @@ Shape shape_of(Context<Exec>& context, const Wide* v, Index rows, int count) {
 
 template <class Wide, class Exec>
 GivenModes<Wide, Exec> GivenModes<Wide, Exec>::of(Context<Exec>& context, const AnyColumns& given, Index rows,
-                                                  int block, int count) {
-  const int dofs = larger(block, 1);
+                                                  int block, int guessed, int count) {
+  int dofs = block > 0 ? block : larger(guessed, 1);
   if (count == 0) return {dofs, dofs, dofs};
   const auto vectors = context.template take<Wide>(rows * count, Life::kept);
   Wide* const v = vectors.data();
@@ -76,12 +77,18 @@ GivenModes<Wide, Exec> GivenModes<Wide, Exec>::of(Context<Exec>& context, const 
         return !is_finite(v[at]);
       });
   if (bad < rows * count) fail("Amg", "near_null_space(", bad / count, ", ", bad % count, ") is not finite");
-  constexpr int rigid_motions = 6, translations = 3;
-  Shape shape = dofs == 1 || count == rigid_motions ? shape_of(context, v, rows, count) : Shape{};
-  const bool has_rotations = count == rigid_motions && shape.leading > translations;
-  if (dofs > 1) shape = {smaller(dofs, count), false};
+  constexpr int translations = 3;
+  const Shape shape = shape_of(context, v, rows, count);
+  if (block == 0 && shape.takes_turns && shape.leading % dofs == 0) dofs = shape.leading;
   orthogonalize(context, v, rows, count);
-  return {block == 0 && shape.takes_turns ? shape.leading : dofs, count, shape.leading, vectors, false, has_rotations};
+  return {.block = dofs,
+          .count = count,
+          .leading = dofs > 1 ? smaller(dofs, count) : shape.leading,
+          .vectors = vectors,
+          .is_default = false,
+          .has_rotations = count == rigid_motions && shape.leading > translations,
+          .kinds_of_dofs = shape.leading,
+          .are_out_of_turn = shape.leading > 1 && !shape.takes_turns};
 }
 
 #define NONZERO_INSTANTIATE(Wide, Exec) template struct GivenModes<Wide, Exec>;

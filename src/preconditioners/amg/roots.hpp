@@ -31,11 +31,46 @@ inline void mark_around(const GraphView g, int root, int radius, std::uint8_t* m
   }
 }
 
+/// Whether the nodes' farthest neighbours lie, on average, a quarter of all nodes away, as in a mesher's numbering.
+inline bool lies_scattered(const GraphView& g) {
+  constexpr int samples = 256;
+  Index sum = 0, coupled = 0;
+  for (int s = 0; s < samples && g.rows > 0; ++s) {
+    const Index i = spread(s, g.rows);
+    Index farthest = 0;
+    for (int e = g.offsets[i]; e < g.offsets[i + 1] && g.columns[e] < g.rows; ++e)
+      farthest = larger(farthest, std::abs(i - g.columns[e]));
+    sum += farthest;
+    coupled += farthest > 0 ? 1 : 0;
+  }
+  return 4 * sum > coupled * g.rows;
+}
+
+/// Calls `visit` for each node, in the order in which a front reaches it.
+template <class Visit>
+void visit_breadth_first(const GraphView& g, const Visit& visit) {
+  std::vector<int> queue;
+  std::vector<bool> is_reached(g.rows);
+  const auto reach = [&](int node) {
+    if (node >= g.rows || is_reached[node]) return;
+    is_reached[node] = true;
+    queue.push_back(node);
+  };
+  for (int seed = 0, next = 0; seed < g.rows; ++seed) {
+    for (reach(seed); next < std::ssize(queue); ++next) {
+      const int node = queue[next];
+      visit(node);
+      for (int e = g.offsets[node]; e < g.offsets[node + 1]; ++e) reach(g.columns[e]);
+    }
+  }
+}
+
 /// On the host: takes each node in turn that no root has reached. That packs the aggregates more tightly than rounds
 /// do. Nodes beside a ghost are left undecided, so that the roots of two ranks stay apart.
 ///
 /// The threads share stretches of the nodes: first every other one, and then those between. A stretch is so long that
-/// its marks never meet those of the next but one. So the roots do not depend on the number of threads.
+/// its marks never meet those of the next but one. So the roots do not depend on the number of threads. Scattered
+/// nodes are one stretch, and in their own order would leave gaps between the aggregates.
 template <class Host>
 void choose_in_turn(const Host& host, const GraphView& g, int radius, Index first_node, std::uint32_t* keys) {
   constexpr Index shortest_stretch = 1 << 15;
@@ -50,14 +85,19 @@ void choose_in_turn(const Host& host, const GraphView& g, int radius, Index firs
   const auto all_marks = filled<std::uint8_t, Host>(host, "Nonzero::Amg::marks", g.rows);
   const auto queues = allocate<int, Host>("Nonzero::Amg::queues", divide_up(stretches, 2) * room);
   std::uint8_t* const marks = all_marks.data();
-  for (const Index parity : {0, 1}) {
-    for_each("Nonzero::Amg::roots", host, divide_up(stretches - parity, 2), [&](Index pair) {
-      const Index first = (2 * pair + parity) * stretch, end = smaller<Index>(first + stretch, g.rows);
-      for (Index i = first; i < end; ++i) {
-        if (marks[i] == 0 && g.degree(i) > 0 && g.columns[g.offsets[i + 1] - 1] < g.rows)
-          mark_around(g, static_cast<int>(i), radius, marks, queues.data() + pair * room);
-      }
-    });
+  const auto try_root = [&](Index i, int* queue) {
+    if (marks[i] == 0 && g.degree(i) > 0 && g.columns[g.offsets[i + 1] - 1] < g.rows)
+      mark_around(g, static_cast<int>(i), radius, marks, queue);
+  };
+  if (stretches == 1 && lies_scattered(g) && !std::getenv("NOBFS")) {
+    visit_breadth_first(g, [&](int i) { try_root(i, queues.data()); });
+  } else {
+    for (const Index parity : {0, 1}) {
+      for_each("Nonzero::Amg::roots", host, divide_up(stretches - parity, 2), [&](Index pair) {
+        const Index first = (2 * pair + parity) * stretch, end = smaller<Index>(first + stretch, g.rows);
+        for (Index i = first; i < end; ++i) try_root(i, queues.data() + pair * room);
+      });
+    }
   }
   for_each("Nonzero::Amg::roots", host, g.rows, [&](Index i) {
     keys[i] = marks[i] > radius                  ? root_key

@@ -17,6 +17,10 @@ constexpr double share_between_lines = 0.4;
 /// With several modes, a node that nothing pushes as hard lowers its share to this at most.
 constexpr double least_share_of_several_modes = 0.1;
 
+/// On the first level of a solid with thin walls, whose aggregates have to be small. That of a shell takes all couplings.
+/// In either, P spreads no further on any level: with 0.3, a wall's operator complexity is above 2.
+constexpr double share_in_a_thin_wall = 0.5;
+
 /// The pulls on a node add up to 1 where the modes are null, and to 0 at a support. A sum below this is no rounding.
 constexpr float least_sum_of_fitting_modes = -0.01F;
 
@@ -89,6 +93,26 @@ void find_pulls(const Exec& exec, const LevelValues<Wide, Exec>& level, float* p
       });
 }
 
+/// The same for a thin structure, whose translations do not show how it bends. Its `couplings` stand for the pulls.
+template <class Wide, class Exec>
+void take_couplings(const Exec& exec, const LevelValues<Wide, Exec>& level, float* pulls, NodeSizes* sizes,
+                    StrongestPull* strongest, double share) {
+  const GraphView g = level.graph->view();
+  const float* const couplings = level.couplings.data();
+  for_each_row(
+      "Nonzero::Amg::pulls", exec, *level.graph, 1, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
+        float most = 0;
+        for (int e = g.offsets[i] + lanes.own(); e < g.offsets[i + 1]; e += lanes.count()) {
+          pulls[e] = g.columns[e] == i ? 0 : couplings[e];
+          most = larger(most, pulls[e]);
+        }
+        most = lanes.largest(most);
+        if (lanes.own() > 0) return;
+        sizes[i] = {1, sqrt(most), share};
+        strongest[i] = {most, false};
+      });
+}
+
 }  // namespace
 
 // Coarse matrices have more and smaller entries, so the threshold halves with each level.
@@ -104,16 +128,21 @@ Strength<Exec> find_strength(Context<Exec>& context, const LevelValues<Wide, Exe
   const float* const pulls = of_edges.data();
   const StrongestPull* const strongest = of_nodes.data();
   const NodeSizes* const sizes = all_sizes.data();
-  const auto find =
-      level.hermitian && level.block * level.count == 1 ? find_pulls<true, Wide, Exec> : find_pulls<false, Wide, Exec>;
-  find(exec, level, of_edges.data(), all_sizes.data(), of_nodes.data(),
-       level.count > 1 ? least_share_of_several_modes : share_of_strongest);
+  if (level.is_thin()) {
+    take_couplings(exec, level, of_edges.data(), all_sizes.data(), of_nodes.data(),
+                   depth > 0 ? share_of_strongest : level.thinness == Thinness::walls ? share_in_a_thin_wall : 0);
+  } else {
+    const bool is_single = level.hermitian && level.block * level.count == 1;
+    const auto find = is_single ? find_pulls<true, Wide, Exec> : find_pulls<false, Wide, Exec>;
+    find(exec, level, of_edges.data(), all_sizes.data(), of_nodes.data(),
+         level.count > 1 ? least_share_of_several_modes : share_of_strongest);
+  }
   graph.columns.update(context, all_sizes.data());
 
   // A lower threshold than the default lowers the share too, so that 0 makes every pull strong.
   const double least = std::ldexp(threshold, -depth),
                lowering = smaller(1.0, threshold / AmgOptions().strength_threshold);
-  const double spread_share = share_of_strongest * lowering;
+  const double spread_share = (level.is_thin() ? share_in_a_thin_wall : share_of_strongest) * lowering;
   const double share = of_lines ? lowering * share_between_lines / share_of_strongest : lowering;
   Strength<Exec> result{g.cols,
                         context.template take<int>(Index(g.rows) + 1),

@@ -23,7 +23,20 @@ std::string times(const char* what, const AmgSummary::Seconds& seconds) {
 std::string choices(const AmgSummary& s) {
   std::string text =
       join("the matrix is ", s.hermitian ? "symmetric" : "not symmetric, so the restriction comes from its transpose",
-           "; the smoother is ", s.steps, " steps of ", s.chebyshev ? "Chebyshev\n" : "l1-Jacobi\n");
+           "; the smoother is ", s.steps, s.steps == 1 ? " step of " : " steps of ",
+           s.thinness != Thinness::none ? "a factored approximate inverse\n" : s.chebyshev ? "Chebyshev\n" : "l1-Jacobi\n");
+  if (s.thinness != Thinness::none) {
+    text += join(s.thinness == Thinness::walls ? "the solid has thin walls" : "the nodes have rotations, as in shells and beams",
+                 ", so the prolongations have the least energy\n");
+  }
+  if (s.padded_rows) {
+    text += join("the nodes were no consecutive blocks of one size, so level 0 has their rows together, and ", *s.padded_rows,
+                 " more as padding\n");
+  }
+  if (s.gaps) {
+    text += join("of the penalty's ", s.gaps->given, " gaps, ", s.gaps->with_slave, " have a dof of their own, and ",
+                 s.gaps->stiff, " of those are stiff, and take its place on level 0\n");
+  }
   if (s.scaled) text += "its rows and columns are scaled to a diagonal of size 1\n";
   if (s.relaxed) text += "the near null space did not fit, and is relaxed on each level\n";
   if (s.interpolation == AmgSummary::Interpolated::as_given) text += "level 1 comes from the given prolongation\n";
@@ -49,9 +62,11 @@ std::string note_on_problem(const AmgSummary& s) {
   if (s.mixed_diagonal && s.hermitian && block == 1)
     return "the diagonal has both signs, as with constraints or pressures; use SaddlePoint";
   if (s.indefinite && s.hermitian) return "the matrix seems indefinite, and so is this cycle; use it with Gmres";
-  if (s.has_rotations && s.misfit_share <= notable_share)
-    return "the nodes have rotations, as in shells and beams. The modes fit, but a thin one can take thousands of "
-           "iterations; raise max_iterations";
+  if (s.has_rotations && s.thinness == Thinness::none && s.misfit_share <= notable_share)
+    return "the nodes have rotations, as in shells and beams, which can take thousands of iterations. The method for "
+           "those needs a real symmetric matrix with a positive diagonal, the default smoother, and no prolongation";
+  if (s.gaps && 2 * s.gaps->with_slave < s.gaps->given)
+    return "most gaps share all their dofs with others, as in contact by two passes, so a stiff penalty costs iterations";
   if (const double share = std::fmax(s.misfit_share, s.pushed_share); share > notable_share && s.hermitian)
     return join(
         "the near null space does not fit ", std::round(100 * share),
@@ -70,8 +85,8 @@ std::string advice(const AmgSummary& s, double complexity) {
   if (!text.empty()) text = join("note: ", text, "\n");
   if (complexity > notable_complexity && s.levels[0].block == 1 && s.modes > 1)
     text +=
-        "note: the coarse levels are large, because the rows do not form nodes of one size; keep the fixed dofs in the "
-        "matrix, as Constrained does, and give block_size\n";
+        "note: the coarse levels are large, because the rows do not form nodes of one size; give the node of each "
+        "row as nodes\n";
   return text;
 }
 
@@ -92,7 +107,7 @@ std::string AmgSummary::text() const {
     text += "\n";
     entries += static_cast<double>(level.entries);
   }
-  const double complexity = entries / std::fmax(static_cast<double>(levels[0].entries), 1);
+  const double complexity = entries / std::fmax(static_cast<double>(callers_entries.value_or(levels[0].entries)), 1);
   text += join("operator complexity ", rounded(complexity), "\n");
   if (ranks > 1)
     text += join("in a cycle, a rank receives at most ", std::llround(messages), " messages and ", std::llround(bytes),

@@ -9,6 +9,9 @@
 
 namespace nonzero::detail {
 
+/// What shows that a structure is thin, and so gets the methods of thin.hpp.
+enum class Thinness { none, rotations, walls };
+
 struct AmgSummary {
   enum Phase { diagnosis, aggregates, patterns, smoothers, prolongations, coarse_matrices, direct_solve, phase_count };
   static constexpr std::array<const char*, phase_count> phase_names = {
@@ -19,6 +22,10 @@ struct AmgSummary {
     std::int64_t rows, entries;
     int block, ranks;
     bool direct, has_halves;
+  };
+
+  struct Gaps {
+    std::int64_t given, with_slave, stiff;
   };
 
   enum class Interpolated { no, as_given, from_corners };  // the first level from the second
@@ -34,6 +41,10 @@ struct AmgSummary {
   bool restrained = false;  // some level is kept sparse at the cost of its correction
   int modes = 0;            // that were given
   bool has_rotations = false;
+  Thinness thinness = Thinness::none;
+  // These three are set if the first level is not the caller's matrix.
+  std::optional<std::int64_t> callers_entries, padded_rows;
+  std::optional<Gaps> gaps;
   bool indefinite = false, mixed_diagonal = false;  // the latter on the first level
   double misfit_share = 0,
          pushed_share = 0;  // of the first level: the modes are far from null; neighbours push more than they pull

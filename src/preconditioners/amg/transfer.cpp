@@ -1,30 +1,10 @@
 #include "preconditioners/amg/transfer.hpp"
 
+#include "preconditioners/amg/least_energy.hpp"
+#include "preconditioners/amg/small_factor.hpp"
+
 namespace nonzero::detail {
 namespace {
-
-/// Replaces the upper triangle of a Gram matrix with its Cholesky factor U, and sets `inverse` to that of U. A mode
-/// that depends on those before it gets a row of zeros in U, and a column of zeros in the inverse.
-template <class Wide>
-KOKKOS_FUNCTION void factor_and_invert(Wide* upper, Wide* inverse, int n) {
-  constexpr double dependent = 1e-12;
-  for (int k = 0; k < n; ++k) {
-    const double before = real_part(upper[k * n + k]);
-    for (int j = k; j < n; ++j) {
-      Wide entry = upper[k * n + j];
-      for (int p = 0; p < k; ++p) entry -= conjugate(upper[p * n + k]) * upper[p * n + j];
-      upper[k * n + j] = entry;
-    }
-    const double pivot = real_part(upper[k * n + k]);
-    const double factor = pivot > dependent * before && pivot > 1e-300 ? 1 / sqrt(pivot) : 0;
-    for (int j = 0; j < n; ++j) upper[k * n + j] = j < k ? Wide(0) : upper[k * n + j] * factor;
-    for (int i = 0; i < n; ++i) {
-      Wide entry = i == k ? 1 : 0;
-      for (int p = i; p < k; ++p) entry -= inverse[i * n + p] * upper[p * n + k];
-      inverse[i * n + k] = entry * factor;
-    }
-  }
-}
 
 template <class Wide>
 struct Factors {
@@ -32,12 +12,15 @@ struct Factors {
   Buffer<Wide> inverse;  // with those of P
 };
 
-/// The owner of each aggregate finds its members in its row of R.
+/// The owner of each aggregate finds its members in its row of R. A thin structure's rows are weighted by their scales,
+/// or else its energies would depend on the unit of length.
 template <class Wide, class Exec>
 Factors<Wide> factor_modes(Context<Exec>& context, const TransferPatterns<Exec>& t, const LevelValues<Wide, Exec>& fine,
                            const Buffer<Wide>& modes, const NodeGraph<Exec>& coarse) {
   const int n = fine.count, block = fine.block, area = n * n;
   const auto with_ghosts = t.R().columns.with_ghosts(context, modes, block * n);
+  const auto of_rows = fine.is_thin() ? t.R().columns.with_ghosts(context, fine.scales, block) : Buffer<double>();
+  const double* const weights = of_rows.data();
   const Factors<Wide> factors{context.template take<Wide>(Index(coarse.columns.size()) * area),
                               context.template take<Wide>(Index(t.P.columns.size()) * area)};
   const GraphView r = t.R().view();
@@ -54,7 +37,10 @@ Factors<Wide> factor_modes(Context<Exec>& context, const TransferPatterns<Exec>&
         for (int e = r.offsets[aggregate] + lanes.own(); e < r.offsets[aggregate + 1] && k <= l; e += lanes.count()) {
           if (home[r.columns[e]] != aggregate) continue;
           const Wide* const node = v + Index(r.columns[e]) * block * n;
-          for (int row = 0; row < block; ++row) sum += conjugate(node[row * n + k]) * node[row * n + l];
+          for (int row = 0; row < block; ++row) {
+            const double weight = weights != nullptr ? weights[Index(r.columns[e]) * block + row] : 1;
+            sum += conjugate(node[row * n + k]) * node[row * n + l] * weight;
+          }
         }
         sum = lanes.sum(sum);
         if (lanes.own() == 0) upper[at] = sum;
@@ -175,12 +161,41 @@ void prolong_single_mode(const Exec& exec, const LevelValues<Wide, Exec>& fine, 
       });
 }
 
+/// It starts from T.
+template <class Exec>
+void prolong_with_least_energy(Context<Exec>& context, const TransferPatterns<Exec>& t,
+                               const LevelValues<double, Exec>& fine, const Factors<double>& factors, float* result) {
+  const int n = fine.count;
+  const auto values = context.filled(t.P.edges() * fine.block * n, 0.0);
+  const Blocks<double> P{t.P.view(), fine.block, n, values.data()};
+  const double *const v = fine.right.data(), *const inverses = factors.inverse.data();
+  const int* const aggregate_of = t.aggregate_of.data();
+  for_each(
+      "Nonzero::Amg::tentative", context.exec, fine.rows(), NONZERO_LAMBDA(Index i) {
+        const ScalarRow row(P, i);
+        const int own = aggregate_of[quotient(i, P.height)], place = place_in(row.nodes, row.degree, own);
+        for (int p = 0; p < n * n && place < row.degree; ++p)
+          row.values[place * n + p % n] += v[i * n + p / n] * inverses[Index(own) * n * n + p];
+      });
+  const auto coarse_modes = t.P.columns.with_ghosts(context, factors.upper, n * n);
+  minimize_energy(context, fine, t.P, t.coarse.AP.right, coarse_modes.data(), P.values);
+  for_each(
+      "Nonzero::Amg::singles", context.exec, values.size(),
+      NONZERO_LAMBDA(Index e) { result[e] = narrowed(P.values[e]); });
+}
+
 /// Sets the prolongation of the matrix or of its adjoint, and returns the coarse modes.
 template <class Wide, class Exec>
 Buffer<Wide> prolongation(Context<Exec>& context, const TransferPatterns<Exec>& t, const LevelValues<Wide, Exec>& fine,
                           bool adjoint, const NodeGraph<Exec>& coarse, narrow_t<Wide>* result) {
   const int n = fine.count;
   const Factors<Wide> factors = factor_modes(context, t, fine, adjoint ? fine.left : fine.right, coarse);
+  if constexpr (!is_complex<Wide>) {
+    if (fine.is_thin()) {
+      prolong_with_least_energy(context, t, fine, factors, result);
+      return factors.upper;
+    }
+  }
   const Wide* const inverses = factors.inverse.data();
   if (fine.block * n == 1) {
     if constexpr (on_host<Exec>) {
@@ -287,7 +302,7 @@ template <class Wide, class Exec>
 LevelValues<Wide, Exec> Transfer<Wide, Exec>::set_values(Context<Exec>& context, const LevelValues<Wide, Exec>& fine,
                                                          const Scaling& scaling, const NodeGraph<Exec>& coarse) {
   using Narrow = narrow_t<Wide>;
-  LevelValues<Wide, Exec> next{&coarse, P.blocks().width, fine.count, fine.leading, fine.hermitian, fine.relaxed};
+  LevelValues<Wide, Exec> next{&coarse, P.blocks().width, fine.count, fine.leading, fine.hermitian, fine.relaxed, fine.thinness};
   const auto prolong = [&](bool adjoint, Narrow* result) {
     return interpolation ? interpolation->prolongation(context, fine, adjoint, scaling, patterns.R(), coarse, result)
                          : prolongation(context, patterns, fine, adjoint, coarse, result);

@@ -3,7 +3,8 @@
 // On each aggregate, the modes V are cut off and factored as V = T U, with T orthonormal. U holds the next level's
 // modes, and P = (I - damping A) T. Where that would reach an aggregate along weak couplings only, the row's own
 // aggregate takes the terms. So P stays sparse, and still makes the smoothed modes from the coarse ones. R is the
-// adjoint of what the same steps give for the adjoint of A. An Interpolation takes the place of all that.
+// adjoint of what the same steps give for the adjoint of A. A thin structure's P has the same pattern, with the
+// values of least_energy.hpp. An Interpolation takes the place of all that.
 #pragma once
 
 #include <optional>

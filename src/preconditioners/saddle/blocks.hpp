@@ -7,7 +7,7 @@
 // constraints hold a body, and it takes the Schur complement near -W^-1 on any mesh.
 #pragma once
 
-#include "preconditioners/saddle/algebra.hpp"
+#include "sparse/entries.hpp"
 #include "preconditioners/saddle/roles.hpp"
 #include "sparse/product.hpp"
 #include "sparse/submatrix.hpp"

@@ -9,7 +9,7 @@
 #include <nonzero/core/detail/scratch.hpp>
 #include <numeric>
 
-#include "preconditioners/saddle/algebra.hpp"
+#include "sparse/entries.hpp"
 #include "preconditioners/saddle/roles.hpp"
 #include "preconditioners/saddle/small_inverse.hpp"
 #include "sparse/submatrix.hpp"

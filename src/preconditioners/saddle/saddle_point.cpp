@@ -40,7 +40,10 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
         schur_(std::move(schur), A.ranks()),
         definite_(*this) {}
 
+  void offer_modes(const NearNullSpace& modes) override { offered_ = modes; }
+
   void update(const Exec& exec, const Map& map) override {
+    const auto offered = std::exchange(offered_, std::nullopt);
     const auto given = map->entries(exec);
     const SplitMatrix<Wide, Exec> split = widened(exec, *given);
     Context<Exec> context(exec, map->ranks().get(), split);  // where a failure is shared; a new matrix has its own
@@ -58,6 +61,7 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
     // at 1e-5. A smaller one would leave too few digits once the border has taken a body's motion out.
     const double shift = border_ ? std::sqrt(std::numeric_limits<real_t<Scalar>>::epsilon()) : 0;
     if (first) of_K_ = Multigrid<Scalar, Exec>::make(parts_.roles.free.size(), this->ranks(), options_for_K(context));
+    if (offered) of_K_->offer_modes(modes_of_K(context, *offered));
     of_K_->set_values(context, {parts_.stiffened, parts_.stiffened_values(context, A, values, shift)});
     schur_.update(context, parts_, values, *of_K_);
     U_ = values.U;
@@ -184,18 +188,28 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
         NONZERO_LAMBDA(Index i) { is_negative[i] = real_part(inverse_diagonal[i]) < 0; });
   }
 
-  /// With the near null space cut to the free rows, if it has all; and with the blocks of K, which springs would hide.
+  /// With the nodes and the near null space cut to the free rows; and with the blocks of K, which springs would hide.
   AmgOptions options_for_K(Context<Exec>& context) {
     AmgOptions options = std::exchange(options_.amg, {});
     if (parts_.springs) {
       const int found = block_size_on_all_ranks(context, parts_.K.graph);
       if (options.block_size == 0) options.block_size = found;
     }
-    const AnyColumns given = vectors_of(options.near_null_space);
+    if (const auto& nodes = rows_of(options.nodes); nodes && std::ssize(*nodes) == this->rows()) {
+      std::vector<std::int64_t> of_K;
+      for (const int row : context.download(parts_.roles.free.data(), parts_.roles.free.size())) of_K.push_back((*nodes)[row]);
+      options.nodes = of_K;
+    }
+    options.near_null_space = modes_of_K(context, options.near_null_space);
+    return options;
+  }
+
+  NearNullSpace modes_of_K(Context<Exec>& context, const NearNullSpace& modes) const {
+    const AnyColumns given = vectors_of(modes);
     const bool reachable = on_host<Exec> ? given.on_host : given.on_device;
     const Index rows = parts_.roles.free.size();
     if (given.columns == 0 || given.rows == rows || !reachable || (given.complex && !is_complex<Scalar>))
-      return options;
+      return modes;
     if (given.rows != this->rows())
       fail(saddle_name, "near_null_space has ", given.rows, " rows, but A has ", this->rows(), ", and K has ", rows);
     const Kokkos::View<Wide**, device_t<Exec>> cut(Kokkos::view_alloc(Kokkos::WithoutInitializing, "Nonzero::modes"),
@@ -205,8 +219,7 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
         "Nonzero::SaddlePoint::modes", context.exec, rows, NONZERO_LAMBDA(Index i) {
           for (Index k = 0; k < given.columns; ++k) cut(i, k) = given.at<Wide>(free_row[i], k);
         });
-    options.near_null_space = cut;
-    return options;
+    return cut;
   }
 
  private:
@@ -225,6 +238,7 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
   }
 
   SaddlePointOptions options_;
+  std::optional<NearNullSpace> offered_;
   SchurPreconditioner<Scalar, Exec> schur_;
   Definite definite_;
   Fingerprint pattern_;

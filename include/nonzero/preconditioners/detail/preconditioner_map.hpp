@@ -30,6 +30,8 @@ class PreconditionerMap : public AssigningMap<Scalar, Exec> {
 
   /// A has the right shape. If it is refused on any rank, the old values stay on all.
   virtual void update(const Exec& exec, const Map& A) = 0;
+  /// For the next update to check and take.
+  virtual void offer_modes(const NearNullSpace& /*modes*/) {}
   virtual std::string report() const = 0;
   /// Whether applying it takes products with the matrix that it was last given.
   virtual bool keeps_matrix() const { return false; }

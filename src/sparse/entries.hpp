@@ -1,4 +1,4 @@
-// What the parts of SaddlePoint need of matrices whose blocks are 1 x 1, beyond the plans of src/sparse.
+// Looking up, adding and multiplying the entries of matrices whose blocks are 1 x 1.
 #pragma once
 
 #include "sparse/distinct.hpp"
@@ -32,7 +32,7 @@ Buffer<Wide> sum_values(Context<Exec>& context, const NodeGraph<Exec>& graph, co
   const NodeNumbers numbers = graph.columns.numbers();
   const int* const columns = graph.indices.data();
   for_each_entry(
-      "Nonzero::SaddlePoint::sum", context.exec, graph.offsets.view(context.exec), graph.edges(),
+      "Nonzero::sparse::sum", context.exec, graph.offsets.view(context.exec), graph.edges(),
       NONZERO_LAMBDA(Index i, Index e) {
         const Index j = numbers.global(columns[e]);
         sum[e] = A(i, j) + B(i, j);
@@ -55,7 +55,7 @@ void for_each_product(const Exec& exec, const NodeGraph<Exec>& graph, const Wide
                       const Store& store) {
   const GraphView g = graph.view();
   for_each_row(
-      "Nonzero::SaddlePoint::multiply", exec, graph, 1, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
+      "Nonzero::sparse::multiply", exec, graph, 1, NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
         Wide sum = 0;
         for (int e = g.offsets[i] + lanes.own(); e < g.offsets[i + 1]; e += lanes.count())
           sum += values[e] * Wide(x[g.columns[e]]);

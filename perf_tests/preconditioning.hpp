@@ -156,7 +156,8 @@ class Preconditioning {
       if (!vectors.empty()) {
         if (world().rank == 0) table = read_table<Scalar>(file);
       } else if (o_.spread.body.coordinates.columns > 0) {
-        table = as_table(nonzero::rigid_body_modes(view_of(o_.spread.body.coordinates)));
+        table = as_table(nonzero::rigid_body_modes(view_of(o_.spread.body.coordinates),
+                                                   {.rotations = o_.spread.body.has_rotations}));
       }
       if (file.empty() || world().rank > 0 || table.rows == rows) return;
       if (table.rows != free_rows) {
@@ -185,8 +186,8 @@ class Preconditioning {
       const std::vector<double> all = read_table<double>(file).numbers;
       const auto is_whole = [](double node) { return node == std::floor(node) && std::abs(node) < 0x1p53; };
       if (std::ssize(all) != o_.spread.global_rows || !std::ranges::all_of(all, is_whole)) {
-        throw nonzero::Error(nonzero::detail::join(file, " must have a whole number for each of the ", o_.spread.global_rows,
-                                                   " rows of ", o_.results.name));
+        throw nonzero::Error(nonzero::detail::join(file, " must have a whole number for each of the ",
+                                                   o_.spread.global_rows, " rows of ", o_.results.name));
       }
       for (const int row : own_originals()) nodes.push_back(static_cast<std::int64_t>(all[row]));
     });
@@ -201,8 +202,8 @@ class Preconditioning {
     nonzero::detail::together(world().ranks, [&] {
       const auto whole = nonzero::read_matrix_market<Scalar, Host>(file);
       if (whole.cols() != o_.spread.global_rows) {
-        throw nonzero::Error(nonzero::detail::join(file, " has ", whole.cols(), " columns, but ", o_.results.name, " has ",
-                                                   o_.spread.global_rows));
+        throw nonzero::Error(nonzero::detail::join(file, " has ", whole.cols(), " columns, but ", o_.results.name,
+                                                   " has ", o_.spread.global_rows));
       }
       std::vector<int> own;
       for (int gap = world().rank; gap < whole.rows(); gap += world().size) own.push_back(gap);

@@ -144,6 +144,7 @@ void assemble_roof(const Problem& problem, const Share& share, const ValueWriter
   writer.set([&](int i, int j) { return system.stiffness(i, j); });
   if (body == nullptr) return;
   body->coordinates = {share.own.count, 3};
+  body->has_rotations = true;
   body->load = {6 * share.own.count, 1};
   for (int own = share.own.first; own < share.own.first + share.own.count; ++own) {
     const int node = share.original(own);

@@ -17,7 +17,8 @@ using HostMatrix = nonzero::CrsMatrix<Scalar, Host>;
 /// What a solve can use of a problem besides its matrix, for this rank's rows. Each is empty where there is none.
 struct Body {
   Table load;
-  Table coordinates;  // of an elastic body, node by axis
+  Table coordinates;           // of an elastic body, node by axis
+  bool has_rotations = false;  // among a node's dofs
   bool wants_mass = false;
   HostMatrix<double> mass;  // of a shell, or of a mesh problem with a density of 1
 };

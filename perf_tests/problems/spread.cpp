@@ -77,7 +77,10 @@ HostMatrix<Scalar> Spread<Scalar>::make_whole(const Problem& problem, const Opti
       body.coordinates = read_table<double>(options.coordinates);
       if (const int axes = body.coordinates.columns; axes != 2 && axes != 3)
         throw nonzero::Error(join(options.coordinates, " has ", axes, " columns, but coordinates need 2 or 3"));
-      if (options.blocksize == 0) block = body.coordinates.columns;
+      const int with_rotations = body.coordinates.columns == 3 ? 6 : 3;
+      body.has_rotations =
+          whole.rows() == std::int64_t{with_rotations} * body.coordinates.rows && !options.takes("constraints");
+      if (options.blocksize == 0) block = body.has_rotations ? with_rotations : body.coordinates.columns;
     } else if (options.blocksize == 0 && problem.family.empty() && problem.square) {
       block = Structure<Host>::block_size(Host(), pattern_of(compiled_entries<Scalar>(Host(), whole)));
     }

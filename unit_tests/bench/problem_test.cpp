@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "support/expect.hpp"
-#include "support/views.hpp"
+#include "support/solving.hpp"
 
 namespace test {
 namespace {
@@ -35,6 +34,14 @@ TEST(BenchProblems, AreExactlySymmetricUnlessGeneral) {
     EXPECT_TRUE(is_symmetric(generate(name, Values::symmetric))) << name;
     EXPECT_FALSE(is_symmetric(generate(name, Values::general))) << name;
   }
+}
+
+TEST(BenchProblems, TheRoofSinksAsPublished) {
+  if (!has_mumps) GTEST_SKIP() << no_mumps;
+  bench::Body body;
+  const Model K = to_model(bench::generate(bench::parse_problem("roof:33", Values::physical), Values::physical, &body));
+  const Numbers u = applied(nonzero::Direct(to_matrix(K)), {body.load.numbers.begin(), body.load.numbers.end()});
+  EXPECT_NEAR(u[6 * 33 * 16 + 2].real(), -0.3024, 0.02 * 0.3024);
 }
 
 TEST(BenchProblems, ARotationStrainsTheElasticBlockOnlyAtItsClamp) {

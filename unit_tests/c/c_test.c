@@ -136,7 +136,9 @@ static void every_preconditioner_follows_tuning_and_options(void) {
     nz_matrix* A = tridiagonal();
     nz_solver* solver = NULL;
     nz_result result;
-    if (nz_solver_create(&solver, A, "cg", names[k]) != NZ_SUCCESS) {
+    double first[] = {0, 0, 0};
+    if (nz_solver_create(&solver, A, "cg", names[k]) != NZ_SUCCESS ||
+        nz_solve_d(solver, b, first, NZ_HOST, &result) != NZ_SUCCESS) {
       const char* const lack = strcmp(names[k], "direct") == 0 ? "MUMPS" : "Kokkos Kernels";
       EXPECT((k == 3 || k == 5) && strstr(nz_last_error(), lack) != NULL);
       printf("skipped: %s needs %s\n", names[k], lack);

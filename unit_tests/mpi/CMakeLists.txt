@@ -32,6 +32,9 @@ if(TARGET nonzero-bench)
       nonzero_skip_test(Mpi.bench.amg.${peer} "this build has no ${peer}")
     endif()
   endforeach()
+  nonzero_add_mpi_test(Mpi.bench.roof 3 $<TARGET_FILE:nonzero-bench> solve --rounds 1 --bandwidth-mb 2 --preconditioner amg
+    --rtol 1e-6 --max-iterations 60 --only crs roof:17)
+  set_tests_properties(Mpi.bench.roof PROPERTIES PASS_REGULAR_EXPRESSION "boxes.*crs[^\n]*converged")
   # The grid's eigenvalue is 6 - 6 cos(pi / 9). The mesh's is a little above 3 pi^2, if its mass is spread as its stiffness.
   nonzero_add_mpi_test(Mpi.bench.modes 3 $<TARGET_FILE:nonzero-bench> modes --rounds 1 --bandwidth-mb 2 --only crs --count 1 --shuffle
     --partition rows poisson7:8 poisson-p2:box:4:0)

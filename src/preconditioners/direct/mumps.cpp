@@ -153,8 +153,7 @@ Pivoting Mumps<T>::factor(const ScaledMatrix<T>& A) {
   if (mumps.is_singular()) return {.zero_row = unknown_row};
   mumps.require_success();
 
-  Pivoting found{mumps.count(Instance::entries), mumps[Instance::megabytes],
-                 mumps[Instance::negative_pivots]};
+  Pivoting found{mumps.count(Instance::entries), mumps[Instance::megabytes], mumps[Instance::negative_pivots]};
   if (mumps[Instance::zero_pivots] > 0)
     found.zero_row = is_first && mumps.id.pivnul_list != nullptr ? mumps.id.pivnul_list[0] - 1 : unknown_row;
   return found;

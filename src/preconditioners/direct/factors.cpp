@@ -166,7 +166,7 @@ std::optional<int> Factors<T>::find_null_vector(const ScaledMatrix<T>& A, double
   std::optional<int> row = pivoting_.zero_row;
   set_up_together("Direct", ranks_.get(), [&] {
     if (row) return;
-    std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): every run gives the same verdict
+    std::minstd_rand random;  // so every run gives the same verdict
     std::vector<T> x, y(A.left.size());
     for (T& element : y) element = static_cast<double>(random()) / std::minstd_rand::max() - 0.5;
     solve_scaled(y, 1, true);

@@ -13,8 +13,7 @@ namespace nonzero::detail {
 
 #ifdef NONZERO_HAS_MUMPS
 
-static_assert(sizeof(MUMPS_INT) == sizeof(int),
-              "Nonzero needs a MUMPS with 32-bit integers; or set NONZERO_USE_MUMPS=OFF");
+static_assert(sizeof(MUMPS_INT) == 4, "Nonzero needs a MUMPS with 32-bit integers; or set NONZERO_USE_MUMPS=OFF");
 
 /// The numbers are those of MUMPS' manual.
 template <class T>

@@ -52,7 +52,7 @@ std::vector<int> dofs_where(int count, const Keep& keep) {
 inline Structure half_of_a_brick() {
   const Body body = brick(6, true);
   const auto is_free = [&](int dof) { return dof % 3 != 1 || body.axes[1][dof / 3] != 0.0; };
-  return with_only(structure_of(with_full_blocks(body.stiffness, 3), body.axes), dofs_where(body.stiffness.rows, is_free));
+  return with_only(structure_of(merged(with_full_blocks(body.stiffness, 3)), body.axes), dofs_where(body.stiffness.rows, is_free));
 }
 
 /// Two clamped bricks, one on the other. A gap is a node of the upper one, less the mean of two below it.
@@ -90,7 +90,7 @@ struct Contact {
         pressed.K.entries.push_back({a.column, b.column, (a.row % closed == 0 ? penalty : 0) * a.value * b.value});
       }
     }
-    pressed.K = with_full_blocks(pressed.K, 3);
+    pressed.K = merged(with_full_blocks(merged(pressed.K), 3));
     return pressed;
   }
 
@@ -160,9 +160,9 @@ void expect_uneven_nodes_to_be_found() {
   EXPECT_LE(iterations_on<Place>(half.K, amg), most_on_half_a_brick);
   expect_the_contract<Place>(amg, half.K.rows);
 
-  Model bad = merged(half.K);
+  Model bad = half.K;
   for (Entry& e : bad.entries) e.value *= e.row == 700 && e.column == 700 ? 0 : 1;
-  EXPECT_ERROR(amg.update_values(Place::template matrix<double>(bad)), "row 700");
+  EXPECT_TRUE(refuses([&] { amg.update_values(Place::template matrix<double>(bad)); }, {"row 700"}));
   EXPECT_LE(iterations_on<Place>(half.K, amg), most_on_half_a_brick);
 }
 

@@ -18,7 +18,7 @@ struct Here {
 
 Structure whole_brick() {
   const Body body = brick(6, true);
-  return structure_of(with_full_blocks(body.stiffness, 3), body.axes);
+  return structure_of(merged(with_full_blocks(body.stiffness, 3)), body.axes);
 }
 
 TEST(RigidBodyModes, WithRotationsMoveEachNodeAsARigidBody) {
@@ -52,12 +52,13 @@ TEST(ThinAmg, TakesAsManyIterationsInAnyUnitOfLength) {
   for (const double unit : {1e-3, 1e3}) EXPECT_NEAR(iterations_in(unit), usual, usual / 4.0) << unit;
 }
 
-TEST(ThinAmg, IsChosenForASheetHoweverItLiesButNotForABlock) {
+TEST(ThinAmg, IsChosenForASheetFromAnyBasisOfItsModesButNotForABlockOrABar) {
   const TableModel sheet = thin_sheet();
   Structure mixed = structure_of(sheet.A, sheet.axes);
   for (int i = 0; i < sheet.A.rows; ++i) mixed.modes[3][i] = 40.0 * mixed.modes[3][i] + mixed.modes[5][i] - 7.0 * mixed.modes[1][i];
   EXPECT_TRUE(contains(amg_for<Here>(mixed).report(), {"thin walls"}));
-  EXPECT_FALSE(contains(amg_for<Here>(whole_brick()).report(), {"thin walls"}));
+  for (const TableModel& solid : {solid_on_rollers(), slender_solid()})
+    EXPECT_FALSE(contains(amg_for<Here>(structure_of(solid.A, solid.axes)).report(), {"thin walls"}));
 }
 
 TEST(ThinAmg, RepeatsWithoutAllocatingOrWaiting) {
@@ -135,8 +136,8 @@ TEST(AmgFindsNodes, OfBeamsSomeOfWhichLackRotations) {
   }
 }
 
-TEST(AmgFindsNodes, OfAComplexMatrix) {
-  using Complex = Kokkos::complex<double>;
+template <class Complex>
+void expect_nodes_of_a_damped_body() {
   if constexpr (nonzero::detail::is_compiled<Complex>) {
     Structure damped = half_of_a_brick();
     for (Entry& e : damped.K.entries) e.value *= e.row == e.column ? Number(1, 0.05) : Number(1, 0.02);
@@ -148,13 +149,15 @@ TEST(AmgFindsNodes, OfAComplexMatrix) {
   }
 }
 
+TEST(AmgFindsNodes, OfAComplexMatrix) { expect_nodes_of_a_damped_body<Kokkos::complex<double>>(); }
+
 TEST(AmgRefuses, NodesOrGapsThatDoNotFit) {
   const Structure body = whole_brick();
   const int n = body.K.rows;
-  EXPECT_ERROR(amg_for<Here>(body, {.nodes = {1, 2}}), "nodes has 2 elements");
-  EXPECT_ERROR(amg_for<Here>(body, {.nodes = std::vector<int>(n, 5)}), "the number 5 for more than 64 rows");
-  EXPECT_ERROR(amg_for<Here>(body, {.penalty = to_matrix(tridiagonal())}), "penalty has 3 columns");
-  EXPECT_ERROR(amg_for<Here>(body, {.penalty = to_matrix({1, n, {{0, 0, infinity}}})}), "penalty has an entry that is not finite");
+  EXPECT_TRUE(refuses([&] { amg_for<Here>(body, {.nodes = {1, 2}}); }, {"nodes has 2 elements"}));
+  EXPECT_TRUE(refuses([&] { amg_for<Here>(body, {.nodes = std::vector<int>(n, 5)}); }, {"the number 5 for more than 64 rows"}));
+  EXPECT_TRUE(refuses([&] { amg_for<Here>(body, {.penalty = to_matrix(tridiagonal())}); }, {"penalty has 3 columns"}));
+  EXPECT_TRUE(refuses([&] { amg_for<Here>(body, {.penalty = to_matrix({1, n, {{0, 0, infinity}}})}); }, {"penalty has an entry that is not finite"}));
 }
 
 TEST(AmgUnderContact, TakesAnyPenaltyAndGapsThatOpen) { expect_any_penalty<Here>(); }
@@ -198,7 +201,7 @@ TEST(AmgUpdate, TakesTheModesOfABodyThatHasTurned) {
   amg.update_values(K, to_columns(after.modes));
   EXPECT_LE(iterations_on<Here>(after.K, amg), fresh + 1);
 
-  EXPECT_ERROR(amg.update_values(K, to_columns({after.modes[0]})), "has 1 vectors, but it was built with 6");
+  EXPECT_TRUE(refuses([&] { amg.update_values(K, to_columns({after.modes[0]})); }, {"has 1 vectors, but it was built with 6"}));
   amg.update_values(K);
   EXPECT_LE(iterations_on<Here>(after.K, amg), fresh + 1);
 }

@@ -1,20 +1,40 @@
 #include "preconditioners/amg/thin.hpp"
 
+#include <numbers>
+
 #include "preconditioners/amg/small_factor.hpp"
 
 namespace nonzero::detail {
-
-/// Of the sampled nodes that have free neighbours.
-struct WallSample {
-  double nodes, flat;
-};
-
 namespace {
 
-/// The directions to the nodes within two edges have a mean outer product, whose determinant is at most 1 / 27. In a
-/// bulky body, also at its surface and among slivers, nine nodes of ten have over 0.8 of that. In a wall of one quadratic
-/// element, three of four have less.
-constexpr double least_roundness = 0.8, least_flat_share = 0.3;
+/// Random walks from a node end in a cloud, which is flat if its directions have a least moment below this share of their
+/// middle one. Seven nodes of ten have over 0.4 in a bulky body or a bar, also among slivers, and over 0.22 among cells
+/// three times as wide as high. Half have 0.16 in a wall of one element.
+constexpr double least_roundness = 0.2, least_flat_share = 0.3;
+constexpr int most_sampled_nodes = 64, walks_from_a_node = 96, steps_of_a_walk = 12;
+
+/// Of the steps. More lead to other ranks, whose border would pass for a wall.
+constexpr double most_blocked = 0.12;
+
+struct Cloud {
+  double moments[3][3];
+  double blocked;
+};
+
+/// The least eigenvalue of a semidefinite matrix over its middle one.
+double roundness_of(const double (&m)[3][3]) {
+  const double mean = (m[0][0] + m[1][1] + m[2][2]) / 3;
+  const auto off = [&](int r, int c) { return m[r % 3][c % 3] - (r % 3 == c % 3 ? mean : 0); };
+  double squares = 0, determinant = 0;
+  for (int c = 0; c < 3; ++c) {
+    squares += squared(off(0, c)) + squared(off(1, c)) + squared(off(2, c));
+    determinant += off(0, c) * (off(1, c + 1) * off(2, c + 2) - off(1, c + 2) * off(2, c + 1));
+  }
+  const double radius = std::sqrt(squares / 6), third_of_a_turn = 2 * std::numbers::pi / 3;
+  if (radius == 0) return 1;
+  const double angle = std::acos(std::clamp(determinant / (2 * radius * radius * radius), -1.0, 1.0)) / 3;
+  return (mean + 2 * radius * std::cos(angle + third_of_a_turn)) / (mean + 2 * radius * std::cos(angle - third_of_a_turn));
+}
 
 /// How the three rotations move a node, axis by rotation. It is false if a dof is fixed, or has axes of its own.
 KOKKOS_INLINE_FUNCTION bool read_rotations(const double* modes, Index node, double (&moves)[3][3]) {
@@ -47,43 +67,43 @@ KOKKOS_INLINE_FUNCTION void add_direction(const double (&from)[3][3], const doub
 
 template <class Exec>
 bool has_thin_walls(Context<Exec>& context, const LevelValues<double, Exec>& level) {
-  constexpr int most_samples = 128, most_visited = 24;  // the latter of each node's neighbours
   const GraphView g = level.graph->view();
-  const int samples = smaller(g.rows, most_samples);
-  const auto found = context.template take<WallSample>(samples);
-  WallSample* const of_sample = found.data();
-  level.graph->columns.update(context, level.right.data(), level.block * level.count);
+  const int samples = smaller(g.rows, most_sampled_nodes);
+  const auto all = context.template take<Cloud>(samples);
+  Cloud* const clouds = all.data();
   const double* const modes = level.right.data();
-  const auto neighbour = NONZERO_LAMBDA(Index i, int k) {
-    return g.columns[g.offsets[i] + Index(k) * g.degree(i) / smaller(g.degree(i), most_visited)];
-  };
   for_each_in_lanes(
-      "Nonzero::Amg::walls", context.exec, samples, lane_bits(context.exec, 1, most_visited * most_visited),
+      "Nonzero::Amg::walls", context.exec, samples, lane_bits(context.exec, 1, walks_from_a_node, 1),
       NONZERO_LAMBDA(Index s, Lanes<Exec> lanes) {
-        const Index i = samples == g.rows ? s : spread(s, g.rows);
-        double own[3][3], other[3][3], m[3][3] = {};
-        const int visited = read_rotations(modes, i, own) ? smaller(g.degree(i), most_visited) : 0;
-        for (int k = lanes.own(); k < visited; k += lanes.count()) {
-          const int j = neighbour(i, k);
-          for (int l = 0; l < smaller(g.degree(j), most_visited); ++l) {
-            if (read_rotations(modes, neighbour(j, l), other)) add_direction(own, other, m);
+        const Index start = samples == g.rows ? s : spread(s, g.rows);
+        double from[3][3], to[3][3];
+        Cloud cloud{};
+        const int walks = read_rotations(modes, start, from) ? walks_from_a_node : 0;
+        for (int walk = lanes.own(); walk < walks; walk += lanes.count()) {
+          Index node = start;
+          for (int step = 0; step < steps_of_a_walk; ++step) {
+            const std::uint64_t lot = mix_bits((s * walks_from_a_node + walk) * steps_of_a_walk + step + 1) >> 32;
+            const int next = g.columns[g.offsets[node] + (lot * g.degree(node) >> 32)];
+            node = next < g.rows ? next : node;
+            cloud.blocked += next < g.rows ? 0 : 1;
           }
+          if (read_rotations(modes, node, to)) add_direction(from, to, cloud.moments);
         }
-        double mean = 0, determinant = 0;
-        for (int p = 0; p < 9; ++p) m[p / 3][p % 3] = lanes.sum(m[p / 3][p % 3]);
-        for (int c = 0; c < 3; ++c) {
-          mean += m[c][c] / 3;
-          determinant += m[0][c] * (m[1][(c + 1) % 3] * m[2][(c + 2) % 3] - m[1][(c + 2) % 3] * m[2][(c + 1) % 3]);
-        }
-        if (lanes.own() == 0)
-          of_sample[s] = {mean > 0 ? 1.0 : 0.0, determinant < least_roundness * mean * mean * mean ? 1.0 : 0.0};
+        for (int p = 0; p < 9; ++p) cloud.moments[p / 3][p % 3] = lanes.sum(cloud.moments[p / 3][p % 3]);
+        cloud.blocked = lanes.sum(cloud.blocked);
+        if (lanes.own() == 0) clouds[s] = cloud;
       });
-  WallSample own{};
-  const double nodes_each = static_cast<double>(g.rows) / larger(samples, 1);
-  for (const WallSample& sample : context.download(of_sample, samples))
-    own = {own.nodes + nodes_each * sample.nodes, own.flat + nodes_each * sample.flat};
-  const WallSample all = context.sum(own);
-  return all.flat > least_flat_share * all.nodes;
+  struct Nodes {
+    double sampled, flat;
+  } own{};
+  const double each = static_cast<double>(g.rows) / larger(samples, 1);
+  for (const auto& [moments, blocked] : context.download(clouds, samples)) {
+    if (moments[0][0] + moments[1][1] + moments[2][2] == 0 || blocked > most_blocked * walks_from_a_node * steps_of_a_walk) continue;
+    own.sampled += each;
+    own.flat += roundness_of(moments) < least_roundness ? each : 0;
+  }
+  const Nodes found = context.sum(own);
+  return found.flat > least_flat_share * found.sampled;
 }
 
 template <class Exec>

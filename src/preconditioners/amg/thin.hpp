@@ -10,8 +10,7 @@ namespace nonzero::detail {
 /// A thin structure has so many modes, and no more dofs in a node.
 inline constexpr int rigid_motions = 6;
 
-/// Of a first level of 3 dofs a node, whose modes are rigid motions: whether many nodes have their neighbours near a
-/// plane or a line.
+/// Of a first level of 3 dofs a node, whose modes are rigid motions: whether the mesh around many nodes is flat.
 template <class Exec>
 bool has_thin_walls(Context<Exec>& context, const LevelValues<double, Exec>& level);
 

@@ -2,16 +2,16 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # Everything but main, so that the tests can reach it. Only what needs Kokkos is compiled with it.
-add_library(bench STATIC commands.cpp distributed.cpp machine.cpp modes.cpp operands.cpp peers/kokkos_blas.cpp
-  peers/kokkos_kernels.cpp problems/problem.cpp problems/spread.cpp solve.cpp spmv.cpp)
+add_library(bench STATIC commands.cpp distributed.cpp incidences.cpp machine.cpp modes.cpp operands.cpp
+  peers/kokkos_blas.cpp peers/kokkos_kernels.cpp problems/problem.cpp problems/spread.cpp solve.cpp spmv.cpp)
 nonzero_own_target(bench)
 set_target_properties(bench PROPERTIES POSITION_INDEPENDENT_CODE ON)  # so that the modules see the same MPI objects
 target_include_directories(bench PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(bench PUBLIC Nonzero::nonzero mesh_geometry)
 
 nonzero_add_host_sources(bench bench_host
-  check.cpp peers/cublas.cpp peers/cusparse.cpp peers/mkl.cpp peers/textbook_cg.cpp problems/mesh_system.cpp
-  problems/node_graph.cpp problems/rows.cpp problems/share.cpp stopwatch.cpp world.cpp)
+  check.cpp peers/cublas.cpp peers/cusparse.cpp peers/mkl.cpp peers/textbook_cg.cpp problems/edge_system.cpp
+  problems/mesh_system.cpp problems/node_graph.cpp problems/rows.cpp problems/share.cpp stopwatch.cpp world.cpp)
 target_include_directories(bench_host PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_compile_options(bench_host PRIVATE $<$<CONFIG:Release>:-O2>)
 

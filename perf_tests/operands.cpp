@@ -118,8 +118,8 @@ Stored<Scalar> convert(std::string_view format, const Operands<Scalar>& o) {
 }  // namespace
 
 template <class Scalar>
-Operands<Scalar>::Operands(const Problem& problem, const Options& given)
-    : options(given), spread(problem, given), raw() {
+Operands<Scalar>::Operands(const Problem& its_problem, const Options& given)
+    : problem(its_problem), options(given), spread(problem, given), raw() {
   const Variant& variant = options.variant;
   const HostMatrix<Scalar>& host = spread.A;
   together(world().ranks, [&] {

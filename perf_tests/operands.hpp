@@ -34,6 +34,7 @@ struct Operands {
   /// Makes the kernel of that name, which is no peer's. Throws Unsuited if the format refuses the matrix.
   Stored<Scalar> store(std::string_view kernel) const;
 
+  const Problem& problem;
   const Options& options;
   Spread<Scalar> spread;
 

@@ -96,9 +96,10 @@ void add_iteration_options(CLI::App& command, Options& options, TableFlags& flag
                   nonzero::detail::one_of(names) + ", with any options: 'amg degree=3'")
       ->capture_default_str();
   flags.add_for_preconditioners(command);
-  command
-      .add_option("--coordinates", options.coordinates,
-                  "A Matrix Market file, node by axis, for multigrid's rigid-body modes")
+  command.get_option("--coordinates")
+      ->description(
+          "A Matrix Market file, node by axis: for multigrid's rigid-body modes, or the columns of --gradient")
+      ->each([&options](const std::string& file) { options.coordinates = file; })
       ->excludes("--near-null-space");
   command.add_option("--solution", options.solution, "Write the x with the smallest residual to this file");
 }
@@ -141,10 +142,8 @@ void set_library_options(const Words& words, Options& options) {
     throw CLI::ValidationError(error.what());
   }
   // The partition and the peers get the same nodes as our multigrid.
-  if (options.blocksize == 0 && options.uses_multigrid())
+  if (options.blocksize == 0 && options.takes("block_size"))
     options.blocksize = *options.chosen.table().member<int>("block_size");
-  if (!options.coordinates.empty() && !options.uses_multigrid())
-    throw CLI::ValidationError("--coordinates need --preconditioner " + preconditioners_with("near_null_space"));
 }
 
 }  // namespace

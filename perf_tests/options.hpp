@@ -57,7 +57,7 @@ struct Options {
 
   /// Whether the preconditioner has that option.
   bool takes(std::string_view option) const;
-  bool uses_multigrid() const { return takes("near_null_space"); }
+  bool uses_multigrid() const { return takes("near_null_space") || takes("gradient"); }
 
   /// Empty if none is given for that option.
   std::string file_for(std::string_view option) const;

@@ -5,6 +5,7 @@
 #include <nonzero/preconditioners/detail/constraint_rows.hpp>
 #include <nonzero/preconditioners/detail/preconditioner_map.hpp>
 
+#include "incidences.hpp"
 #include "operands.hpp"
 #include "problems/tables.hpp"
 
@@ -50,6 +51,10 @@ class Preconditioning {
     const Options& options = o_.options;
     if (!options.uses_multigrid()) return;
     const nonzero::detail::OptionTable table = chosen_.table();
+    if (options.takes("gradient")) {
+      give_mesh(table);
+      return;
+    }
     const bool are_listed = !options.file_for("constraints").empty();
     std::vector<int> rows;
     if (options.takes("constraints")) rows = are_listed ? listed_constraints() : found_constraints();
@@ -75,6 +80,9 @@ class Preconditioning {
   /// This rank's rows.
   const Table& near_null_space() const { return near_null_space_; }
 
+  /// Empty unless the preconditioner takes it.
+  const MeshOfRank& mesh() const { return mesh_; }
+
   /// For crs and tuned, the preconditioner gets just what it would from an application that passes that matrix.
   /// With a list in `fixed`, the operator is a Constrained.
   Preconditioned<Scalar> set_up(std::string_view kernel, const nonzero::detail::DofLists& fixed = {}) const {
@@ -98,6 +106,18 @@ class Preconditioning {
   }
 
  private:
+  void give_mesh(const nonzero::detail::OptionTable& table) {
+    mesh_ = mesh_of_rank(o_.problem, o_.options, o_.spread);
+    const auto shared = [](const IncidenceRows& D) {
+      return nonzero::SharedMatrix(on_ranks(with_scalar<Scalar>(as_matrix(D)), D.own_columns.count));
+    };
+    *table.member<nonzero::SharedMatrix>("gradient") = shared(mesh_.gradient);
+    if (mesh_.curl) *table.member<nonzero::SharedMatrix>("curl") = shared(*mesh_.curl);
+    vertices_ = on_device<double>(mesh_.vertices);
+    *table.member<nonzero::Coordinates>("coordinates") =
+        as_left(vertices_, mesh_.vertices.rows, mesh_.vertices.columns);
+  }
+
   /// Of this rank's rows, those that the file of --constraints lists.
   std::vector<int> listed_constraints() const {
     const std::string file = o_.options.file_for("constraints");
@@ -217,6 +237,8 @@ class Preconditioning {
   nonzero::detail::PreconditionerChoice chosen_;
   Table near_null_space_;
   Kokkos::View<nonzero::detail::wide_t<Scalar>*> vectors_;  // the same on the device
+  MeshOfRank mesh_;
+  Kokkos::View<double*> vertices_;  // its own, on the device
 };
 
 }  // namespace bench

@@ -110,6 +110,7 @@ class SolveRace {
                         .r = r_.data(),
                         .z = z_.data(),
                         .near_null_space = preconditioning_.near_null_space(),
+                        .mesh = preconditioning_.mesh(),
                         .options = o_.options,
                         .ranks = world().size};
     if (name == "petsc" || name == "hypre") return module_solves(name, raw);

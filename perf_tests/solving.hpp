@@ -3,6 +3,7 @@
 
 #include "kernel.hpp"
 #include "options.hpp"
+#include "problems/mesh_of_rank.hpp"
 #include "problems/rows.hpp"
 
 namespace bench {
@@ -14,6 +15,7 @@ struct RawSystem {
   const void *b, *inverse_diagonal;  // the last only for Jacobi
   void *x, *r, *z;
   const Table& near_null_space;  // on the host
+  const MeshOfRank& mesh;        // the same, for auxiliary-space
   const Options& options;
   int ranks;
 

@@ -18,6 +18,11 @@ std::string flag_of(std::string_view option) {
   return flag;
 }
 
+/// The benchmark makes a near null space of coordinates.
+bool stands_for_modes(std::string_view option, const OptionTable& table) {
+  return option == "coordinates" && table.find("near_null_space") != nullptr;
+}
+
 /// Its name, and the options that differ from their defaults.
 std::string with_changed_options(PreconditionerChoice chosen) {
   std::string text(chosen.name());
@@ -70,6 +75,7 @@ void TableFlags::choose_preconditioner(const std::string& text, Options& options
   for (const auto& [name, value] : given_) {
     const Field* const field = table.find(name);
     if (field == nullptr) {
+      if (stands_for_modes(name, table)) continue;
       const std::string others = preconditioners_with(name);
       if (!others.empty()) throw CLI::ValidationError(flag_of(name) + " needs --preconditioner " + others);
     } else if (field->kind() == Field::Kind::data) {
@@ -84,7 +90,7 @@ void TableFlags::choose_preconditioner(const std::string& text, Options& options
 std::string preconditioners_with(std::string_view option) {
   std::vector<std::string_view> names;
   for (PreconditionerChoice& kind : PreconditionerChoice::all()) {
-    if (kind.table().find(option) != nullptr) names.push_back(kind.name());
+    if (kind.table().find(option) != nullptr || stands_for_modes(option, kind.table())) names.push_back(kind.name());
   }
   return nonzero::detail::one_of(names);
 }

@@ -2,7 +2,7 @@
 add_library(mesh_geometry STATIC)
 target_include_directories(mesh_geometry PUBLIC ..)
 target_link_libraries(mesh_geometry PUBLIC Nonzero::nonzero)
-nonzero_add_host_sources(mesh_geometry mesh_geometry_host gmsh.cpp mesh.cpp)
+nonzero_add_host_sources(mesh_geometry mesh_geometry_host edges.cpp gmsh.cpp mesh.cpp)
 target_include_directories(mesh_geometry_host PRIVATE ..)
 target_compile_options(mesh_geometry_host PRIVATE $<$<CONFIG:Release>:-O2>)
 

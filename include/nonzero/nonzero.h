@@ -197,7 +197,7 @@ nz_status nz_solver_set(nz_solver* solver, const char* option, double value);
 enum { NZ_CHEBYSHEV, NZ_L1_JACOBI };
 
 /* For "amg" on elasticity: the 2 or 3 coordinates of each node in turn, in the matrix's precision. They are copied.
- * For "saddle-point" they are those of K's nodes. */
+ * For "saddle-point" they are those of K's nodes, and for "auxiliary-space" those of the gradient's columns. */
 nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordinates);
 
 /* In place of coordinates: the vectors that the matrix, or K, nearly annihilates. They are copied. */

@@ -1,7 +1,8 @@
-// hypre's CG with BoomerAMG, on a core or a GPU for each rank.
+// hypre's CG with BoomerAMG or AMS, on a core or a GPU for each rank.
 #include <HYPRE.h>
 #include <HYPRE_parcsr_ls.h>
 
+#include <array>
 #include <memory>
 #include <numeric>
 
@@ -39,20 +40,22 @@ class System {
     std::vector<int> rows(s.product.rows);
     std::iota(rows.begin(), rows.end(), s.product.first_row);
     rows_ = uploaded(rows);
-    make_matrix();
+    const RawProduct& p = s.product;
+    A = make_matrix(p.offsets, p.columns, static_cast<const double*>(p.values), {p.first_row, p.rows});
     for (int k = 0; k < s.columns; ++k) {
       b.push_back(object_of(make_vector(s.column(k).b)));
       solutions_.push_back(make_vector(s.column(k).b));
       x.push_back(object_of(solutions_.back()));
     }
     if (!on_gpu) make_rotations();
+    if (s.mesh.vertices.columns > 0) make_mesh();
     wait();
   }
   System(const System&) = delete;
   System& operator=(const System&) = delete;
   ~System() {
     for (HYPRE_IJVector vector : vectors_) HYPRE_IJVectorDestroy(vector);
-    HYPRE_IJMatrixDestroy(matrix_);
+    for (HYPRE_IJMatrix matrix : matrices_) HYPRE_IJMatrixDestroy(matrix);
   }
 
   void clear_x() const {
@@ -68,36 +71,56 @@ class System {
   }
 
   RawSystem raw;
-  HYPRE_ParCSRMatrix A = nullptr;
+  HYPRE_ParCSRMatrix A = nullptr, gradient = nullptr;
   std::vector<HYPRE_ParVector> b, x, rotations;
+  std::array<HYPRE_ParVector, 3> axes = {};
+  HYPRE_ParVector in_air = nullptr;
 
  private:
-  void make_matrix() {
+  /// It has this rank's rows. The arrays lie where hypre runs.
+  HYPRE_ParCSRMatrix make_matrix(const int* starts, const int* columns, const double* values, Span own_columns) {
     const RawProduct& p = raw.product;
-    const int last = p.first_row + p.rows - 1;
     std::vector<int> offsets(p.rows + 1), lengths(p.rows);
-    copy(p.offsets, offsets.data(), offsets.size());
+    copy(starts, offsets.data(), offsets.size());
     for (int i = 0; i < p.rows; ++i) lengths[i] = offsets[i + 1] - offsets[i];
     const auto counts = uploaded(lengths);
-    check(HYPRE_IJMatrixCreate(all_ranks(), p.first_row, last, p.first_row, last, &matrix_));
-    check(HYPRE_IJMatrixSetObjectType(matrix_, HYPRE_PARCSR));
-    if (!on_gpu) check(HYPRE_IJMatrixSetRowSizes(matrix_, lengths.data()));
-    check(HYPRE_IJMatrixInitialize(matrix_));
-    check(HYPRE_IJMatrixSetValues(matrix_, p.rows, counts.get(), rows_.get(), p.columns,
-                                  static_cast<const double*>(p.values)));
-    check(HYPRE_IJMatrixAssemble(matrix_));
-    check(HYPRE_IJMatrixGetObject(matrix_, reinterpret_cast<void**>(&A)));
+    HYPRE_IJMatrix& matrix = matrices_.emplace_back();
+    HYPRE_ParCSRMatrix object = nullptr;
+    check(HYPRE_IJMatrixCreate(all_ranks(), p.first_row, p.first_row + p.rows - 1, own_columns.first,
+                               own_columns.first + own_columns.count - 1, &matrix));
+    check(HYPRE_IJMatrixSetObjectType(matrix, HYPRE_PARCSR));
+    if (!on_gpu) check(HYPRE_IJMatrixSetRowSizes(matrix, lengths.data()));
+    check(HYPRE_IJMatrixInitialize(matrix));
+    check(HYPRE_IJMatrixSetValues(matrix, p.rows, counts.get(), rows_.get(), columns, values));
+    check(HYPRE_IJMatrixAssemble(matrix));
+    check(HYPRE_IJMatrixGetObject(matrix, reinterpret_cast<void**>(&object)));
+    return object;
   }
 
   HYPRE_IJVector make_vector(const void* values) {
-    const RawProduct& p = raw.product;
+    return make_vector(static_cast<const double*>(values), {raw.product.first_row, raw.product.rows}, rows_.get());
+  }
+
+  HYPRE_IJVector make_vector(const double* values, Span own, const int* rows) {
     HYPRE_IJVector& vector = vectors_.emplace_back();
-    check(HYPRE_IJVectorCreate(all_ranks(), p.first_row, p.first_row + p.rows - 1, &vector));
+    check(HYPRE_IJVectorCreate(all_ranks(), own.first, own.first + own.count - 1, &vector));
     check(HYPRE_IJVectorSetObjectType(vector, HYPRE_PARCSR));
     check(HYPRE_IJVectorInitialize(vector));
-    check(HYPRE_IJVectorSetValues(vector, p.rows, rows_.get(), static_cast<const double*>(values)));
+    check(HYPRE_IJVectorSetValues(vector, own.count, rows, values));
     check(HYPRE_IJVectorAssemble(vector));
     return vector;
+  }
+
+  void make_mesh() {
+    const IncidenceRows& G = raw.mesh.gradient;
+    gradient = make_matrix(G.offsets.data(), uploaded(G.columns).get(), uploaded(G.values).get(), G.own_columns);
+    std::vector<int> own(G.own_columns.count);
+    std::iota(own.begin(), own.end(), G.own_columns.first);
+    const auto on_vertices = [&](const std::vector<double>& values) {
+      return object_of(make_vector(uploaded(values).get(), G.own_columns, uploaded(own).get()));
+    };
+    for (int k = 0; k < raw.mesh.vertices.columns; ++k) axes.at(k) = on_vertices(raw.mesh.vertices.column(k));
+    in_air = on_vertices(raw.mesh.is_in_air);
   }
 
   static HYPRE_ParVector object_of(HYPRE_IJVector vector) {
@@ -115,7 +138,7 @@ class System {
   }
 
   std::shared_ptr<int[]> rows_;
-  HYPRE_IJMatrix matrix_ = nullptr;
+  std::vector<HYPRE_IJMatrix> matrices_;
   std::vector<HYPRE_IJVector> vectors_, solutions_;
 };
 
@@ -199,12 +222,72 @@ void configure(HYPRE_Solver amg, System& s, const Way& way) {
   }
 }
 
-Solve set_up(const std::shared_ptr<System>& s, const Way& way) {
+/// By hypre's numbers for the cycle and the smoothers.
+struct AmsWay {
+  int cycle, smoother;
+  bool aggressive;
+  double threshold = 0.25;
+  bool told_of_air = false;
+
+  std::string note() const {
+    return "AMS cycle " + std::to_string(cycle) + ", smoother " + std::to_string(smoother) + ", threshold " +
+           std::to_string(threshold).substr(0, 4) + (aggressive ? ", one aggressive level" : "") +
+           (told_of_air ? ", told of the air" : "");
+  }
+};
+
+/// The cycles 1 and 7 have one multigrid for the vector fields, and those from 11 have one for each component.
+std::vector<AmsWay> ams_ways_for(const System& s) {
+  enum { l1_jacobi = 1, l1_gauss_seidel = 2, chebyshev = 16 };
+  const bool has_air = s.raw.mesh.air != MeshOfRank::Air::nowhere;
+  std::vector<AmsWay> ways;
+  for (const int cycle : {1, 7, 11, 13, 14}) {
+    for (const bool aggressive : {false, true}) {
+      for (const double threshold : {0.25, 0.5})
+        ways.push_back({cycle, on_gpu ? l1_jacobi : l1_gauss_seidel, aggressive, threshold, has_air});
+      if (on_gpu) ways.push_back({cycle, chebyshev, aggressive, 0.25, has_air});
+    }
+  }
+  if (s.raw.mesh.air == MeshOfRank::Air::in_places) ways.push_back({13, ways[0].smoother, true});
+  return ways;
+}
+
+void configure(HYPRE_Solver ams, System& s, const AmsWay& way) {
+  enum { pmis = 8, hmis = 10 };
+  enum { l1_symmetric_gauss_seidel = 8, l1_jacobi = 18 };
+  const int coarsening = on_gpu ? pmis : hmis, relaxation = on_gpu ? l1_jacobi : l1_symmetric_gauss_seidel;
+  const int aggressive = way.aggressive ? 1 : 0;
+  check(HYPRE_AMSSetMaxIter(ams, 1));
+  check(HYPRE_AMSSetTol(ams, 0));
+  check(HYPRE_AMSSetPrintLevel(ams, 0));
+  check(HYPRE_AMSSetDimension(ams, s.raw.mesh.vertices.columns));
+  check(HYPRE_AMSSetDiscreteGradient(ams, s.gradient));
+  check(HYPRE_AMSSetCoordinateVectors(ams, s.axes[0], s.axes[1], s.axes[2]));
+  check(HYPRE_AMSSetCycleType(ams, way.cycle));
+  check(HYPRE_AMSSetSmoothingOptions(ams, way.smoother, 1, 1, 1));
+  check(HYPRE_AMSSetAlphaAMGOptions(ams, coarsening, aggressive, relaxation, way.threshold, extended_i, 4));
+  check(HYPRE_AMSSetBetaAMGOptions(ams, coarsening, aggressive, relaxation, way.threshold, extended_i, 4));
+  check(HYPRE_AMSSetAlphaAMGCoarseRelaxType(ams, relaxation));  // the last level may be singular
+  check(HYPRE_AMSSetBetaAMGCoarseRelaxType(ams, relaxation));
+  if (!way.told_of_air) return;
+  check(s.raw.mesh.air == MeshOfRank::Air::everywhere ? HYPRE_AMSSetBetaPoissonMatrix(ams, nullptr)
+                                                      : HYPRE_AMSSetInteriorNodes(ams, s.in_air));
+}
+
+/// The functions of a preconditioner.
+struct Kind {
+  HYPRE_Int (*create)(HYPRE_Solver*);
+  HYPRE_Int (*destroy)(HYPRE_Solver);
+  HYPRE_PtrToParSolverFcn apply, set_up;
+};
+
+template <class AnyWay>
+Solve set_up(const std::shared_ptr<System>& s, const Kind& kind, const AnyWay& way) {
   const Options& o = s->raw.options;
   HYPRE_Solver created = nullptr;
-  check(HYPRE_BoomerAMGCreate(&created));
-  // It uses the matrix and the rotations until it is destroyed.
-  const std::shared_ptr<hypre_Solver_struct> amg(created, [s](HYPRE_Solver last) { HYPRE_BoomerAMGDestroy(last); });
+  check(kind.create(&created));
+  // It uses the system's matrices and vectors until it is destroyed.
+  const std::shared_ptr<hypre_Solver_struct> amg(created, [s, kind](HYPRE_Solver last) { kind.destroy(last); });
   configure(created, *s, way);
 
   check(HYPRE_ParCSRPCGCreate(all_ranks(), &created));
@@ -213,7 +296,7 @@ Solve set_up(const std::shared_ptr<System>& s, const Way& way) {
   check(HYPRE_ParCSRPCGSetAbsoluteTol(created, o.solve.atol));
   check(HYPRE_ParCSRPCGSetMaxIter(created, o.solve.max_iterations));
   check(HYPRE_ParCSRPCGSetTwoNorm(created, 1));
-  check(HYPRE_ParCSRPCGSetPrecond(created, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, amg.get()));
+  check(HYPRE_ParCSRPCGSetPrecond(created, kind.apply, kind.set_up, amg.get()));
   check(of_any_rank(HYPRE_ParCSRPCGSetup(created, s->A, s->b[0], s->x[0])));
   wait();
 
@@ -238,12 +321,18 @@ Solve set_up(const std::shared_ptr<System>& s, const Way& way) {
 
 extern "C" void bench_solves(const RawSystem& raw, SolveSetups& setups) {
   const Options& o = raw.options;
-  if (o.solver != "cg" || o.preconditioner != "amg") throw Unsuited("it is run as CG with amg");
+  const bool on_edges = o.preconditioner == "auxiliary-space" && !raw.mesh.curl;
+  if (o.solver != "cg" || (o.preconditioner != "amg" && !on_edges))
+    throw Unsuited("it is run as CG with amg, or with auxiliary-space on edges");
   if (!has_mpi && raw.ranks > 1) throw Unsuited("this hypre was built without MPI");
   static const HYPRE_Int started = start();
   check(started);
   const auto system = std::make_shared<System>(raw);
-  for (const Way& way : ways_for(*system)) setups.emplace_back([=] { return set_up(system, way); });
+  const auto add = [&](const Kind& kind, const auto& ways) {
+    for (const auto& way : ways) setups.emplace_back([system, kind, way] { return set_up(system, kind, way); });
+  };
+  if (on_edges) return add({HYPRE_AMSCreate, HYPRE_AMSDestroy, HYPRE_AMSSolve, HYPRE_AMSSetup}, ams_ways_for(*system));
+  add({HYPRE_BoomerAMGCreate, HYPRE_BoomerAMGDestroy, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup}, ways_for(*system));
 }
 
 }  // namespace bench::hypre

@@ -96,14 +96,16 @@ inline HYPRE_Int start() {
 /// hypre has its own stream, which Kokkos does not wait for.
 inline void wait() { check_cuda(cudaDeviceSynchronize()); }
 
-inline void copy(const int* from, int* to, std::size_t count) {
-  check_cuda(cudaMemcpy(to, from, count * sizeof(int), cudaMemcpyDefault));
+template <class T>
+void copy(const T* from, T* to, std::size_t count) {
+  check_cuda(cudaMemcpy(to, from, count * sizeof(T), cudaMemcpyDefault));
 }
 
-inline std::shared_ptr<int[]> allocate(std::size_t count) {
+template <class T>
+std::shared_ptr<T[]> allocate(std::size_t count) {
   void* data = nullptr;
-  check_cuda(cudaMalloc(&data, (count + 1) * sizeof(int)));
-  return {static_cast<int*>(data), [](int* last) { cudaFree(last); }};
+  check_cuda(cudaMalloc(&data, (count + 1) * sizeof(T)));
+  return {static_cast<T*>(data), [](T* last) { cudaFree(last); }};
 }
 
 #else
@@ -112,13 +114,22 @@ inline constexpr bool on_gpu = false;
 
 inline HYPRE_Int start() { return HYPRE_Init(); }
 inline void wait() {}
-inline void copy(const int* from, int* to, std::size_t count) { std::copy_n(from, count, to); }
-inline std::shared_ptr<int[]> allocate(std::size_t count) { return std::make_unique<int[]>(count); }
+
+template <class T>
+void copy(const T* from, T* to, std::size_t count) {
+  std::copy_n(from, count, to);
+}
+
+template <class T>
+std::shared_ptr<T[]> allocate(std::size_t count) {
+  return std::make_unique<T[]>(count);
+}
 
 #endif
 
-inline std::shared_ptr<int[]> uploaded(const std::vector<int>& list) {
-  auto array = allocate(list.size());
+template <class T>
+std::shared_ptr<T[]> uploaded(const std::vector<T>& list) {
+  auto array = allocate<T>(list.size());
   copy(list.data(), array.get(), list.size());
   wait();
   return array;

@@ -36,8 +36,12 @@ struct MeshFamily {
   int order, block;
 };
 
-constexpr std::array<MeshFamily, 5> mesh_families = {
-    {{"mesh", 1, 1}, {"poisson-p1", 1, 1}, {"poisson-p2", 2, 1}, {"elasticity-p1", 1, 3}, {"elasticity-p2", 2, 3}}};
+constexpr std::array<MeshFamily, 6> mesh_families = {{{"mesh", 1, 1},
+                                                      {"poisson-p1", 1, 1},
+                                                      {"poisson-p2", 2, 1},
+                                                      {"elasticity-p1", 1, 3},
+                                                      {"elasticity-p2", 2, 3},
+                                                      {"maxwell", 1, 1}}};
 
 Problem parse_mesh(const std::string& name, const MeshFamily& family, Values values) {
   const std::size_t first = name.find(':'), last = name.rfind(':');

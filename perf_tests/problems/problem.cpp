@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "problems/edge_system.hpp"
 #include "problems/hexahedra.hpp"
 #include "problems/mesh_system.hpp"
 #include "threads.hpp"
@@ -128,6 +129,18 @@ void assemble(const MeshSystem& system, const Problem& problem, const HostMatrix
   }
 }
 
+void assemble(const EdgeSystem& system, const HostMatrix<double>& A, Body* body) {
+  const auto a = A.view();
+  std::vector<double> load(a.rows);
+  in_parallel(a.rows, [&](int begin, int end) {
+    for (int edge = begin; edge < end; ++edge) {
+      const auto row = a.row(edge);
+      load[edge] = system.assemble(edge, {row.columns, std::size_t(row.size())}, row.values);
+    }
+  });
+  if (body != nullptr) body->load = {a.rows, 1, 1, std::move(load)};
+}
+
 Table coordinates_of(const Lattice& lattice, const Share& share) {
   Table coordinates{share.own.count, 3};
   for (int node = share.own.first; node < share.own.first + share.own.count; ++node) {
@@ -156,6 +169,15 @@ HostMatrix<double> generate(const Problem& problem, Values values, Body* body, c
   if (problem.mesh.empty()) {
     share = given.value_or(Share{{0, problem.nodes()}});
     A = build_pattern(problem.nodes(), problem.block, share, graph_of(problem, lattice, share));
+  } else if (family == "maxwell") {
+    const EdgeSystem system(problem);
+    share.own = {0, system.edges()};
+    A = build_pattern(system.edges(), 1, share,
+                      [&](int edge, std::vector<int>& neighbours) { system.list_neighbours(edge, neighbours); });
+    if (values == Values::physical) {
+      assemble(system, A, body);
+      return A;
+    }
   } else {
     const MeshSystem system(problem);
     share.own = {0, system.nodes()};

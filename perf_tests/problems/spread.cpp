@@ -72,7 +72,7 @@ HostMatrix<Scalar> Spread<Scalar>::make_whole(const Problem& problem, const Opti
       require_room(problem.name, 1.0 * problem.nodes() * problem.block, problem.entries, 1);
     whole = problem.family.empty() ? nonzero::read_matrix_market<Scalar, Host>(problem.name)
                                    : with_scalar<Scalar>(generate(problem, options.values, &body));
-    if (!options.coordinates.empty()) {
+    if (!options.coordinates.empty() && !options.takes("gradient")) {
       body.coordinates = read_table<double>(options.coordinates);
       if (const int axes = body.coordinates.columns; axes != 2 && axes != 3)
         throw nonzero::Error(join(options.coordinates, " has ", axes, " columns, but coordinates need 2 or 3"));

@@ -47,10 +47,23 @@ Index rows_for_multigrid(const Session& session, const SolverOf<Scalar>& solver,
   return is_saddle_point && given != NZ_ANY_LENGTH && given < all ? given : all;
 }
 
+/// Only the array tells how many there are, since the gradient may come later.
+template <class Scalar>
+Coordinates take_vertices(const Session& session, int axes, const nz_array& coordinates) {
+  const Index length = resolved(session, "coordinates", coordinates).length;
+  if (length == NZ_ANY_LENGTH) refuse("coordinates needs its length, since A does not tell the number of vertices");
+  if (length % axes != 0) refuse("coordinates has ", length, " elements, which are not ", axes, " for each vertex");
+  const auto given = Argument<Scalar>(session, "coordinates", coordinates, length, "its length").shared_or_copied();
+  const Kokkos::View<Scalar**, Kokkos::LayoutRight> copy(
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, "Nonzero::coordinates"), length / axes, axes);
+  Kokkos::deep_copy(session.exec, Array<Scalar, Exec>(copy.data(), length), given);
+  detail::wait_for(session.exec);
+  return copy;
+}
+
 template <class Scalar>
 NearNullSpace take_coordinates(const Session& session, const SolverOf<Scalar>& solver, int axes,
                                const nz_array& coordinates) {
-  if (axes != 2 && axes != 3) refuse("axes is ", axes, ", but must be 2 or 3");
   const Index rows = rows_for_multigrid(session, solver, "coordinates", coordinates);
   if (rows % axes != 0) refuse("the coordinates are for ", rows, " rows, which are not ", axes, " for each node");
   const auto all = Argument<Scalar>(session, "coordinates", coordinates, rows, by_rows).shared_or_copied();
@@ -175,9 +188,12 @@ nz_status nz_solver_set(nz_solver* solver, const char* option, double value) {
 }
 
 nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordinates) {
-  return call_on("nz_solver_set_coordinates", solver, [&](Session& session, auto& own) {
+  return call_on("nz_solver_set_coordinates", solver, [&]<class Scalar>(Session& session, SolverOf<Scalar>& own) {
     own.require_same("axes", axes);
     own.change([&](Options& options) {
+      if (axes != 2 && axes != 3) refuse("axes is ", axes, ", but must be 2 or 3");
+      if (options.preconditioner.table().find("coordinates") != nullptr)
+        return options.give("coordinates", take_vertices<Scalar>(session, axes, coordinates));
       const auto modes = take_coordinates(session, own, axes, coordinates);
       options.set("block_size", axes);
       return options.give("near_null_space", modes);

@@ -1,4 +1,4 @@
-// The near null space, from whichever way the program told PETSc of it.
+// The near null space and the vertices, from whichever way the program told PETSc of them.
 #pragma once
 
 #include <petscdm.h>
@@ -67,6 +67,19 @@ NearNullSpace modes_of(const Exec& exec, MatNullSpace space, Index rows) {
                         within_reach(exec, vector.data(), rows, vector.memory()));
   }
   return modes;
+}
+
+/// Vertex by axis.
+template <class Exec>
+Kokkos::View<double**, Kokkos::LayoutRight, detail::device_t<Exec>> vertices_of(const Exec& exec,
+                                                                                const Coordinates& given) {
+  const Index count = std::ssize(given.points);
+  const Kokkos::View<double**, Kokkos::LayoutRight, detail::device_t<Exec>> vertices(
+      "Nonzero::petsc::vertices", count / detail::larger<Index>(given.axes, 1), given.axes);
+  Kokkos::deep_copy(exec, detail::Array<double, Exec>(vertices.data(), count),
+                    Kokkos::View<const double*, Kokkos::HostSpace>(given.points.data(), count));
+  detail::wait_for(exec);
+  return vertices;
 }
 
 /// The rigid motions, if a node has a dof for each of 2 or 3 axes. For any other problem, coordinates tell nothing.

@@ -35,6 +35,27 @@ State& state_of(PC pc) { return *static_cast<State*>(pc->data); }
 
 detail::RanksOf ranks_of(PC pc) { return {pc_name, PetscObjectComm(as_object(pc))}; }
 
+/// A program gives it as it would to hypre. If its PETSc has no hypre, it composes the matrix with the PC.
+struct Incidence {
+  const char *option, *composed_as, *setter;
+};
+constexpr std::array<Incidence, 2> incidences = {{{"gradient", "nonzero_gradient", "PCHYPRESetDiscreteGradient_C"},
+                                                  {"curl", "nonzero_curl", "PCHYPRESetDiscreteCurl_C"}}};
+
+/// Null if there is none.
+Mat composed_matrix(const detail::RanksOf& ranks, PC pc, const char* name) {
+  PetscObject object = nullptr;
+  check(PetscObjectQuery(as_object(pc), name, &object));
+  detail::require_same(&ranks, pc_name, detail::join("whether ", name, " is given"), object != nullptr ? 1.0 : 0.0);
+  detail::together(&ranks, [&] {
+    if (object == nullptr) return;
+    if (object->classid != MAT_CLASSID)
+      detail::fail(pc_name, name, " is a ", object->class_name, ", but must be a Mat");
+    require_entries(reinterpret_cast<Mat>(object));
+  });
+  return reinterpret_cast<Mat>(object);
+}
+
 /// The user's options, with what the program has told PETSc of its problem.
 template <class Exec>
 detail::PreconditionerChoice with_problem(const Exec& exec, PC pc, MatNullSpace attached) {
@@ -47,6 +68,8 @@ detail::PreconditionerChoice with_problem(const Exec& exec, PC pc, MatNullSpace 
   const detail::OptionTable table = choice.table();
   if (auto* const modes = table.member<NearNullSpace>("near_null_space"))
     *modes = attached != nullptr ? modes_of(exec, attached, rows) : modes_of(exec, state.coordinates, rows, block_size);
+  if (auto* const vertices = table.member<nonzero::Coordinates>("coordinates"))
+    *vertices = vertices_of(exec, state.coordinates);
   // 1 is PETSc's default, and so tells nothing. A saddle point's option is for the nodes of K, without the constraints.
   const detail::Field* const block = choice.as<SaddlePointOptions>() != nullptr ? nullptr : table.find("block_size");
   if (block != nullptr && block->number() == 0 && block_size > 1 && block->allows(block_size))
@@ -60,6 +83,7 @@ class BuiltOn final : public Built {
   BuiltOn(const detail::RanksOf& ranks, PC pc, const Blocks& blocks, MatNullSpace attached) {
     detail::PreconditionerChoice choice;
     detail::together(&ranks, [&] { choice = with_problem(exec_, pc, attached); });
+    take_incidences(ranks, pc, choice.table());
     auto A = map_of(ranks, blocks);
     bool keeps_matrix = false;
     detail::together(&ranks, [&] { keeps_matrix = detail::make_chosen_map(*A, choice)->keeps_matrix(); });
@@ -92,6 +116,24 @@ class BuiltOn final : public Built {
   }
 
  private:
+  void take_incidences(const detail::RanksOf& ranks, PC pc, const detail::OptionTable& table) const {
+    for (const Incidence& incidence : incidences) {
+      auto* const option = table.member<SharedMatrix>(incidence.option);
+      const Mat given = option != nullptr ? composed_matrix(ranks, pc, incidence.composed_as) : nullptr;
+      if (given != nullptr) *option = matrix_for_set_up(ranks, blocks_of(given));
+    }
+  }
+
+  /// A preconditioner on the GPU may get a matrix that PETSc has on the host.
+  SharedMatrix matrix_for_set_up(const detail::RanksOf& ranks, const Blocks& blocks) const {
+    CrsMatrix<Scalar, Exec> local, ghost;
+    detail::together(&ranks, [&] {
+      local = copy_to<Exec>(crs_of(Host(), blocks.local.get(), Values::copied));
+      if (blocks.ghost) ghost = copy_to<Exec>(crs_of(Host(), blocks.ghost.get(), Values::copied));
+    });
+    return DistributedMatrix<Scalar, Exec>(exec_, ranks.comm(), local, ghost, blocks.ghost_columns);
+  }
+
   detail::MapPointer<Scalar, Exec> map_of(const detail::RanksOf& ranks, const Blocks& blocks) const {
     return detail::as_map<Scalar, Exec>(distributed(exec_, ranks, blocks, values_));
   }
@@ -174,6 +216,12 @@ PetscErrorCode set_coordinates(PC pc, PetscInt axes, PetscInt count, PetscReal* 
   });
 }
 
+template <int Which>
+PetscErrorCode set_incidence(PC pc, Mat matrix) {
+  discard(pc);
+  return PetscObjectCompose(as_object(pc), incidences[Which].composed_as, as_object(matrix));
+}
+
 PetscErrorCode view(PC pc, PetscViewer viewer) {
   return guarded("PCView_Nonzero", pc, [&] {
     PetscBool is_text = PETSC_FALSE;
@@ -199,6 +247,9 @@ PetscErrorCode reset(PC pc) {
 PetscErrorCode destroy(PC pc) {
   delete &state_of(pc);
   pc->data = nullptr;
+  for (const Incidence& incidence : incidences) {
+    if (const PetscErrorCode code = PetscObjectComposeFunction(as_object(pc), incidence.setter, nullptr)) return code;
+  }
   return PetscObjectComposeFunction(as_object(pc), "PCSetCoordinates_C", nullptr);
 }
 
@@ -215,6 +266,8 @@ extern "C" PetscErrorCode PCCreate_Nonzero(PC pc) {
     pc->ops->reset = reset;
     pc->ops->destroy = destroy;
     check(PetscObjectComposeFunction(as_object(pc), "PCSetCoordinates_C", set_coordinates));
+    check(PetscObjectComposeFunction(as_object(pc), incidences[0].setter, set_incidence<0>));
+    check(PetscObjectComposeFunction(as_object(pc), incidences[1].setter, set_incidence<1>));
   });
 }
 

@@ -31,6 +31,7 @@ void for_each_preconditioner(const Visit& visit) {
   visit(PreconditionerKind<GaussSeidelOptions>{"gauss-seidel", Span::own_rows});
   visit(PreconditionerKind<AmgOptions>{"amg", Span::all_ranks});
   visit(PreconditionerKind<SaddlePointOptions>{"saddle-point", Span::all_ranks});
+  visit(PreconditionerKind<AuxiliarySpaceOptions>{"auxiliary-space", Span::all_ranks});
 }
 
 template <class Scalar, class Exec>
@@ -70,6 +71,8 @@ template <class Scalar, class Exec>
 PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const AmgOptions& options);
 template <class Scalar, class Exec>
 PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const SaddlePointOptions& options);
+template <class Scalar, class Exec>
+PreconditionerPointer<Scalar, Exec> make_map(const LinearMap<Scalar, Exec>& A, const AuxiliarySpaceOptions& options);
 
 /// The same for any kind.
 template <class Scalar, class Exec>

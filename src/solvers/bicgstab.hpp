@@ -3,26 +3,10 @@
 
 #include <nonzero/core/vectors.hpp>
 
+#include "solvers/pivot.hpp"
 #include "solvers/steps.hpp"
 
 namespace nonzero::detail {
-
-/// A dot product that knows whether cancellation has left only rounding errors.
-template <class Scalar>
-struct Pivot {
-  Dot<Scalar> dot;
-  double size = 0;
-
-  KOKKOS_FORCEINLINE_FUNCTION void add(const Scalar& x, const Scalar& y) {
-    dot.add(x, y);
-    size += static_cast<double>(magnitude(x)) * magnitude(y);
-  }
-
-  KOKKOS_FUNCTION bool is_sound(Progress& progress) const {
-    return progress.require(is_finite(size), Stop::not_finite) &&
-           progress.require(magnitude(dot.value()) > epsilon<double> * size, Stop::breakdown);
-  }
-};
 
 template <class Scalar>
 struct OmegaSums {

@@ -40,7 +40,8 @@ constexpr const char* breakdown = "the method divided by zero: use Gmres; or A i
 constexpr const char* inexact =
     "the true residual does not follow the method's: A is too ill-conditioned for this precision, or not linear";
 constexpr const char* unsymmetric =
-    "A is unsymmetric: use Gmres or BiCgStab; if rows were replaced to fix dofs, give the whole A to Constrained";
+    "A is unsymmetric: use Gmres or BiCgStab, or Cocg if it is complex and equals its transpose; if rows were replaced "
+    "to fix dofs, give the whole A to Constrained";
 constexpr const char* unsymmetric_preconditioner =
     "the true residual does not follow the method's: the preconditioner may be unsymmetric, which needs Gmres";
 constexpr const char* passed_best =
@@ -238,7 +239,8 @@ const char* Judge::likely_cause(const Progress& run, const Norms& next) const {
   const MethodTraits& method = rules_.method;
   if (status_ == SolveStatus::not_finite) return causes::bad_step;
   const bool was_cut_short = status_ == SolveStatus::iteration_limit && iterations_ < few_iterations;
-  if (method.is_hermitian && !was_cut_short && rules_.tiers.is_unsymmetric()) return causes::unsymmetric;
+  if (method.is_hermitian && !was_cut_short && rules_.tiers.is_unsymmetric(method.conjugates))
+    return causes::unsymmetric;
   if (status_ == SolveStatus::not_positive_definite && !method.needs_definite) return causes::indefinite_preconditioner;
   if (method.needs_definite && rules_.tiers.is_indefinite()) return causes::saddle;
   if (test_.drowns_b(next)) return causes::singular;
@@ -246,7 +248,8 @@ const char* Judge::likely_cause(const Progress& run, const Norms& next) const {
     return causes::passed_best;
   if (status_ == SolveStatus::not_positive_definite) return causes::indefinite;
   if (status_ == SolveStatus::breakdown)
-    return method.minimizes_residual || method.is_hermitian ? causes::singular : causes::breakdown;
+    return method.minimizes_residual || (method.is_hermitian && method.conjugates) ? causes::singular
+                                                                                   : causes::breakdown;
   if (has_stalled_ || (run.stop == Stop::basis_full && status_ == SolveStatus::stagnation))
     return causes::short_restart;
   if (status_ == SolveStatus::iteration_limit) return causes::slow;

@@ -23,6 +23,8 @@ struct MethodTraits {
   bool minimizes_residual = false;
   /// A must be positive definite too.
   bool needs_definite = false;
+  /// False for a Hermitian method whose products conjugate nothing. Its A and M equal their plain transposes.
+  bool conjugates = true;
   /// The right-hand sides that share a run.
   int most_columns = 1;
 };

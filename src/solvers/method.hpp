@@ -62,6 +62,8 @@ template <class Scalar, class Exec>
 Method<Scalar, Exec> compiled_gmres();
 template <class Scalar, class Exec>
 Method<Scalar, Exec> compiled_minres();
+template <class Scalar, class Exec>
+Method<Scalar, Exec> compiled_cocg();
 
 /// Calls `visit` with each method's name, and a function that fills in a Method of any scalar and space.
 template <class Visit>
@@ -70,6 +72,7 @@ void for_each_method(const Visit& visit) {
   visit("bicgstab", []<class Scalar, class Exec>(Method<Scalar, Exec>& m) { m = compiled_bicgstab<Scalar, Exec>(); });
   visit("gmres", []<class Scalar, class Exec>(Method<Scalar, Exec>& m) { m = compiled_gmres<Scalar, Exec>(); });
   visit("minres", []<class Scalar, class Exec>(Method<Scalar, Exec>& m) { m = compiled_minres<Scalar, Exec>(); });
+  visit("cocg", []<class Scalar, class Exec>(Method<Scalar, Exec>& m) { m = compiled_cocg<Scalar, Exec>(); });
 }
 
 template <class Scalar, class Exec>

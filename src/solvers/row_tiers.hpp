@@ -94,8 +94,8 @@ struct RowTiers {
     flags = own.template take<unsigned char>(most_flags);
     table = own.template take<double>(Tiers::most * most_columns);
     tiers.measure = [this](std::vector<Tier>& list) { return measure_gains(list); };
-    tiers.is_unsymmetric = [this, known = std::optional<bool>()]() mutable {
-      if (!known) known = is_unsymmetric();
+    tiers.is_unsymmetric = [this, known = std::optional<bool>()](bool conjugates) mutable {
+      if (!known) known = is_unsymmetric(conjugates);
       return *known;
     };
   }
@@ -226,7 +226,7 @@ struct RowTiers {
   };
 
   /// Compares z0 . A z1 with A z0 . z1.
-  bool is_unsymmetric() const {
+  bool is_unsymmetric(bool conjugates) const {
     const auto vectors = two_spare_vectors();
     const Scalar* const y = vectors.second;
     std::array<ProbeSums, 2> sums;
@@ -240,7 +240,8 @@ struct RowTiers {
             own_sums.y.add(y[i]);
           })[0];
     }
-    return magnitude(sums[0].zy.value() - conjugate(sums[1].zy.value())) >
+    const auto mirror = sums[1].zy.value();
+    return magnitude(sums[0].zy.value() - (conjugates ? conjugate(mirror) : mirror)) >
            std::sqrt(epsilon<Scalar>) * sums[0].y.value();
   }
 

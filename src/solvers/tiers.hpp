@@ -66,8 +66,9 @@ class Tiers {
   /// Fills in `rows`, and returns the gains, row by row.
   std::function<PerTier(std::vector<Tier>&)> measure;
 
-  /// The first call probes A with two products, and is collective.
-  std::function<bool()> is_unsymmetric;
+  /// The first call probes A with two products, and is collective. It compares A with its adjoint if the method
+  /// `conjugates`, and else with its transpose.
+  std::function<bool(bool conjugates)> is_unsymmetric;
 
   /// Whether the tier looks like rows that a penalty holds, which a division by their diagonal solves.
   bool is_penalty(int tier) const;

@@ -35,7 +35,9 @@ class TpetraParameters {
   void read(std::string name, const Teuchos::ParameterEntry& entry) {
     const OptionTable table = choice.table();
     std::vector<std::string_view> names = {"Type", "Coordinates", "Nullspace"};
-    for (const Field& field : table.fields) names.push_back(field.name());
+    for (const Field& field : table.fields) {
+      if (field.name() != "coordinates") names.push_back(field.name());
+    }
     if (std::ranges::count(name, ' ') > 0) {
       std::string joined = name;
       std::ranges::replace(joined, ' ', '_');

@@ -53,7 +53,11 @@ class OperatorForTpetra final : public TpetraPreconditioner<Scalar> {
     for (const auto& [name, other] : given.matrices)
       *options.member<SharedMatrix>(name) = copy_of_tpetra(maker_name, other, RowsBy::range_map).matrix;
 
-    const int dofs = given.coordinates != nullptr ? dofs_of_a_node(ranks, *given.coordinates) : block_size;
+    auto* const vertices = options.member<Coordinates>("coordinates");
+    const bool has_nodes = given.coordinates != nullptr && vertices == nullptr;
+    if (given.coordinates != nullptr && vertices != nullptr) *vertices = vertices_of(given);
+
+    const int dofs = has_nodes ? dofs_of_a_node(ranks, *given.coordinates) : block_size;
     if (int* const option = options.member<int>("block_size"); option != nullptr && *option == 0 && dofs > 1)
       *option = dofs;
     if (auto* const option = options.member<NearNullSpace>("near_null_space")) {
@@ -127,6 +131,15 @@ class OperatorForTpetra final : public TpetraPreconditioner<Scalar> {
       return with_constant_stride(modes);
     if (!map.isSameAs(*range_)) fail(maker_name, "the near null space has neither A's domain map nor its range map");
     return moved_to_domain(modes);
+  }
+
+  /// In the order of the gradient's columns. They are a copy, so that no View of the caller's stays open.
+  static Coordinates vertices_of(const TpetraParameters<Scalar>& given) {
+    for (const auto& [name, matrix] : given.matrices) {
+      if (name == "gradient" && !given.coordinates->getMap()->isSameAs(*matrix->getDomainMap()))
+        fail(maker_name, "the map of Coordinates is not the domain map of gradient");
+    }
+    return Tpetra::MultiVector<double>(*given.coordinates, Teuchos::Copy).getLocalViewDevice(Tpetra::Access::ReadOnly);
   }
 
   int dofs_of_a_node(const RanksOf& ranks, const Tpetra::MultiVector<double>& coordinates) const {

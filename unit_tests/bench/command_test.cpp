@@ -303,6 +303,38 @@ TEST_F(Bench, SolvesASaddlePointWithTheSchurComplementGiven) {
   }
 }
 
+TEST_F(Bench, SolvesEdgeElementsOnAMeshInAnyNumbering) {
+  for (const std::string order : {"", " --shuffle"}) {
+    const auto crs = of_crs("solve --preconditioner auxiliary-space --explain maxwell:box:3:1" + order);
+    EXPECT_LE(crs["iterations"], 12);
+    EXPECT_TRUE(contains(output, {"1854 edges, of which 648 are fixed", "on 125 of 343 rows"}));
+  }
+}
+
+TEST_F(Bench, TakesTheMeshOfEdgeOrFaceElementsFromFiles) {
+  // A tetrahedron with the matrix D' D + I for its faces, which all point outwards; and C' C + I for one face's edges.
+  const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
+  scratch.write("F.mtx", array_file(4, {2, 1, 1, 1, 1, 2, 1, 1, 1, 1, 2, 1, 1, 1, 1, 2}));
+  scratch.write("G.mtx", banner +
+                             "6 4 12\n1 1 -1\n1 2 1\n2 1 -1\n2 3 1\n3 1 -1\n3 4 1\n4 2 -1\n4 3 1\n5 2 -1\n5 4 1\n"
+                             "6 3 -1\n6 4 1\n");
+  scratch.write("C.mtx", banner +
+                             "4 6 12\n1 4 1\n1 6 1\n1 5 -1\n2 3 1\n2 6 -1\n2 2 -1\n3 1 1\n3 5 1\n3 3 -1\n4 2 1\n"
+                             "4 4 -1\n4 1 -1\n");
+  scratch.write("xyz.mtx", array_file(4, {0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}));
+  scratch.write("b.mtx", array_file(4, {11, 12, 13, 14}));
+  const std::string solve = "solve --preconditioner auxiliary-space --shuffle --rhs b.mtx --solution x.mtx ";
+  of_crs(solve + "--gradient G.mtx --curl C.mtx --coordinates xyz.mtx F.mtx");
+  expect_solution({1, 2, 3, 4});
+
+  scratch.write("E.mtx", array_file(3, {2, 1, 1, 1, 2, 1, 1, 1, 2}));
+  scratch.write("G.mtx", array_file(3, {-1, 0, 1, 1, -1, 0, 0, 1, -1}));
+  scratch.write("xy.mtx", array_file(3, {0, 1, 0, 0, 0, 1}));
+  scratch.write("b.mtx", array_file(3, {7, 8, 9}));
+  of_crs(solve + "--gradient G.mtx --coordinates xy.mtx E.mtx");
+  expect_solution({1, 2, 3});
+}
+
 TEST_F(Bench, FindsAGridsModesWithTheirMultiplicityAndMass) {
   scratch.write("m.mtx", diagonal_file(144, 2));
   const int status = run("modes --rounds 1 --count 4 --mass m.mtx --shuffle --json out.json laplace2d:12");
@@ -331,9 +363,13 @@ TEST_F(Bench, RefusesFilesThatDoNotFitTheSystemOrWouldBeIgnored) {
   scratch.write("a.mtx", constrained_file);
   scratch.write("t.mtx", array_file(4, {1, 2, 3, 4, 5, 6, 7, 8}));
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"solve --coordinates t.mtx hex27:2", "need --preconditioner amg"},
+      {"solve --coordinates t.mtx hex27:2", "needs --preconditioner amg, saddle-point or auxiliary-space"},
+      {"solve --preconditioner auxiliary-space hex27:2", "needs both --gradient and --coordinates"},
+      {"solve --preconditioner auxiliary-space --gradient t.mtx --coordinates t.mtx hex27:2",
+       "one for each row of hex27:2"},
       {"solve --schur t.mtx --preconditioner amg a.mtx", "needs --preconditioner saddle-point"},
-      {"solve --degree 3 --preconditioner ilu a.mtx", "--degree needs --preconditioner chebyshev, amg or saddle-point"},
+      {"solve --degree 3 --preconditioner ilu a.mtx",
+       "--degree needs --preconditioner chebyshev, amg, saddle-point or auxiliary-space"},
       {"solve --preconditioner 'amg degre=3' a.mtx", "did you mean 'degree'?"},
       {"solve --constraints t.mtx --preconditioner saddle-point a.mtx", "lists 5, but the rows of a.mtx are 1 to 3"},
       {"solve --schur t.mtx --preconditioner saddle-point a.mtx", "has 1 constraints"},

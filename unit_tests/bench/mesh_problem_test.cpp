@@ -2,6 +2,7 @@
 #include <nonzero/assembly/assembler.hpp>
 #include <numeric>
 
+#include "mesh/edges.hpp"
 #include "mesh/p1.hpp"
 #include "problems/mesh_system.hpp"
 #include "problems/problem.hpp"
@@ -177,6 +178,30 @@ TEST(BenchMeshProblems, TheFamilyMeshIsWhatTheLibraryAssemblesWithTheBoundaryEli
     ASSERT_TRUE(K.entries[k].row == row && K.entries[k].column == column);
     ASSERT_NEAR(K.entries[k].value.real(), eliminated ? 0 : value.real(), 1e-14);
   }
+}
+
+// The field (1 - y, x, 2) is one of the element's own. Its curl has the square 4, and it has the mean square 14 / 3.
+TEST(MaxwellProblem, HasElementsThatIntegrateAWindingFieldExactly) {
+  const Scratch scratch;
+  const mesh::Mesh cube = mesh::read_gmsh(write_uneven_cube(scratch));
+  const mesh::Edges edges(cube);
+  const auto dof = [&](int edge) {
+    const Point &a = cube.nodes[edges.ends[edge][0]], &b = cube.nodes[edges.ends[edge][1]];
+    return mesh::dot({1 - (a[1] + b[1]) / 2, (a[0] + b[0]) / 2, 2}, {b[0] - a[0], b[1] - a[1], b[2] - a[2]});
+  };
+  double stiffness = 0, mass = 0, along_x = 0;
+  for (int e = 0; e < std::ssize(cube.tetrahedra); ++e) {
+    const mesh::EdgeElement element(cube, e);
+    for (int k = 0; k < 36; ++k) {
+      const double product = dof(edges.of_tetrahedra[e][k / 6]) * dof(edges.of_tetrahedra[e][k % 6]);
+      stiffness += product * element.stiffness(k / 6, k % 6);
+      mass += product * element.mass(k / 6, k % 6);
+      if (k < 6) along_x += dof(edges.of_tetrahedra[e][k]) * element.mean(k)[0] * element.volume();
+    }
+  }
+  EXPECT_NEAR(stiffness, 4, 1e-10);
+  EXPECT_NEAR(mass, 14.0 / 3, 1e-12);
+  EXPECT_NEAR(along_x, 0.5, 1e-12);
 }
 
 }  // namespace

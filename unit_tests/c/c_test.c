@@ -3,6 +3,7 @@
 #include "columns_tests.h"
 #include "constraints_tests.h"
 #include "expect.h"
+#include "fields_tests.h"
 #include "options_tests.h"
 #include "precondition_tests.h"
 #include "right_answers_tests.h"
@@ -236,6 +237,7 @@ int main(int argc, char** argv) {
   multigrid_alone_is_linear_even_after_a_solve();
   an_exact_schur_complement_takes_three_iterations();
   constraints_with_a_diagonal_are_found_or_listed();
+  edge_elements_need_their_gradient_and_their_vertices();
   each_column_has_its_own_result();
   columns_may_lie_in_any_way();
   bad_columns_are_refused();

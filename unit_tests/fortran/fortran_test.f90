@@ -27,6 +27,7 @@ program fortran_test
   call options()
   call preconditioner_alone()
   call saddle_point()
+  call edge_elements()
   call load_cases()
   call modes()
   call fixed_dofs()

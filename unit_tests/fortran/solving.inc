@@ -4,7 +4,7 @@ module solving
   use checks
   implicit none
   private
-  public :: options, preconditioner_alone, saddle_point, load_cases, modes
+  public :: options, preconditioner_alone, saddle_point, edge_elements, load_cases, modes
 
   integer :: starts(2) = 0  ! that the monitor has seen, of each column
 
@@ -103,6 +103,23 @@ contains
     call expect('a constraint that is no row', refused('from 0 to 2'))
     call solver%set_schur(none, stat)
     call expect('no Schur complement', stat == NZ_INVALID_HANDLE)
+  end subroutine
+
+  ! One triangle, whose edges run round it.
+  subroutine edge_elements()
+    type(nz_matrix) :: A, G
+    type(nz_solver) :: solver
+    type(nz_result) :: result
+    real(dp) :: u(3)
+    call A%from_coo(3, 3, [1, 1, 1, 2, 2, 2, 3, 3, 3], [1, 2, 3, 1, 2, 3, 1, 2, 3], real([2, 1, 1, 1, 2, 1, 1, 1, 2], dp))
+    call G%from_coo(3, 3, [1, 1, 2, 2, 3, 3], [1, 2, 2, 3, 3, 1], real([-1, 1, -1, 1, -1, 1], dp))
+    call solver%create(A, 'cg', 'auxiliary-space')
+    call solver%set_matrix('gradient', G)
+    call solver%set_coordinates(reshape(real([0, 0, 1, 0, 0, 1], dp), [2, 3]))
+    u = 0
+    call solver%solve(real([7, 8, 9], dp), u, result)
+    call expect('edge elements', result%status == NZ_CONVERGED .and. near(u, [1, 2, 3]))
+    call expect('their gradients', index(solver%report(), 'for the gradients, on 3 of 3 rows') > 0)
   end subroutine
 
   subroutine load_cases()

@@ -32,6 +32,15 @@ if(TARGET nonzero-bench)
       nonzero_skip_test(Mpi.bench.amg.${peer} "this build has no ${peer}")
     endif()
   endforeach()
+  nonzero_add_mpi_test(Mpi.bench.edges 3 $<TARGET_FILE:nonzero-bench> solve --rounds 1 --bandwidth-mb 2
+    --preconditioner auxiliary-space --only crs,tuned --max-iterations 12 maxwell:box:6:0)
+  if(TARGET nonzero-hypre)
+    add_test(NAME Bench.ams COMMAND nonzero-bench solve --rounds 1 --bandwidth-mb 2 --preconditioner auxiliary-space
+      --only hypre --max-iterations 30 maxwell:box:4:0)
+    set_tests_properties(Bench.ams PROPERTIES PASS_REGULAR_EXPRESSION "hypre[^\n]*converged +AMS cycle")
+  else()
+    nonzero_skip_test(Bench.ams "this build has no hypre")
+  endif()
   # The grid's eigenvalue is 6 - 6 cos(pi / 9). The mesh's is a little above 3 pi^2, if its mass is spread as its stiffness.
   nonzero_add_mpi_test(Mpi.bench.modes 3 $<TARGET_FILE:nonzero-bench> modes --rounds 1 --bandwidth-mb 2 --only crs --count 1 --shuffle
     --partition rows poisson7:8 poisson-p2:box:4:0)

@@ -1,7 +1,7 @@
 # A PETSc program that knows nothing of Nonzero or Kokkos.
 add_executable(nonzero-petsc-tests)
 nonzero_own_target(nonzero-petsc-tests)
-nonzero_add_host_sources(nonzero-petsc-tests petsc_tests main.cpp options_test.cpp solve_test.cpp)
+nonzero_add_host_sources(nonzero-petsc-tests petsc_tests fields_test.cpp main.cpp options_test.cpp solve_test.cpp)
 nonzero_compile_as_one(NONZERO_JOIN_TESTS petsc_tests)
 # As in most programs, the linker then moves variables of PETSc and MPI into it.
 set_target_properties(petsc_tests PROPERTIES POSITION_INDEPENDENT_CODE OFF)

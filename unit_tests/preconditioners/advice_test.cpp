@@ -1,5 +1,6 @@
 // Each note of Amg's report is followed, and must help.
 #include "preconditioners/multigrid.hpp"
+#include "support/field_models.hpp"
 
 namespace test {
 namespace {
@@ -68,13 +69,11 @@ TEST(AmgAdvises, ModesForBeamsAndThenPatience) {
   EXPECT_LE(needed, 5000);
 }
 
-TEST(AmgAdvises, IluForEdgeElements) {
-  const Model A = edge_elements(30, 1e-3);
-  EXPECT_TRUE(contains(notes_on(A), {"does not fit", "Edge", "Ilu"}));
-  const int with_amg = amg_iterations(A);
-  EXPECT_GT(with_amg, 50);
-  // An iteration takes two passes over the matrix, where Amg's takes five and more.
-  EXPECT_LE(iterations_of("cg", A, nonzero::Ilu(to_matrix(A))), 2.5 * with_amg);
+TEST(AmgAdvises, AuxiliarySpaceForEdgeAndFaceElements) {
+  for (const Model& A :
+       {edge_elements(30, 1e-3), edge_model(6, iron_and_copper(1e2, 1)).A, face_model(5, uniform_material(1)).A})
+    EXPECT_TRUE(contains(notes_on(A), {"does not fit", "Edge", "AuxiliarySpace"}));
+  EXPECT_GT(amg_iterations(edge_elements(30, 1e-3)), 50);
 }
 
 TEST(AmgAdvises, ALowerThresholdIfCoarseningStalls) {

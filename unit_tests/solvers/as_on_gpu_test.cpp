@@ -1,6 +1,7 @@
 // The solvers' sums by teams and their batches of iterations, on whatever the default space is.
 #include "solvers/bicgstab.hpp"
 #include "solvers/cg.hpp"
+#include "solvers/cocg.hpp"
 #include "solvers/gmres.hpp"
 #include "solvers/minres.hpp"
 #include "support/events.hpp"
@@ -25,7 +26,8 @@ class AsOnGpu : public testing::TestWithParam<std::string> {
     const std::map<std::string, Method<double, Device>> methods = {{"cg", cg_method<double, Device, true>},
                                                                    {"bicgstab", bicgstab_method<double, Device, true>},
                                                                    {"gmres", gmres_method<double, Device, true>},
-                                                                   {"minres", minres_method<double, Device, true>}};
+                                                                   {"minres", minres_method<double, Device, true>},
+                                                                   {"cocg", cocg_method<double, Device, true>}};
     return make_driver<double, Device>(methods.at(GetParam()), map_of(A), map_of(M), options);
   }
 };

@@ -42,7 +42,7 @@ TEST(OptionText, IsReadAsPeopleTypeIt) {
 
 TEST(OptionText, NamesTheCauseOfARefusal) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"", "no method ''; choose from cg, bicgstab, gmres or minres"},
+      {"", "no method ''; choose from cg, bicgstab, gmres, minres or cocg"},
       {"cg rtol", "'rtol' has no value"},
       {"cg rtol 1e-6", "write options as name=value"},
       {"cg rtol=", "rtol is '', which is not a number"},

@@ -16,8 +16,12 @@ void solve_with_everything() {
     const double rtol = sizeof(nonzero::detail::real_t<Scalar>) == 4 ? 1e-4 : 1e-11;
     const Numbers b = random_numbers(338, 2, complex);
     for (const std::string& method : methods()) {
-      const bool hermitian = method == "cg" || method == "minres";
-      const auto A = to_matrix<Scalar, Space>(definite_model({13, 2, true}, complex, hermitian ? 0 : 0.125));
+      const bool symmetric = method == "cg" || method == "minres" || method == "cocg";
+      Model model = definite_model({13, 2, true}, complex, symmetric ? 0 : 0.125);
+      if (method == "cocg") {
+        for (Entry& e : model.entries) e.value.imag(complex && e.row == e.column ? 0.125 : 0);
+      }
+      const auto A = to_matrix<Scalar, Space>(model);
       int unpreconditioned = 0;
       for (const std::string& name : preconditioners()) {
         SCOPED_TRACE(nonzero::detail::join(method, ", ", name));

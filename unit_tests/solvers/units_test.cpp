@@ -5,7 +5,7 @@
 namespace test {
 namespace {
 
-bool needs_symmetry(const std::string& method) { return method == "cg" || method == "minres"; }
+bool needs_symmetry(const std::string& method) { return method == "cg" || method == "minres" || method == "cocg"; }
 
 /// Without a preconditioner a solve may fail, and with one it may not. No solve may claim a wrong answer.
 void compare_with_direct_solves(SystemKind kind, const std::vector<std::string>& names, double most_error) {

@@ -20,7 +20,7 @@ inline constexpr bool has_kokkos_kernels = false;
 #endif
 inline constexpr const char* no_kokkos_kernels = "this build has no Kokkos Kernels";
 
-inline std::vector<std::string> methods() { return {"cg", "bicgstab", "gmres", "minres"}; }
+inline std::vector<std::string> methods() { return {"cg", "bicgstab", "gmres", "minres", "cocg"}; }
 
 inline std::vector<std::string> preconditioners() {
   std::vector<std::string> names = {"none", "jacobi", "block-jacobi", "chebyshev", "ilu", "amg"};

@@ -152,6 +152,28 @@ TEST(TpetraPreconditioner, TakesOptionsThatAreListsOrMatrices) {
   EXPECT_TRUE(refuses([&] { nonzero::tpetra_preconditioner(K, listed); }, {"constraints", "9999"}));
 }
 
+TEST(TpetraPreconditioner, TakesTheGradientAndTheVerticesOfEdgeElements) {
+  constexpr int cells = 20, side = cells + 1, each_way = cells * side;
+  Listed A{2 * each_way, 2 * each_way}, G{A.rows, side * side};
+  for (int v = 0; v < G.cols; ++v) {
+    const int i = v % side, j = v / side, along = j * cells + i, up = each_way + v;
+    if (i < cells) G.entries[{along, v}] = -1, G.entries[{along, v + 1}] = 1;
+    if (j < cells) G.entries[{up, v}] = -1, G.entries[{up, v + side}] = 1;
+    const std::array edges = {along, up + 1, along + cells, up};
+    for (int k = 0; k < 16 && i < cells && j < cells; ++k)
+      A.entries[{edges.at(k / 4), edges.at(k % 4)}] += (k / 8 == k % 4 / 2 ? 1 : -1) + (k / 4 == k % 4 ? 1e-3 : 0);
+  }
+  const auto edges = map_of(A.rows, Spread::interleaved), vertices = map_of(G.cols, Spread::backwards);
+  const auto K = crs_of(A, {edges});
+  const Values position = [](int v, int axis) { return axis == 0 ? v % side : v / side; };
+  ParameterList list;
+  list.set("Type", "auxiliary-space").set("gradient", crs_of(G, {edges, edges, vertices}));
+  list.set("Coordinates", vectors_of(vertices, 2, position));
+  EXPECT_LE(iterations_of_cg(A, K, nonzero::tpetra_preconditioner(K, list)), 14);
+  list.set("Coordinates", vectors_of(map_of(G.cols, Spread::in_order), 2, position));
+  EXPECT_TRUE(refuses([&] { nonzero::tpetra_preconditioner(K, list); }, {"not the domain map of gradient"}));
+}
+
 TEST(TpetraPreconditioner, NamesBadInputOnAllRanks) {
   const Listed A = diffusion(6);
   const auto map = map_of(A.rows, Spread::interleaved), other = map_of(A.rows + 1, Spread::interleaved);

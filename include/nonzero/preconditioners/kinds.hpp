@@ -1,4 +1,5 @@
-// Jacobi, BlockJacobi, Chebyshev, Ilu, GaussSeidel, Amg and SaddlePoint. Each is a Preconditioner that is built as
+// Jacobi, BlockJacobi, Chebyshev, Ilu, GaussSeidel, Amg, SaddlePoint and AuxiliarySpace. Each is a Preconditioner that
+// is built as
 //   Name([exec,] A [, NameOptions])
 #pragma once
 
@@ -44,6 +45,9 @@ NONZERO_PRECONDITIONER(Amg);
 
 /// For constraints and Stokes flow. It is block triangular, but Minres takes its block-diagonal form.
 NONZERO_PRECONDITIONER(SaddlePoint);
+
+/// For edge and face elements: a smoother, and multigrid in spaces on the vertices. A is symmetric, even if complex.
+NONZERO_PRECONDITIONER(AuxiliarySpace);
 
 }  // namespace nonzero
 

@@ -1,9 +1,10 @@
-// What an option holds that is a list of rows, or a matrix.
+// What an option holds that is a list of rows, a matrix, or coordinates.
 #pragma once
 
 #include <any>
 #include <nonzero/core/detail/host_list.hpp>
 #include <nonzero/multiply/detail/matrix_map.hpp>
+#include <nonzero/preconditioners/near_null_space.hpp>
 #include <optional>
 
 namespace nonzero {
@@ -39,6 +40,19 @@ class SharedMatrix {
 
  private:
   std::any map_;
+};
+
+/// Made from a real View, vertex by axis, which it shares.
+class Coordinates {
+ public:
+  Coordinates() = default;
+  template <detail::AnyView View>
+  Coordinates(const View& coordinates) : axes_(coordinates) {}
+
+  friend const detail::AnyColumns& axes_of(const Coordinates& coordinates) { return vectors_of(coordinates.axes_); }
+
+ private:
+  NearNullSpace axes_;
 };
 
 }  // namespace nonzero

@@ -119,4 +119,25 @@ struct SaddlePointOptions {
   }
 };
 
+/// For edge and face elements of lowest order. All three describe the whole mesh, with its fixed edges and faces.
+struct AuxiliarySpaceOptions {
+  /// Edge by vertex: -1 where an edge starts, and 1 where it ends. It may have any scalar.
+  SharedMatrix gradient = {};
+  /// Face by edge: 1 for an edge that runs round its face in the face's own sense, and else -1. Not given: the rows of
+  /// `A` are edges.
+  SharedMatrix curl = {};
+  /// A View with a row for each column of the gradient, and 2 or 3 axes.
+  Coordinates coordinates = {};
+  /// Steps of the smoother before the corrections, and after them.
+  int degree = 2;
+
+  friend detail::OptionTable table_of(AuxiliarySpaceOptions& o) {
+    return {"AuxiliarySpace",
+            {{"gradient", o.gradient},
+             {"curl", o.curl},
+             {"coordinates", o.coordinates},
+             {"degree", o.degree, detail::Interval::from_to(1, 100)}}};
+  }
+};
+
 }  // namespace nonzero

@@ -1,4 +1,4 @@
-// Cg, BiCgStab, Gmres and Minres. Each is a Solver that is built as
+// Cg, BiCgStab, Gmres, Minres and Cocg. Each is a Solver that is built as
 //   Name(A [, M] [, SolveOptions])
 #pragma once
 
@@ -35,6 +35,9 @@ NONZERO_SOLVER(Gmres, "gmres");
 
 /// For a Hermitian A that may be indefinite, and a positive definite M. It needs no restart.
 NONZERO_SOLVER(Minres, "minres");
+
+/// Conjugate orthogonal CG, for a complex A and M that equal their transposes. Several columns share each pass.
+NONZERO_SOLVER(Cocg, "cocg");
 
 }  // namespace nonzero
 

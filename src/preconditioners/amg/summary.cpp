@@ -56,7 +56,7 @@ std::string note_on_problem(const AmgSummary& s) {
     return join(
         "the near null space does not fit ", std::round(100 * share),
         "% of the nodes. For solids, beams and shells, give their rigid-body modes as near_null_space. Edge and face "
-        "elements have no such vectors, and can take thousands of iterations; Ilu does about as well on them");
+        "elements have no such vectors, and can take thousands of iterations; use AuxiliarySpace for them");
   if (!s.levels.back().direct && !s.mixed_diagonal && s.last_row_sum > most_for_smoothing)
     return "the last level has too few strong couplings to coarsen, but is not dominated by its diagonal; lower "
            "strength_threshold";

@@ -42,6 +42,25 @@ TEST(AuxiliarySpace, NeedsNoFixedRows) {
   }
 }
 
+// The field between them is a gradient, but not that of any sum of inner vertices.
+TEST(AuxiliarySpace, FindsTheVoltageBetweenTwoElectrodes) {
+  FieldModel model = edge_model(6, uniform_material(1e-3));
+  Numbers ends = model.axes[0];
+  for (Number& x : ends) x = x == 0.0 || x == 1.0 ? 0.5 : 0;
+  Model sizes = model.gradient;
+  for (Entry& e : sizes.entries) e.value = 1;
+  const Numbers on_electrode = reference_product(sizes, ends);
+  model.A = model.K;
+  for (Entry& e : model.A.entries)
+    e.value *= e.row != e.column && (on_electrode[e.row] == 1.0 || on_electrode[e.column] == 1.0) ? 0 : 1;
+  model.answer = reference_product(model.gradient, model.axes[0]);
+  const auto A = to_matrix(model.A);
+  const auto [result, x] = solve(nonzero::Cg(A, nonzero::AuxiliarySpace(A, mesh_of(model)), {.rtol = 1e-6}), model.load());
+  EXPECT_LE(result.iterations, 99);
+  EXPECT_LT(relative_error(x, model.answer), 1e-5);
+  std::cout << "ITS " << result.iterations << "\n";
+}
+
 TEST(AuxiliarySpace, TakesAsManyIterationsInAnyUnitsAndAtAnyPlace) {
   for (const FieldModel* given : {&eddy_currents(), &fluxes()}) {
     const int usual = field_iterations(*given);
@@ -159,7 +178,7 @@ TEST(AuxiliarySpace, TakesRowsThatAreFixedByAPenaltyOrByReplacement) {
 
 TEST(AuxiliarySpace, FollowsNewValuesAlsoWhereAirBecomesAConductor) {
   nonzero::AuxiliarySpace M(to_matrix(eddy_currents().A), mesh_of(eddy_currents()));
-  EXPECT_TRUE(contains(M.report(), {"1854 edges, of which 648 are fixed", "for the gradients, on 66 of 343 rows"}));
+  EXPECT_TRUE(contains(M.report(), {"1854 edges, of which 648 are fixed", "for the gradients, on 278 of 343 rows"}));
   for (const Materials& materials : {iron_and_copper(1e4), iron_and_copper(0), uniform_material(1)}) {
     const FieldModel model = edge_model(6, materials);
     const auto A = to_matrix(model.A);
@@ -168,7 +187,7 @@ TEST(AuxiliarySpace, FollowsNewValuesAlsoWhereAirBecomesAConductor) {
     EXPECT_NEAR(result.iterations, field_iterations(model), 2);
     EXPECT_LT(model.error_of_derivative(x), 1e-6);
   }
-  EXPECT_TRUE(contains(M.report(), {"for the gradients, on 125 of 343 rows"}));
+  EXPECT_TRUE(contains(M.report(), {"for the gradients, on 337 of 343 rows"}));
 }
 
 TEST(AuxiliarySpace, KeepsItsOwnValuesAndThoseBeforeARefusedUpdate) {

@@ -68,19 +68,19 @@ class AuxiliarySpaceMap final : public PreconditionerMap<Scalar, Exec> {
     const auto bases = FieldBases<Exec>::of(context, options_, this->rows());
     options_ = {.degree = options_.degree};
     const auto fields = [&](const char* name, const Galerkin<Exec>& plan, const SubspaceBasis<Exec>& basis) {
-      return NodalSpace<Scalar, Exec>(name, {context, plan, basis, SubspaceKind::fields}, this->ranks());
+      return NodalSpace<Scalar, Exec>(name, {context, plan, basis}, this->ranks());
     };
     const auto plan = [&](const NodeGraph<Exec>& matrix, const SubspaceBasis<Exec>& basis) {
       return Galerkin<Exec>::of(context, matrix, basis.graph);
     };
     if (bases.curl && bases.fields_on_faces) {
-      curls_.emplace(context, plan(A.graph, *bases.curl), *bases.curl, SubspaceKind::kernel);
+      curls_.emplace(context, plan(A.graph, *bases.curl), *bases.curl);
       require_fit(context, A, *curls_, "curl", "faces");
       fields_of_curls_ = fields("the curls", plan(curls_->graph(), bases.gradient), bases.fields_on_edges);
       fields_ = fields("the vector fields", plan(A.graph, *bases.fields_on_faces), *bases.fields_on_faces);
     } else {
       const Galerkin<Exec> of_both = plan(A.graph, bases.gradient);
-      gradients_ = {"the gradients", {context, of_both, bases.gradient, SubspaceKind::kernel}, this->ranks()};
+      gradients_ = {"the gradients", {context, of_both, bases.gradient}, this->ranks()};
       require_fit(context, A, gradients_->subspace(), "gradient", "edges");
       fields_ = fields("the vector fields", of_both, bases.fields_on_edges);
     }

@@ -10,10 +10,9 @@
 
 namespace nonzero::detail {
 
-/// In a `kernel`, each vector has no curl, or no divergence. One that reaches a fixed row would lose that by its
-/// condition, so it is dropped. The `fields` are just cut off there.
-enum class SubspaceKind { kernel, fields };
-
+/// Its vectors are cut off at the fixed rows. What is left of a boundary vertex's gradient is a field along the normal,
+/// which the components alone find slowly: without those, a bracket with holes took 24 iterations in place of 13.
+///
 /// Its functions are public because nvcc allows device lambdas nowhere else.
 template <class Wide, class Exec>
 class Subspace {
@@ -22,12 +21,11 @@ class Subspace {
 
  public:
   /// The `plan` is for the basis' graph. The basis is rounded to `float` once, so all that follows is exact for it.
-  Subspace(Context<Exec>& context, const Galerkin<Exec>& plan, const SubspaceBasis<Exec>& basis, SubspaceKind kind)
+  Subspace(Context<Exec>& context, const Galerkin<Exec>& plan, const SubspaceBasis<Exec>& basis)
       : plan_(plan),
         of_P_(basis.graph),
         of_R_(plan.transpose.graph),
         components_(basis.components),
-        kind_(kind),
         P_(context.template take<float>(basis.values.size(), Life::kept)),
         R_(context.template take<float>(of_R_.edges() * components_, Life::kept)),
         graph_(graph_by_components(context, plan.graph, components_)) {
@@ -60,7 +58,6 @@ class Subspace {
     Wide *const values = B.values.data(), *const diagonal = B.diagonal.data();
     double* const terms = B.terms.data();
     const int components = components_;
-    const bool is_kernel = kind_ == SubspaceKind::kernel;
     for_each(
         "Nonzero::AuxiliarySpace::project", context.exec, g.rows, NONZERO_LAMBDA(Index i) {
           const Index node = i / components;
@@ -71,14 +68,10 @@ class Subspace {
             if (g.columns[g.offsets[i] + e] == i) own = value;
           }
           double sum = 0;
-          bool reaches_fixed = false;
-          for (int e = 0; e < stars.g.degree(node); ++e) {
-            const double weight = stars.row(node, k)[e], fine = fine_terms[stars.g.columns[stars.g.offsets[node] + e]];
-            sum += weight * weight * fine;
-            reaches_fixed = reaches_fixed || (weight != 0 && fine == 0);
-          }
+          for (int e = 0; e < stars.g.degree(node); ++e)
+            sum += squared(stars.row(node, k)[e]) * fine_terms[stars.g.columns[stars.g.offsets[node] + e]];
           const double noise = rounding_errors * epsilon * sum;
-          const bool is_kept = magnitude(own) > noise && !(is_kernel && reaches_fixed);
+          const bool is_kept = magnitude(own) > noise;
           terms[i] = is_kept ? sum : 0;
           diagonal[i] = is_kept ? own * (1 + least_shift + noise / magnitude(own)) : Wide(1);
         });
@@ -161,7 +154,6 @@ class Subspace {
   Galerkin<Exec> plan_;
   NodeGraph<Exec> of_P_, of_R_;
   int components_;
-  SubspaceKind kind_;
   Buffer<float> P_, R_;
   NodeGraph<Exec> graph_;
 };

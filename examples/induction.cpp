@@ -43,7 +43,8 @@ void assemble(const mesh::Mesh& mesh, const nonzero::Assembler<>& assembler, con
     const double sigma = radius_of(element) < rod ? copper : 0;
     for (int k = 0; k < 6; ++k) {
       load(e, k) = element.volume() * field_of_coil(radius_of(element)) * element.curl(k)[2];
-      for (int l = 0; l < 6; ++l) matrix(e, k, l) = {element.stiffness(k, l) / mu, omega * sigma * element.mass(k, l)};
+      for (int l = 0; l < 6; ++l)
+        matrix(e, k, l) = Complex(element.stiffness(k, l) / mu, omega * sigma * element.mass(k, l));
     }
   }
   Kokkos::deep_copy(matrices, matrix);

@@ -307,7 +307,7 @@ TEST_F(Bench, SolvesEdgeElementsOnAMeshInAnyNumbering) {
   for (const std::string order : {"", " --shuffle"}) {
     const auto crs = of_crs("solve --preconditioner auxiliary-space --explain maxwell:box:3:1" + order);
     EXPECT_LE(crs["iterations"], 12);
-    EXPECT_TRUE(contains(output, {"1854 edges, of which 648 are fixed", "on 337 of 343 rows"}));
+    EXPECT_TRUE(contains(output, {"1854 edges, of which 648 are fixed", "on 307 of 343 rows"}));
   }
 }
 

@@ -37,7 +37,6 @@ int field_iterations(const FieldModel& model, const char* method = "cg", double 
   const auto [result, x] = solve(nonzero::make_solver(method, A, M, {.rtol = rtol}), model.load());
   EXPECT_TRUE(result.converged()) << result.cause;
   EXPECT_LT(model.error_of_derivative(x), 1e3 * rtol);
-  std::cout << "ITS " << result.iterations << "\n";
   return result.iterations;
 }
 

@@ -27,11 +27,10 @@ void expect_damped_acoustics() {
     const auto A = to_matrix<Complex>(model);
     const ColumnList answers = random_columns(model.rows, 2, true);
     const ColumnList B = {reference_product(model, answers[0]), reference_product(model, answers[1])};
-    for (const auto& [name, most] : {std::pair("none", 999), {"jacobi", 999}, {"amg", 999}}) {
+    for (const auto& [name, most] : {std::pair("none", 220), {"jacobi", 210}, {"amg", 16}}) {
       const nonzero::Cocg cocg(A, nonzero::make_preconditioner(name, A), {.rtol = 1e-10});
       const auto [results, X] = solve_columns(cocg, B);
       const Solution alone = solve(cocg, B[1]);
-      std::cout << "ITS " << alone.result.iterations << "\n";
       EXPECT_LE(alone.result.iterations, most) << name;
       EXPECT_LE(results[1].iterations, most) << name;
       EXPECT_LT(relative_error(alone.x, answers[1]), 1e-7) << name;

@@ -38,8 +38,10 @@ class AuxiliarySpaceMap final : public PreconditionerMap<Scalar, Exec> {
     if (!map->ranks() != !this->ranks()) fail(function, "the matrix is distributed, or was so before, but not both");
     const bool first = pattern_.learn_or_require(exec, function, pattern_of(split.local));
     if (first) imported_ = Import<Wide, Exec>::of(context, split, 1, {});
-    const Matrix A = Matrix::of_callers(context, imported_.graph, imported_.values(context, function, split));
+    Matrix A = Matrix::of_callers(context, imported_.graph, imported_.values(context, function, split));
     if (first) find_subspaces(context, A);
+    // On edges, complex residuals save two fifths of the iterations. The longer chain of the faces can diverge on them.
+    if (curls_) A = real_twin(context, A);
     fixed_rows_ = A.graph.rows.total() - A.count_free(context);
 
     const Map kernel = curls_ ? correction_by_curls(context, A) : gradients_->correction(context, A);

@@ -142,27 +142,43 @@ struct RealTwin {
     return of_real * real_part(value) + of_imaginary * imaginary_part(value);
   }
 
-  /// The values of A's twin, as a `T`. A row that is not free has 1.
+  /// The values of A's twin, as a `T`. A row that is not free keeps its own, as far as a `T` can.
   template <class T, class Wide, class Exec>
   Buffer<T> values(Context<Exec>& context, const FieldMatrix<Wide, Exec>& A) const {
     const auto result = context.template take<T>(A.values.size());
     T* const to = result.data();
     const Wide* const from = A.values.data();
     const double* const terms = A.terms.data();
-    const int* const columns = A.graph.indices.data();
     const RealTwin twin = *this;
     for_each_entry(
         "Nonzero::AuxiliarySpace::twin", context.exec, A.graph.offsets.view(context.exec), result.size(),
-        NONZERO_LAMBDA(Index i, Index e) { to[e] = T(terms[i] == 0 && columns[e] == i ? 1 : twin(from[e])); });
+        NONZERO_LAMBDA(Index i, Index e) {
+          to[e] = terms[i] > 0 ? T(twin(from[e])) : make_scalar<T>(real_part(from[e]), imaginary_part(from[e]));
+        });
     return result;
   }
 
-  /// What a row and its column are multiplied with, so that its `diagonal` entry becomes the twin's. The root stays
-  /// away from its cut, where rounding would give neighbours opposite signs.
+  /// A itself, with the twin's values.
+  template <class Wide, class Exec>
+  FieldMatrix<Wide, Exec> matrix(Context<Exec>& context, const FieldMatrix<Wide, Exec>& A) const {
+    const auto diagonal = context.template take<Wide>(A.diagonal.size());
+    Wide* const to = diagonal.data();
+    const Wide* const from = A.diagonal.data();
+    const double* const terms = A.terms.data();
+    const RealTwin twin = *this;
+    for_each(
+        "Nonzero::AuxiliarySpace::twin", context.exec, diagonal.size(),
+        NONZERO_LAMBDA(Index i) { to[i] = terms[i] > 0 ? Wide(twin(from[i])) : from[i]; });
+    return {A.graph, values<Wide>(context, A), diagonal, A.terms};
+  }
+
+  /// The phase that a row and its column are multiplied with, so that its `diagonal` entry becomes positive. The root
+  /// stays away from its cut, where rounding would give neighbours opposite signs.
   template <class Wide>
   KOKKOS_FUNCTION Wide turn([[maybe_unused]] const Wide& diagonal) const {
     if constexpr (is_complex<Wide>) {
-      return Kokkos::sqrt(Wide(of_real * (*this)(diagonal)) / diagonal) * (of_real < 0 ? Wide(0, 1) : Wide(1));
+      return Kokkos::sqrt(conjugate(diagonal) * (of_real / Kokkos::abs(diagonal))) *
+             (of_real < 0 ? Wide(0, 1) : Wide(1));
     } else {
       return 1;
     }
@@ -170,5 +186,10 @@ struct RealTwin {
 
   double of_real, of_imaginary;
 };
+
+template <class Wide, class Exec>
+FieldMatrix<Wide, Exec> real_twin(Context<Exec>& context, const FieldMatrix<Wide, Exec>& A) {
+  return is_complex<Wide> ? RealTwin::of(context, A).matrix(context, A) : A;
+}
 
 }  // namespace nonzero::detail

@@ -48,18 +48,20 @@ class FieldProduct final : public ColumnMap<Wide, Exec> {
   ScratchVector<Wide, Exec> with_ghosts_;
 };
 
-/// Chebyshev steps from 0. The eigenvalues that they damp are those of A's real twin.
+/// Chebyshev steps from 0. A complex diagonal entry counts with its own phase, and the size of its real twin's, so that
+/// no eigenvalue is larger than the twin's.
 template <class Wide, class Exec>
 class FieldSmoother final : public AssigningMap<Wide, Exec> {
  public:
   FieldSmoother(Context<Exec>& context, const FieldMatrix<Wide, Exec>& A, MapPointer<Wide, Exec> product, int degree)
       : AssigningMap<Wide, Exec>(A.graph.rows.count),
         product_(std::move(product)),
-        inverse_(inverse_diagonal(context, A)),
         other_(context.template take<Wide>(this->rows(), Life::kept)) {
-    constexpr double ratio_of_a_step = 4;
-    smoother_.inverse_diagonal = inverse_.view(context.exec);
-    smoother_.steps = chebyshev_steps(degree, eigenvalue_bound(context, A), ratio_of_a_step * degree);
+    // A polynomial for a wide interval grows fast off the real axis.
+    constexpr double ratio_of_a_step = is_complex<Wide> ? 1 : 4;
+    const double bound = eigenvalue_bound(context, real_twin(context, A));
+    inverse_ = inverse_diagonal(context, A);
+    smoother_ = {inverse_.view(context.exec), chebyshev_steps(degree, bound, ratio_of_a_step * degree)};
   }
 
   void assign(const Exec& exec, const Wide* b, Wide* x) const override {
@@ -74,24 +76,26 @@ class FieldSmoother final : public AssigningMap<Wide, Exec> {
     const auto inverse = context.template take<Wide>(A.diagonal.size(), Life::kept);
     Wide* const to = inverse.data();
     const Wide* const diagonal = A.diagonal.data();
+    const double* const terms = A.terms.data();
     for_each(
-        "Nonzero::AuxiliarySpace::inverse", context.exec, inverse.size(),
-        NONZERO_LAMBDA(Index i) { to[i] = Wide(1) / diagonal[i]; });
+        "Nonzero::AuxiliarySpace::inverse", context.exec, inverse.size(), NONZERO_LAMBDA(Index i) {
+          const Wide own = diagonal[i];
+          to[i] = Wide(is_complex<Wide> && terms[i] > 0 ? sqrt(squared(own / magnitude(own))) : 1) / own;
+        });
     return inverse;
   }
 
+  /// Of the free rows, for real values.
   static double eigenvalue_bound(Context<Exec>& context, const FieldMatrix<Wide, Exec>& A) {
     const Index n = A.diagonal.size();
-    const RealTwin twin = RealTwin::of(context, A);
-    const FieldProduct<Wide, Exec> product(context.exec, A.graph,
-                                           is_complex<Wide> ? twin.values<Wide>(context, A) : A.values);
+    const FieldProduct<Wide, Exec> product(context.exec, A.graph, A.values);
     const auto work = context.template take<Wide>(4 * n);
     Wide* const inverse = work.data();
     const Wide* const diagonal = A.diagonal.data();
     const double* const terms = A.terms.data();
     for_each(
         "Nonzero::AuxiliarySpace::inverse", context.exec, n, NONZERO_LAMBDA(Index i) {
-          inverse[i] = Wide(terms[i] > 0 && twin(diagonal[i]) != 0 ? 1 / twin(diagonal[i]) : 0);
+          inverse[i] = terms[i] > 0 && diagonal[i] != Wide(0) ? Wide(1) / diagonal[i] : Wide(0);
         });
     return estimate_largest_eigenvalue<Wide>(context.exec, context.ranks_in_step(), product, inverse,
                                              A.graph.rows.first, inverse + n)

@@ -212,7 +212,7 @@ std::optional<SolveStatus> Judge::verdict(const Progress& run, const Norms& next
   return std::nullopt;
 }
 
-/// A breakdown is cured by a restart.
+/// A breakdown is cured by a restart. That of Cocg on a singular matrix would come again and again, with no gain.
 std::optional<SolveStatus> Judge::failure_of(const Progress& run, double factor) const {
   switch (run.stop) {
     case Stop::not_finite:
@@ -220,7 +220,8 @@ std::optional<SolveStatus> Judge::failure_of(const Progress& run, double factor)
     case Stop::not_positive_definite:
       return SolveStatus::not_positive_definite;
     case Stop::breakdown:
-      if (run.iterations == 0 || (rules_.method.minimizes_residual && factor >= 1)) return SolveStatus::breakdown;
+      if (run.iterations == 0 || ((rules_.method.minimizes_residual || !rules_.method.conjugates) && factor >= 1))
+        return SolveStatus::breakdown;
       break;
     case Stop::target_met:
       if (run.target <= least_gain * run.first_residual && factor > no_gain) return SolveStatus::stagnation;

@@ -19,8 +19,8 @@ void expect_field_as_alone(const FieldModel& model, const nonzero::SolveResult& 
 }
 
 TEST(DistributedAuxiliarySpace, TakesTheIterationsOfOneProcess) {
-  // With one cell, nearly all rows are fixed, and most of a rank's columns are ghosts.
-  for (const FieldModel& model : {eddy_currents(), fluxes(), edge_model(1, uniform_material(1))}) {
+  // With two cells, most rows are fixed, and most of a rank's columns are ghosts.
+  for (const FieldModel& model : {eddy_currents(), fluxes(), edge_model(2, uniform_material(1))}) {
     const auto A = distributed(model.A);
     const auto [result, x] = solve(nonzero::Cg(A, nonzero::AuxiliarySpace(A, my_mesh_of(model))), mine(model.load()));
     expect_field_as_alone(model, result, x);

@@ -16,7 +16,7 @@ void compare_with_direct_solves(SystemKind kind, const std::vector<std::string>&
       const auto M = nonzero::make_preconditioner(name, A);
       for (const std::string& method : methods()) {
         if (needs_symmetry(method) && !system.is_symmetric) continue;
-        if (method == "cg" && kind == SystemKind::multipliers) continue;
+        if ((method == "cg" || method == "cocg") && kind == SystemKind::multipliers) continue;
         SCOPED_TRACE(nonzero::detail::join(method, ", ", name, ", ", system.description));
         const auto [result, x] = solve(nonzero::make_solver(method, A, M), system.b, system.guess);
         if (result.converged()) {

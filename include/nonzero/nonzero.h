@@ -197,13 +197,14 @@ nz_status nz_solver_set(nz_solver* solver, const char* option, double value);
 enum { NZ_CHEBYSHEV, NZ_L1_JACOBI };
 
 /* For "amg" on elasticity: the 2 or 3 coordinates of each node in turn, in the matrix's precision. They are copied.
- * For "saddle-point" they are those of K's nodes. */
+ * For "saddle-point" they are those of K's nodes, and for "auxiliary-space" those of the gradient's columns. */
 nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordinates);
 
 /* The same for shells and beams, whose nodes have their rotations after their displacements. */
 nz_status nz_solver_set_shell_coordinates(nz_solver* solver, int axes, nz_array coordinates);
 
-/* The option "nodes": for each row, its node's number, from 0 to below 2^31 - 1. They have 32 or 64 bits, and are copied. */
+/* The option "nodes": for each row, its node's number, from 0 to below 2^31 - 1. They have 32 or 64 bits, and are
+ * copied. */
 nz_status nz_solver_set_nodes(nz_solver* solver, nz_array nodes);
 
 /* In place of coordinates: the vectors that the matrix, or K, nearly annihilates. They are copied. */

@@ -46,18 +46,35 @@ Index rows_for_multigrid(const SolverOf<Scalar>& solver, Index given) {
   return is_saddle_point && given != NZ_ANY_LENGTH && given < all ? given : all;
 }
 
+/// Only the array tells how many there are, since the gradient may come later.
+template <class Scalar>
+Coordinates take_vertices(const Session& session, int axes, const nz_array& coordinates) {
+  const Index length = resolved(session, "coordinates", coordinates).length;
+  if (length == NZ_ANY_LENGTH) refuse("coordinates needs its length, since A does not tell the number of vertices");
+  if (length % axes != 0) refuse("coordinates has ", length, " elements, which are not ", axes, " for each vertex");
+  const auto given = Argument<Scalar>(session, "coordinates", coordinates, length, "its length").shared_or_copied();
+  const Kokkos::View<Scalar**, Kokkos::LayoutRight> copy(
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, "Nonzero::coordinates"), length / axes, axes);
+  Kokkos::deep_copy(session.exec, Array<Scalar, Exec>(copy.data(), length), given);
+  detail::wait_for(session.exec);
+  return copy;
+}
+
 template <class Scalar>
 void set_coordinates(const Session& session, SolverOf<Scalar>& solver, int axes, const nz_array& coordinates,
                      const RigidBodyOptions& kind) {
   solver.require_same("axes", axes);
   solver.change([&](Options& options) {
     if (axes != 2 && axes != 3) refuse("axes is ", axes, ", but must be 2 or 3");
+    if (options.preconditioner.table().find("coordinates") != nullptr)
+      return options.give("coordinates", take_vertices<Scalar>(session, axes, coordinates));
     const int dofs = kind.rotations ? axes * (axes + 1) / 2 : axes;
     const Index given = resolved(session, "coordinates", coordinates).length;
     const Index rows = rows_for_multigrid(solver, given == NZ_ANY_LENGTH ? given : given * dofs / axes);
     if (rows % dofs != 0) refuse("the coordinates are for ", rows, " rows, which are not ", dofs, " for each node");
     const auto all = Argument<Scalar>(session, "coordinates", coordinates, rows / dofs * axes,
-                                      kind.rotations ? "the nodes times the axes" : by_rows).shared_or_copied();
+                                      kind.rotations ? "the nodes times the axes" : by_rows)
+                         .shared_or_copied();
     const Kokkos::View<const Scalar**, Kokkos::LayoutRight> points(all.data(), rows / dofs, axes);
     options.set("block_size", dofs);
     return options.give("near_null_space", NearNullSpace(rigid_body_modes(session.exec, points, kind)));
@@ -181,9 +198,8 @@ nz_status nz_solver_set(nz_solver* solver, const char* option, double value) {
 }
 
 nz_status nz_solver_set_coordinates(nz_solver* solver, int axes, nz_array coordinates) {
-  return call_on("nz_solver_set_coordinates", solver, [&](Session& session, auto& own) {
-    set_coordinates(session, own, axes, coordinates, {});
-  });
+  return call_on("nz_solver_set_coordinates", solver,
+                 [&](Session& session, auto& own) { set_coordinates(session, own, axes, coordinates, {}); });
 }
 
 nz_status nz_solver_set_shell_coordinates(nz_solver* solver, int axes, nz_array coordinates) {

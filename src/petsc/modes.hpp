@@ -1,4 +1,4 @@
-// The near null space, from whichever way the program told PETSc of it.
+// The near null space and the vertices, from whichever way the program told PETSc of them.
 #pragma once
 
 #include <petscdm.h>
@@ -69,7 +69,21 @@ NearNullSpace modes_of(const Exec& exec, MatNullSpace space, Index rows) {
   return modes;
 }
 
-/// The rigid motions, if a node has a dof for each of 2 or 3 axes, or the 6 of a shell. For any other problem, coordinates tell nothing.
+/// Vertex by axis.
+template <class Exec>
+Kokkos::View<double**, Kokkos::LayoutRight, detail::device_t<Exec>> vertices_of(const Exec& exec,
+                                                                                const Coordinates& given) {
+  const Index count = std::ssize(given.points);
+  const Kokkos::View<double**, Kokkos::LayoutRight, detail::device_t<Exec>> vertices(
+      "Nonzero::petsc::vertices", count / detail::larger<Index>(given.axes, 1), given.axes);
+  Kokkos::deep_copy(exec, detail::Array<double, Exec>(vertices.data(), count),
+                    Kokkos::View<const double*, Kokkos::HostSpace>(given.points.data(), count));
+  detail::wait_for(exec);
+  return vertices;
+}
+
+/// The rigid motions, if a node has a dof for each of 2 or 3 axes, or the 6 of a shell. For any other problem,
+/// coordinates tell nothing.
 template <class Exec>
 NearNullSpace modes_of(const Exec& exec, const Coordinates& given, Index rows, Index block_size) {
   if (given.axes == 0 || rows == 0) return {};
@@ -83,7 +97,8 @@ NearNullSpace modes_of(const Exec& exec, const Coordinates& given, Index rows, I
   const auto all = detail::uploaded(exec, "Nonzero::petsc::coordinates", given.points);
   const Kokkos::LayoutStride of_nodes(nodes, points / nodes * given.axes, given.axes, 1);
   return rigid_body_modes(exec,
-                          Kokkos::View<double**, Kokkos::LayoutStride, detail::device_t<Exec>>(all.data(), of_nodes), {.rotations = rotations});
+                          Kokkos::View<double**, Kokkos::LayoutStride, detail::device_t<Exec>>(all.data(), of_nodes),
+                          {.rotations = rotations});
 }
 
 }  // namespace nonzero::petsc

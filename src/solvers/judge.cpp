@@ -42,7 +42,8 @@ constexpr const char* breakdown = "the method divided by zero: use Gmres; or A i
 constexpr const char* inexact =
     "the true residual does not follow the method's: A is too ill-conditioned for this precision, or not linear";
 constexpr const char* unsymmetric =
-    "A is unsymmetric: use Gmres or BiCgStab; if rows were replaced to fix dofs, give the whole A to Constrained";
+    "A is unsymmetric: use Gmres or BiCgStab, or Cocg if it is complex and equals its transpose; if rows were replaced "
+    "to fix dofs, give the whole A to Constrained";
 constexpr const char* unsymmetric_preconditioner =
     "the true residual does not follow the method's: the preconditioner may be unsymmetric, which needs Gmres";
 constexpr const char* passed_best =
@@ -211,7 +212,7 @@ std::optional<SolveStatus> Judge::verdict(const Progress& run, const Norms& next
   return std::nullopt;
 }
 
-/// A breakdown is cured by a restart.
+/// A breakdown is cured by a restart. That of Cocg on a singular matrix would come again and again, with no gain.
 std::optional<SolveStatus> Judge::failure_of(const Progress& run, double factor) const {
   switch (run.stop) {
     case Stop::not_finite:
@@ -219,7 +220,8 @@ std::optional<SolveStatus> Judge::failure_of(const Progress& run, double factor)
     case Stop::not_positive_definite:
       return SolveStatus::not_positive_definite;
     case Stop::breakdown:
-      if (run.iterations == 0 || (rules_.method.minimizes_residual && factor >= 1)) return SolveStatus::breakdown;
+      if (run.iterations == 0 || ((rules_.method.minimizes_residual || !rules_.method.conjugates) && factor >= 1))
+        return SolveStatus::breakdown;
       break;
     case Stop::target_met:
       if (run.target <= least_gain * run.first_residual && factor > no_gain) return SolveStatus::stagnation;
@@ -239,7 +241,8 @@ const char* Judge::likely_cause(const Progress& run, const Norms& next) const {
   const MethodTraits& method = rules_.method;
   if (status_ == SolveStatus::not_finite) return causes::bad_step;
   const bool was_cut_short = status_ == SolveStatus::iteration_limit && iterations_ < few_iterations;
-  if (method.is_hermitian && !was_cut_short && rules_.tiers.is_unsymmetric()) return causes::unsymmetric;
+  if (method.is_hermitian && !was_cut_short && rules_.tiers.is_unsymmetric(method.conjugates))
+    return causes::unsymmetric;
   if (status_ == SolveStatus::not_positive_definite && !method.needs_definite) return causes::indefinite_preconditioner;
   if (method.needs_definite && rules_.tiers.is_indefinite()) return causes::saddle;
   if (test_.drowns_b(next)) return causes::singular;
@@ -247,7 +250,8 @@ const char* Judge::likely_cause(const Progress& run, const Norms& next) const {
     return causes::passed_best;
   if (status_ == SolveStatus::not_positive_definite) return causes::indefinite;
   if (status_ == SolveStatus::breakdown)
-    return method.minimizes_residual || method.is_hermitian ? causes::singular : causes::breakdown;
+    return method.minimizes_residual || (method.is_hermitian && method.conjugates) ? causes::singular
+                                                                                   : causes::breakdown;
   if (has_stalled_ || (run.stop == Stop::basis_full && status_ == SolveStatus::stagnation))
     return causes::short_restart;
   if (status_ == SolveStatus::iteration_limit) return causes::slow;

@@ -183,11 +183,11 @@ NodeGraph<Exec> square_union(Context<Exec>& context, const NodeGraph<Exec>& A, c
   return both;
 }
 
-#define NONZERO_INSTANTIATE(Exec)                                                \
-  template struct ProductPlan<Exec>;                                             \
-  template struct TransposePlan<Exec>;                                           \
+#define NONZERO_INSTANTIATE(Exec)                                                    \
+  template struct ProductPlan<Exec>;                                                 \
+  template struct TransposePlan<Exec>;                                               \
   template NodeGraph<Exec> with_used_ghosts(Context<Exec>&, const NodeGraph<Exec>&); \
-  template NodeGraph<Exec> with_mirrors(Context<Exec>&, const NodeGraph<Exec>&); \
+  template NodeGraph<Exec> with_mirrors(Context<Exec>&, const NodeGraph<Exec>&);     \
   template NodeGraph<Exec> square_union(Context<Exec>&, const NodeGraph<Exec>&, const NodeGraph<Exec>&);
 NONZERO_FOR_SPACES(NONZERO_INSTANTIATE)
 

@@ -1,5 +1,6 @@
 // Each note of Amg's report is followed, and must help.
 #include "preconditioners/multigrid.hpp"
+#include "support/field_models.hpp"
 
 namespace test {
 namespace {
@@ -61,19 +62,18 @@ TEST(AmgAdvises, ModesAndTheDefaultSmootherForBeams) {
   EXPECT_TRUE(contains(notes_on(thick.stiffness), {"near_null_space"}));
   EXPECT_LT(2 * amg_iterations(thick.stiffness, options), amg_iterations(thick.stiffness));
 
-  const nonzero::AmgOptions by_jacobi{.near_null_space = options.near_null_space, .smoother = nonzero::AmgSmoother::l1_jacobi};
+  const nonzero::AmgOptions by_jacobi{.near_null_space = options.near_null_space,
+                                      .smoother = nonzero::AmgSmoother::l1_jacobi};
   EXPECT_TRUE(contains(notes_on(thin.stiffness, by_jacobi), {"shells", "default smoother"}));
   EXPECT_EQ(notes_on(thin.stiffness, options), "");
   EXPECT_LT(2.0 * amg_iterations(thin.stiffness, options), amg_iterations(thin.stiffness, by_jacobi));
 }
 
-TEST(AmgAdvises, IluForEdgeElements) {
-  const Model A = edge_elements(30, 1e-3);
-  EXPECT_TRUE(contains(notes_on(A), {"does not fit", "Edge", "Ilu"}));
-  const int with_amg = amg_iterations(A);
-  EXPECT_GT(with_amg, 50);
-  // An iteration takes two passes over the matrix, where Amg's takes five and more.
-  EXPECT_LE(iterations_of("cg", A, nonzero::Ilu(to_matrix(A))), 2.5 * with_amg);
+TEST(AmgAdvises, AuxiliarySpaceForEdgeAndFaceElements) {
+  for (const Model& A :
+       {edge_elements(30, 1e-3), edge_model(6, iron_and_copper(1e2, 1)).A, face_model(5, uniform_material(1)).A})
+    EXPECT_TRUE(contains(notes_on(A), {"does not fit", "Edge", "AuxiliarySpace"}));
+  EXPECT_GT(amg_iterations(edge_elements(30, 1e-3)), 50);
 }
 
 TEST(AmgAdvises, ALowerThresholdIfCoarseningStalls) {

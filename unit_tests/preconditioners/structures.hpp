@@ -1,4 +1,5 @@
-// Thin structures, nodes of uneven size and contact, for one process and for several. A `Place` is as in transposing.hpp.
+// Thin structures, nodes of uneven size and contact, for one process and for several. A `Place` is as in
+// transposing.hpp.
 #pragma once
 
 #include <numeric>
@@ -52,7 +53,8 @@ std::vector<int> dofs_where(int count, const Keep& keep) {
 inline Structure half_of_a_brick() {
   const Body body = brick(6, true);
   const auto is_free = [&](int dof) { return dof % 3 != 1 || body.axes[1][dof / 3] != 0.0; };
-  return with_only(structure_of(merged(with_full_blocks(body.stiffness, 3)), body.axes), dofs_where(body.stiffness.rows, is_free));
+  return with_only(structure_of(merged(with_full_blocks(body.stiffness, 3)), body.axes),
+                   dofs_where(body.stiffness.rows, is_free));
 }
 
 /// Two clamped bricks, one on the other. A gap is a node of the upper one, less the mean of two below it.
@@ -73,7 +75,8 @@ struct Contact {
       if (!is_near(axes[2][slave], 0) || is_near(x, 0) || is_near(x, 2)) continue;
       gaps.entries.push_back({gaps.rows, n + 3 * slave + 2, 1});
       for (int master = 0; master < n / 3; ++master) {
-        if (is_near(axes[2][master], 1) && is_near(axes[1][master], axes[1][slave]) && is_near(std::abs(axes[0][master] - x), 1.0 / cells))
+        if (is_near(axes[2][master], 1) && is_near(axes[1][master], axes[1][slave]) &&
+            is_near(std::abs(axes[0][master] - x), 1.0 / cells))
           gaps.entries.push_back({gaps.rows, 3 * master + 2, -0.5});
       }
       ++gaps.rows;
@@ -115,7 +118,8 @@ nonzero::Amg<Scalar> amg_for(const Structure& s, nonzero::AmgOptions options = {
 template <class Place>
 int iterations_on(const Model& K, const nonzero::Preconditioner<double>& M, double error = 1e-4) {
   const Load load(K);
-  const auto [result, x] = solve(nonzero::Cg(Place::template matrix<double>(K), M, {.rtol = 1e-10}), Place::own(load.b));
+  const auto [result, x] =
+      solve(nonzero::Cg(Place::template matrix<double>(K), M, {.rtol = 1e-10}), Place::own(load.b));
   EXPECT_TRUE(result.converged()) << result.cause;
   EXPECT_LT(relative_error(Place::whole(x), load.x), error);
   return result.iterations;

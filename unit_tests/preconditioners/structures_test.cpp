@@ -23,7 +23,12 @@ Structure whole_brick() {
 
 TEST(RigidBodyModes, WithRotationsMoveEachNodeAsARigidBody) {
   const ColumnList space = columns_of(nonzero::rigid_body_modes(to_columns({{2}, {3}, {5}}), {.rotations = true}));
-  EXPECT_EQ(space, ColumnList({{1, 0, 0, 0, 0, 0}, {0, 1, 0, 0, 0, 0}, {0, 0, 1, 0, 0, 0}, {0, -5, 3, 1, 0, 0}, {5, 0, -2, 0, 1, 0}, {-3, 2, 0, 0, 0, 1}}));
+  EXPECT_EQ(space, ColumnList({{1, 0, 0, 0, 0, 0},
+                               {0, 1, 0, 0, 0, 0},
+                               {0, 0, 1, 0, 0, 0},
+                               {0, -5, 3, 1, 0, 0},
+                               {5, 0, -2, 0, 1, 0},
+                               {-3, 2, 0, 0, 0, 1}}));
   const ColumnList plane = columns_of(nonzero::rigid_body_modes(to_columns({{2}, {3}}), {.rotations = true}));
   EXPECT_EQ(plane, ColumnList({{1, 0, 0}, {0, 1, 0}, {-3, 2, 1}}));
 }
@@ -55,7 +60,8 @@ TEST(ThinAmg, TakesAsManyIterationsInAnyUnitOfLength) {
 TEST(ThinAmg, IsChosenForASheetFromAnyBasisOfItsModesButNotForABlockOrABar) {
   const TableModel sheet = thin_sheet();
   Structure mixed = structure_of(sheet.A, sheet.axes);
-  for (int i = 0; i < sheet.A.rows; ++i) mixed.modes[3][i] = 40.0 * mixed.modes[3][i] + mixed.modes[5][i] - 7.0 * mixed.modes[1][i];
+  for (int i = 0; i < sheet.A.rows; ++i)
+    mixed.modes[3][i] = 40.0 * mixed.modes[3][i] + mixed.modes[5][i] - 7.0 * mixed.modes[1][i];
   EXPECT_TRUE(contains(amg_for<Here>(mixed).report(), {"thin walls"}));
   for (const TableModel& solid : {solid_on_rollers(), slender_solid()})
     EXPECT_FALSE(contains(amg_for<Here>(structure_of(solid.A, solid.axes)).report(), {"thin walls"}));
@@ -129,7 +135,8 @@ TEST(AmgFindsNodes, OfBeamsSomeOfWhichLackRotations) {
   const Structure grid = beam_grid(16, 1e-2);
   const int usual = iterations_on<Here>(grid, {.coarse_rows = 50});
   for (const int kept : {7, 1}) {  // of 8 nodes keep theirs
-    Structure held = with_only(grid, dofs_where(grid.K.rows, [&](int dof) { return dof % 6 != 4 && (dof % 6 < 3 || dof / 6 % 8 < kept) ; }));
+    Structure held = with_only(
+        grid, dofs_where(grid.K.rows, [&](int dof) { return dof % 6 != 4 && (dof % 6 < 3 || dof / 6 % 8 < kept); }));
     const auto amg = amg_for<Here>(held, {.coarse_rows = 50});
     EXPECT_TRUE(contains(amg.report(), {"as padding", "least energy"}));
     EXPECT_LE(iterations_on<Here>(held.K, amg), 2 * usual) << kept;
@@ -155,9 +162,14 @@ TEST(AmgRefuses, NodesOrGapsThatDoNotFit) {
   const Structure body = whole_brick();
   const int n = body.K.rows;
   EXPECT_TRUE(refuses([&] { amg_for<Here>(body, {.nodes = {1, 2}}); }, {"nodes has 2 elements"}));
-  EXPECT_TRUE(refuses([&] { amg_for<Here>(body, {.nodes = std::vector<int>(n, 5)}); }, {"the number 5 for more than 64 rows"}));
+  EXPECT_TRUE(
+      refuses([&] { amg_for<Here>(body, {.nodes = std::vector<int>(n, 5)}); }, {"the number 5 for more than 64 rows"}));
   EXPECT_TRUE(refuses([&] { amg_for<Here>(body, {.penalty = to_matrix(tridiagonal())}); }, {"penalty has 3 columns"}));
-  EXPECT_TRUE(refuses([&] { amg_for<Here>(body, {.penalty = to_matrix({1, n, {{0, 0, infinity}}})}); }, {"penalty has an entry that is not finite"}));
+  EXPECT_TRUE(refuses(
+      [&] {
+        amg_for<Here>(body, {.penalty = to_matrix({1, n, {{0, 0, infinity}}})});
+      },
+      {"penalty has an entry that is not finite"}));
 }
 
 TEST(AmgUnderContact, TakesAnyPenaltyAndGapsThatOpen) { expect_any_penalty<Here>(); }
@@ -182,7 +194,8 @@ Structure turned(const Body& body, double angle) {
   const double turn[3][3] = {{std::cos(angle), -std::sin(angle), 0}, {std::sin(angle), std::cos(angle), 0}, {0, 0, 1}};
   Model K{body.stiffness.rows, body.stiffness.cols};
   for (const auto& [i, j, value] : merged(body.stiffness).entries) {
-    for (int p = 0; p < 9; ++p) K.entries.push_back({i - i % 3 + p / 3, j - j % 3 + p % 3, turn[p / 3][i % 3] * value * turn[p % 3][j % 3]});
+    for (int p = 0; p < 9; ++p)
+      K.entries.push_back({i - i % 3 + p / 3, j - j % 3 + p % 3, turn[p / 3][i % 3] * value * turn[p % 3][j % 3]});
   }
   std::vector<Numbers> axes(3, Numbers(K.rows / 3));
   for (int k = 0; k < 3 * K.rows; ++k) axes[k % 9 / 3][k / 9] += turn[k % 9 / 3][k % 3] * body.axes[k % 3][k / 9];
@@ -201,7 +214,8 @@ TEST(AmgUpdate, TakesTheModesOfABodyThatHasTurned) {
   amg.update_values(K, to_columns(after.modes));
   EXPECT_LE(iterations_on<Here>(after.K, amg), fresh + 1);
 
-  EXPECT_TRUE(refuses([&] { amg.update_values(K, to_columns({after.modes[0]})); }, {"has 1 vectors, but it was built with 6"}));
+  EXPECT_TRUE(
+      refuses([&] { amg.update_values(K, to_columns({after.modes[0]})); }, {"has 1 vectors, but it was built with 6"}));
   amg.update_values(K);
   EXPECT_LE(iterations_on<Here>(after.K, amg), fresh + 1);
 }

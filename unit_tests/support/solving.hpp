@@ -27,7 +27,7 @@ inline constexpr bool has_mumps = false;
 #endif
 inline constexpr const char* no_mumps = "this build has no sequential MUMPS";
 
-inline std::vector<std::string> methods() { return {"cg", "bicgstab", "gmres", "minres"}; }
+inline std::vector<std::string> methods() { return {"cg", "bicgstab", "gmres", "minres", "cocg"}; }
 
 inline std::vector<std::string> preconditioners() {
   std::vector<std::string> names = {"none", "jacobi", "block-jacobi", "chebyshev", "ilu", "amg"};

@@ -1,5 +1,5 @@
-// Jacobi, BlockJacobi, Chebyshev, Ilu, GaussSeidel, Direct, Amg and SaddlePoint. Each is a Preconditioner that is built
-// as
+// Jacobi, BlockJacobi, Chebyshev, Ilu, GaussSeidel, Direct, Amg, SaddlePoint and AuxiliarySpace. Each is a
+// Preconditioner that is built as
 //   Name([exec,] A [, NameOptions])
 #pragma once
 
@@ -48,6 +48,9 @@ NONZERO_PRECONDITIONER(Amg);
 
 /// For constraints and Stokes flow. It is block triangular, but Minres takes its block-diagonal form.
 NONZERO_PRECONDITIONER(SaddlePoint);
+
+/// For edge and face elements: a smoother, and multigrid in spaces on the vertices. A is symmetric, even if complex.
+NONZERO_PRECONDITIONER(AuxiliarySpace);
 
 }  // namespace nonzero
 

@@ -124,7 +124,8 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
     options_.nodes = {};
     options_.penalty = {};
     if (padding || penalty) {
-      rebased_ = std::make_unique<Rebased<Scalar, Exec>>(context, *this, std::move(single_rows), std::move(padding), penalty, options_);
+      rebased_ = std::make_unique<Rebased<Scalar, Exec>>(context, *this, std::move(single_rows), std::move(padding),
+                                                         penalty, options_);
     } else if (prolongation) {
       context.ranks_in_step();
       const auto entries = prolongation->entries(context.exec);
@@ -135,9 +136,11 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
     is_settled_ = true;
   }
 
-  std::optional<Padding<Exec>> padding_for(Context<Exec>& context, const NodeGraph<Exec>& single_rows, bool are_given) const {
+  std::optional<Padding<Exec>> padding_for(Context<Exec>& context, const NodeGraph<Exec>& single_rows,
+                                           bool are_given) const {
     const std::optional<RowsOfNodes> nodes =
-        are_given ? nodes_as_given(context, rows_of(options_.nodes).value_or(std::vector<std::int64_t>()), this->rows(), modes_)
+        are_given ? nodes_as_given(context, rows_of(options_.nodes).value_or(std::vector<std::int64_t>()), this->rows(),
+                                   modes_)
                   : find_nodes(context, single_rows, modes_);
     if (!nodes) return std::nullopt;
     return Padding<Exec>::of(context, *nodes, modes_.has_rotations);
@@ -161,7 +164,8 @@ class AmgMap final : public Multigrid<Scalar, Exec> {
     const GivenModes<Wide, Exec> modes = next_modes(context, offered);
     if (rebased_) {
       if (alone_ != context.is_alone())
-        fail("Amg::update_values", "A is ", alone_ ? "" : "not ", "distributed, unlike the matrix that it was built from");
+        fail("Amg::update_values", "A is ", alone_ ? "" : "not ",
+             "distributed, unlike the matrix that it was built from");
       rebased_->set_values(context, A, modes);
       modes_ = modes;
       return;

@@ -129,7 +129,8 @@ struct Patch {
     meet();
   }
 
-  /// Into U' D U, where D has the inverses of U's diagonal. If the patch is not definite, a neighbour's dof is left out.
+  /// Into U' D U, where D has the inverses of U's diagonal. If the patch is not definite, a neighbour's dof is left
+  /// out.
   KOKKOS_FUNCTION void factor() const {
     for (int k = 0; k < n; ++k) {
       double* const row = upper + k * n;

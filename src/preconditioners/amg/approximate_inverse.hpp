@@ -1,5 +1,5 @@
-// A factored sparse approximate inverse (FSAI) of a level: G' G, where G is block lower triangular, and G A G' is near I.
-// It smooths by two products, with no triangular solve.
+// A factored sparse approximate inverse (FSAI) of a level: G' G, where G is block lower triangular, and G A G' is near
+// I. It smooths by two products, with no triangular solve.
 //
 // A node's row of G has its *patch*: itself, and the earlier nodes that are coupled to it most strongly. The values are
 // the node's rows of the inverse Cholesky factor of A on that patch.

@@ -16,7 +16,7 @@ class Cycle {
     const LinearMap<Vector, Exec>*A = nullptr, *P = nullptr, *R = nullptr;
     Smoother<Vector, Exec> smoother = {};
     FactoredSmoother<Vector, Exec> factored = {};  // in its place, if it has a G
-    bool is_visited_twice = false;  // for each visit of the level before, as in a W-cycle
+    bool is_visited_twice = false;                 // for each visit of the level before, as in a W-cycle
   };
 
   void set_levels(std::vector<Level> levels) { levels_ = std::move(levels); }
@@ -25,7 +25,9 @@ class Cycle {
   /// smoother needs one more.
   Index room_needed() const {
     Index elements = 0;
-    for (const Level& level : levels_) elements += ((&level == &levels_[0] ? 1 : 3) + (level.factored.G != nullptr ? 1 : 0)) * aligned_length(level.rows);
+    for (const Level& level : levels_)
+      elements +=
+          ((&level == &levels_[0] ? 1 : 3) + (level.factored.G != nullptr ? 1 : 0)) * aligned_length(level.rows);
     return elements;
   }
 
@@ -54,7 +56,8 @@ class Cycle {
     Vector* const between = level.factored.G != nullptr ? take(level.rows) : nullptr;
     if (level.factored.G != nullptr) std::swap(x, other);
     const auto smooth = [&](bool from_zero) {
-      if (level.factored.G != nullptr) return level.factored.smooth(exec, *level.A, b, x, other, between, from_zero, count, op);
+      if (level.factored.G != nullptr)
+        return level.factored.smooth(exec, *level.A, b, x, other, between, from_zero, count, op);
       level.smoother.smooth(exec, *level.A, b, x, other, from_zero, count, op);
     };
 

@@ -63,8 +63,8 @@ NodeGraph<Exec> choose_slaves(Context<Exec>& context, const Buffer<double>& of_r
   return {transposed.graph.rows, transposed.graph.columns, offsets, indices};
 }
 
-/// Sets T's values, and returns for each row whether it is a gap's. Between a slave and the other dofs of its gap, A has
-/// little but the penalty. A fixed dof has lost that, and is left out.
+/// Sets T's values, and returns for each row whether it is a gap's. Between a slave and the other dofs of its gap, A
+/// has little but the penalty. A fixed dof has lost that, and is left out.
 template <class Wide, class Exec>
 Buffer<bool> set_basis(Context<Exec>& context, const EntryLookup<Wide>& A, const Buffer<double>& of_rows,
                        const EntryLookup<Wide>& gaps, const NodeMatrix<Wide, Exec>& T) {
@@ -88,7 +88,8 @@ Buffer<bool> set_basis(Context<Exec>& context, const EntryLookup<Wide>& A, const
           squares += squared(values[e]);
           if (counts) penalty -= A(i, other) * conjugate(values[e]);
         }
-        is_gap[i] = squares < squared(largest_weight) && magnitude(penalty) > least_share_of_a_penalty * magnitude(A(i, own)) * squares;
+        is_gap[i] = squares < squared(largest_weight) &&
+                    magnitude(penalty) > least_share_of_a_penalty * magnitude(A(i, own)) * squares;
         for (int e = t.offsets[i]; e < t.offsets[i + 1]; ++e)
           values[e] = t.columns[e] == i ? Wide(1) : is_gap[i] ? values[e] : Wide(0);
       });
@@ -133,8 +134,8 @@ NodeMatrix<Wide, Exec> GapBasis<Wide, Exec>::matrix(Context<Exec>& context, cons
                                                     const Buffer<double>& beside, const NodeMatrix<Wide, Exec>& B) {
   const auto ones = context.filled(slaves_.edges(), Wide(1));
   const auto of_slaves = product_values(context, rows_of_gaps_, blocks_on(slaves_, ones), B.blocks());
-  const Buffer<bool> is_gap = set_basis<Wide>(context, {A.graph, A.values.data()}, beside,
-                                              {rows_of_gaps_.graph, of_slaves.data()}, T);
+  const Buffer<bool> is_gap =
+      set_basis<Wide>(context, {A.graph, A.values.data()}, beside, {rows_of_gaps_.graph, of_slaves.data()}, T);
   galerkin_.transpose.values(context, T.blocks(), adjoint.values.data());
   const NodeMatrix<Wide, Exec> result = galerkin_.matrix(context, adjoint.blocks(), A.blocks(), T.blocks());
   stiff = cut_off(context, is_gap, result);

@@ -140,7 +140,8 @@ Hierarchy<Wide, Exec>::Hierarchy(Context<Exec>& context, const AnyRows<Wide, Exe
 }
 
 template <class Wide, class Exec>
-bool Hierarchy<Wide, Exec>::update(Context<Exec>& context, const AnyRows<Wide, Exec>& A, const GivenModes<Wide, Exec>& modes) {
+bool Hierarchy<Wide, Exec>::update(Context<Exec>& context, const AnyRows<Wide, Exec>& A,
+                                   const GivenModes<Wide, Exec>& modes) {
   seconds_ = {};
   Values values{};
   bool fits = true;
@@ -320,7 +321,8 @@ void Hierarchy<Wide, Exec>::prepare_cycle(Context<Exec>& context, Values& values
 template <class Wide, class Exec>
 bool Hierarchy<Wide, Exec>::is_visited_twice(std::size_t l) const {
   return summary_.thinness != Thinness::none && l >= 2 && levels_[l].smoothed &&
-         static_cast<double>(levels_[l].entries()) <= most_for_two_visits * static_cast<double>(levels_[l - 1].entries());
+         static_cast<double>(levels_[l].entries()) <=
+             most_for_two_visits * static_cast<double>(levels_[l - 1].entries());
 }
 
 // What has been widened stays so under new values.
@@ -349,8 +351,8 @@ void Hierarchy<Wide, Exec>::settle_widths(Context<Exec>& context) {
 template <class Wide, class Exec>
 bool Hierarchy<Wide, Exec>::try_interpolating(Context<Exec>& context, const Values& values) {
   std::optional<Interpolation<Wide, Exec>> interpolation = given_;
-  if (!given_ && !values.is_thin() && values.hermitian && !values.relaxed && !summary_.scaled && !summary_.mixed_diagonal &&
-      values.leading == values.block) {
+  if (!given_ && !values.is_thin() && values.hermitian && !values.relaxed && !summary_.scaled &&
+      !summary_.mixed_diagonal && values.leading == values.block) {
     in_phase(context.exec, AmgSummary::aggregates,
              [&] { interpolation = interpolation_from_corners(context, values, !modes_.is_default); });
   }
@@ -442,7 +444,8 @@ void Hierarchy<Wide, Exec>::summarize(Context<Exec>& context) {
     }
     if (const auto& transfer = level.transfer) {
       traffic.add(transfer->R.graph().columns, level.block * bytes, visits);
-      traffic.add(transfer->P.graph().columns, levels_[l + 1].block * bytes, is_visited_twice(l + 1) ? 2 * visits : visits);
+      traffic.add(transfer->P.graph().columns, levels_[l + 1].block * bytes,
+                  is_visited_twice(l + 1) ? 2 * visits : visits);
     }
   }
   traffic = context.largest(traffic);

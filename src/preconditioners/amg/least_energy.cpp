@@ -44,8 +44,8 @@ Buffer<double> bases_of_nodes(Context<Exec>& context, const NodeGraph<Exec>& P, 
   return all;
 }
 
-/// C = A B on the pattern of C, which is that of B's own rows. A CPU's thread takes the rows of a block together. With a
-/// `Block`, that is the size of A's blocks.
+/// C = A B on the pattern of C, which is that of B's own rows. A CPU's thread takes the rows of a block together. With
+/// a `Block`, that is the size of A's blocks.
 template <int Block, class Exec>
 void multiply_on_pattern(const Exec& exec, const Blocks<const double>& A, const ExtendedBlocks<double>& B,
                          const Blocks<double>& C, const NodeGraph<Exec>& pattern) {
@@ -96,7 +96,8 @@ double precondition_residual(Context<Exec>& context, const LevelValues<double, E
       NONZERO_LAMBDA(Index i, double& sum) {
         const int degree = product.g.degree(i), length = degree * modes;
         double *const q = product.row(i, 0), *const r = residual + (q - product.values);
-        for (int k = 0; k < n; ++k) project_row(q + k * length, degree, bases + Index(product.g.offsets[i]) * modes_squared);
+        for (int k = 0; k < n; ++k)
+          project_row(q + k * length, degree, bases + Index(product.g.offsets[i]) * modes_squared);
         for (int p = 0; p < n * length; ++p) r[p] -= step * q[p];
         const double* const W = factors + i * n * n;
         for (int p = 0; p < length; p += modes) {
@@ -131,7 +132,8 @@ void minimize_energy(Context<Exec>& context, const LevelValues<double, Exec>& le
                                    : multiply_on_pattern<0, Exec>;
   const auto multiply = [&](const double* values) {
     Buffer<double> arrived;
-    kernel(exec, level.matrix(), rows_of_P.fetch(context, Blocks<const double>{Q.g, block, modes, values}, arrived), Q, P);
+    kernel(exec, level.matrix(), rows_of_P.fetch(context, Blocks<const double>{Q.g, block, modes, values}, arrived), Q,
+           P);
   };
 
   multiply(start);

@@ -23,7 +23,7 @@ struct SmoothedLevel {
   std::vector<SmoothingStep> steps = {};
 
   std::shared_ptr<BlockMap<Wide, Exec>> wide = {};
-  Buffer<Wide> weights = {};  // its smoother's inverse diagonal
+  Buffer<Wide> weights = {};                                // its smoother's inverse diagonal
   std::shared_ptr<ApproximateInverse<Exec>> factored = {};  // of a thin structure, in the place of that
 
   std::shared_ptr<UnitDiagonalMap<Exec>> narrow = {};

@@ -27,8 +27,8 @@ Buffer<int> kinds_of_rows(Context<Exec>& context, Index rows, const GivenModes<W
   return all;
 }
 
-/// The rows of a node are *twins*: they have the same columns. Where several nodes do, the first row of each kind goes to
-/// the first of them, and so on.
+/// The rows of a node are *twins*: they have the same columns. Where several nodes do, the first row of each kind goes
+/// to the first of them, and so on.
 template <class Exec>
 Buffer<int> leaders_of_twins(Context<Exec>& context, const GraphView& g, const int* kinds, int most_in_a_node) {
   const auto of_rows = context.template take<std::uint64_t>(g.rows);
@@ -50,7 +50,8 @@ Buffer<int> leaders_of_twins(Context<Exec>& context, const GraphView& g, const i
         }
         const auto turn_of = [&](int twin) {
           int turn = 0;
-          for (int k = 0; k < twin && count > most_in_a_node; ++k) turn += kinds[twins[k]] == kinds[twins[twin]] ? 1 : 0;
+          for (int k = 0; k < twin && count > most_in_a_node; ++k)
+            turn += kinds[twins[k]] == kinds[twins[twin]] ? 1 : 0;
           return turn;
         };
         int first = 0;
@@ -78,7 +79,8 @@ template <class Exec>
 double count_nodes(Context<Exec>& context, const Buffer<int>& of_rows) {
   const int* const leaders = of_rows.data();
   return static_cast<double>(context.sum(sum_of(
-      "Nonzero::Amg::nodes", context.exec, of_rows.size(), NONZERO_LAMBDA(Index i) { return leaders[i] == i ? 1 : 0; })));
+      "Nonzero::Amg::nodes", context.exec, of_rows.size(),
+      NONZERO_LAMBDA(Index i) { return leaders[i] == i ? 1 : 0; })));
 }
 
 /// The rows with neighbours that are in another node than the row before them in their block.
@@ -128,9 +130,9 @@ std::optional<RowsOfNodes> find_nodes(Context<Exec>& context, const NodeGraph<Ex
   return found;
 }
 
-#define NONZERO_INSTANTIATE(Wide, Exec)                                                                    \
-  template RowsOfNodes nodes_as_given(Context<Exec>&, const std::vector<std::int64_t>&, Index,             \
-                                      const GivenModes<Wide, Exec>&);                                      \
+#define NONZERO_INSTANTIATE(Wide, Exec)                                                        \
+  template RowsOfNodes nodes_as_given(Context<Exec>&, const std::vector<std::int64_t>&, Index, \
+                                      const GivenModes<Wide, Exec>&);                          \
   template std::optional<RowsOfNodes> find_nodes(Context<Exec>&, const NodeGraph<Exec>&, const GivenModes<Wide, Exec>&);
 NONZERO_FOR_WIDE_SCALARS_AND_SPACES
 

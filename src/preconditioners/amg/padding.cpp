@@ -24,7 +24,9 @@ KOKKOS_INLINE_FUNCTION void arrange_slots(int* slots, int count, int block, cons
   for (int k = 1; k < count; ++k) {
     const int row = slots[k];
     int place = k;
-    for (; place > 0 && (kinds[slots[place - 1]] != kinds[row] ? kinds[slots[place - 1]] > kinds[row] : slots[place - 1] > row); --place)
+    for (; place > 0 &&
+           (kinds[slots[place - 1]] != kinds[row] ? kinds[slots[place - 1]] > kinds[row] : slots[place - 1] > row);
+         --place)
       slots[place] = slots[place - 1];
     slots[place] = row;
   }
@@ -82,7 +84,8 @@ Padding<Exec> Padding<Exec>::of(Context<Exec>& context, const RowsOfNodes& nodes
       "Nonzero::Amg::slots", exec, count,
       NONZERO_LAMBDA(Index node) { arrange_slots(slots + node * whole, sizes[node], whole, kinds); });
 
-  const double places = static_cast<double>(context.sum(count * whole)) / static_cast<double>(larger<Index>(context.sum(rows), 1));
+  const double places =
+      static_cast<double>(context.sum(count * whole)) / static_cast<double>(larger<Index>(context.sum(rows), 1));
   const int block = has_rotations && whole == 6 && places > most_places_with_rotations ? 3 : whole;
   const auto of_parts = context.template take<int>(count * whole / block);
   int* const part_number = of_parts.data();
@@ -92,7 +95,8 @@ Padding<Exec> Padding<Exec>::of(Context<Exec>& context, const RowsOfNodes& nodes
         for (int k = 0; k < block; ++k) is_used = is_used || slots[part * block + k] >= 0;
         return is_used;
       });
-  Padding padding{block, false, context.template take<int>(rows), context.template take<int>(parts * block, Life::kept)};
+  Padding padding{block, false, context.template take<int>(rows),
+                  context.template take<int>(parts * block, Life::kept)};
   int *const place_of = padding.place_of.data(), *const row_at = padding.row_at.data();
   const Index moved = sum_of(
       "Nonzero::Amg::places", exec, count * whole, NONZERO_LAMBDA(Index slot) {
@@ -128,8 +132,9 @@ void Padding<Exec>::set_pattern(Context<Exec>& context, const NodeGraph<Exec>& A
   int* const local = place_of.data();
   const NodeNumbers numbers = columns.numbers();
   for_each(
-      "Nonzero::Amg::places", exec, place_of.size(),
-      NONZERO_LAMBDA(Index i) { local[i] = numbers.local(global[i] / size) * size + static_cast<int>(global[i] % size); });
+      "Nonzero::Amg::places", exec, place_of.size(), NONZERO_LAMBDA(Index i) {
+        local[i] = numbers.local(global[i] / size) * size + static_cast<int>(global[i] % size);
+      });
   graph = graph_of_distinct(context, own, columns, ReachedNodes{A.view(), row_at.data(), local, block}, rows(),
                             A.edges() / larger<Index>(rows(), 1));
 }

@@ -1,5 +1,5 @@
-// A matrix in which the rows of each node stand together, and all nodes have one size. A dof that a node lacks gets a row
-// with nothing beside its diagonal, as a fixed one has.
+// A matrix in which the rows of each node stand together, and all nodes have one size. A dof that a node lacks gets a
+// row with nothing beside its diagonal, as a fixed one has.
 #pragma once
 
 #include "preconditioners/amg/nodes.hpp"
@@ -8,7 +8,8 @@ namespace nonzero::detail {
 
 template <class Exec>
 struct Padding {
-  /// Gives each row its place. With `has_rotations`, where many nodes lack theirs, those of the others are nodes of their own.
+  /// Gives each row its place. With `has_rotations`, where many nodes lack theirs, those of the others are nodes of
+  /// their own.
   static Padding of(Context<Exec>& context, const RowsOfNodes& nodes, bool has_rotations);
 
   /// Finds the pattern from that of a matrix of single rows, which is connected.

@@ -64,8 +64,9 @@ class RebasedMap final : public AssigningMap<Scalar, Exec> {
     const Columns<Scalar> inner_b = side_by_side(room.data, inner->rows(), b.count),
                           inner_x = side_by_side(room.data + size, inner->rows(), b.count);
     Scalar *const before = room.data + 2 * size, *const after = before + parts_.room_for_ghosts();
-    const int *const row_at = padding ? padding->row_at.data() : nullptr,
-              *const place_of = padding ? padding->place_of.data() : nullptr;
+    const int *const row_at = padding ? padding->row_at.data() : nullptr, *const place_of =
+                                                                              padding ? padding->place_of.data()
+                                                                                      : nullptr;
     for (Index k = 0; k < b.count; ++k) {
       if (!gaps) {
         gather_or_clear(exec, b.column(k), row_at, transposed, inner_b.column(k));

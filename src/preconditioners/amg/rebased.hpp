@@ -1,5 +1,5 @@
-// Multigrid on another form of the caller's matrix: in the basis of a penalty's gaps (gaps.hpp), with its nodes padded to
-// one size (padding.hpp), or both in turn.
+// Multigrid on another form of the caller's matrix: in the basis of a penalty's gaps (gaps.hpp), with its nodes padded
+// to one size (padding.hpp), or both in turn.
 #pragma once
 
 #include "preconditioners/amg/amg.hpp"

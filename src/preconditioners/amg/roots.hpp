@@ -89,7 +89,7 @@ void choose_in_turn(const Host& host, const GraphView& g, int radius, Index firs
     if (marks[i] == 0 && g.degree(i) > 0 && g.columns[g.offsets[i + 1] - 1] < g.rows)
       mark_around(g, static_cast<int>(i), radius, marks, queue);
   };
-  if (stretches == 1 && lies_scattered(g) && !std::getenv("NOBFS")) {
+  if (stretches == 1 && lies_scattered(g)) {
     visit_breadth_first(g, [&](int i) { try_root(i, queues.data()); });
   } else {
     for (const Index parity : {0, 1}) {

@@ -17,8 +17,8 @@ constexpr double share_between_lines = 0.4;
 /// With several modes, a node that nothing pushes as hard lowers its share to this at most.
 constexpr double least_share_of_several_modes = 0.1;
 
-/// On the first level of a solid with thin walls, whose aggregates have to be small. That of a shell takes all couplings.
-/// In either, P spreads no further on any level: with 0.3, a wall's operator complexity is above 2.
+/// On the first level of a solid with thin walls, whose aggregates have to be small. That of a shell takes all
+/// couplings. In either, P spreads no further on any level: with 0.3, a wall's operator complexity is above 2.
 constexpr double share_in_a_thin_wall = 0.5;
 
 /// The pulls on a node add up to 1 where the modes are null, and to 0 at a support. A sum below this is no rounding.
@@ -130,7 +130,9 @@ Strength<Exec> find_strength(Context<Exec>& context, const LevelValues<Wide, Exe
   const NodeSizes* const sizes = all_sizes.data();
   if (level.is_thin()) {
     take_couplings(exec, level, of_edges.data(), all_sizes.data(), of_nodes.data(),
-                   depth > 0 ? share_of_strongest : level.thinness == Thinness::walls ? share_in_a_thin_wall : 0);
+                   depth > 0                           ? share_of_strongest
+                   : level.thinness == Thinness::walls ? share_in_a_thin_wall
+                                                       : 0);
   } else {
     const bool is_single = level.hermitian && level.block * level.count == 1;
     const auto find = is_single ? find_pulls<true, Wide, Exec> : find_pulls<false, Wide, Exec>;

@@ -24,14 +24,17 @@ std::string choices(const AmgSummary& s) {
   std::string text =
       join("the matrix is ", s.hermitian ? "symmetric" : "not symmetric, so the restriction comes from its transpose",
            "; the smoother is ", s.steps, s.steps == 1 ? " step of " : " steps of ",
-           s.thinness != Thinness::none ? "a factored approximate inverse\n" : s.chebyshev ? "Chebyshev\n" : "l1-Jacobi\n");
+           s.thinness != Thinness::none ? "a factored approximate inverse\n"
+           : s.chebyshev                ? "Chebyshev\n"
+                                        : "l1-Jacobi\n");
   if (s.thinness != Thinness::none) {
-    text += join(s.thinness == Thinness::walls ? "the solid has thin walls" : "the nodes have rotations, as in shells and beams",
-                 ", so the prolongations have the least energy\n");
+    text += join(
+        s.thinness == Thinness::walls ? "the solid has thin walls" : "the nodes have rotations, as in shells and beams",
+        ", so the prolongations have the least energy\n");
   }
   if (s.padded_rows) {
-    text += join("the nodes were no consecutive blocks of one size, so level 0 has their rows together, and ", *s.padded_rows,
-                 " more as padding\n");
+    text += join("the nodes were no consecutive blocks of one size, so level 0 has their rows together, and ",
+                 *s.padded_rows, " more as padding\n");
   }
   if (s.gaps) {
     text += join("of the penalty's ", s.gaps->given, " gaps, ", s.gaps->with_slave, " have a dof of their own, and ",
@@ -66,12 +69,13 @@ std::string note_on_problem(const AmgSummary& s) {
     return "the nodes have rotations, as in shells and beams, which can take thousands of iterations. The method for "
            "those needs a real symmetric matrix with a positive diagonal, the default smoother, and no prolongation";
   if (s.gaps && 2 * s.gaps->with_slave < s.gaps->given)
-    return "most gaps share all their dofs with others, as in contact by two passes, so a stiff penalty costs iterations";
+    return "most gaps share all their dofs with others, as in contact by two passes, so a stiff penalty costs "
+           "iterations";
   if (const double share = std::fmax(s.misfit_share, s.pushed_share); share > notable_share && s.hermitian)
     return join(
         "the near null space does not fit ", std::round(100 * share),
         "% of the nodes. For solids, beams and shells, give their rigid-body modes as near_null_space. Edge and face "
-        "elements have no such vectors, and can take thousands of iterations; Ilu does about as well on them");
+        "elements have no such vectors, and can take thousands of iterations; use AuxiliarySpace for them");
   if (!s.levels.back().direct && !s.mixed_diagonal && s.last_row_sum > most_for_smoothing)
     return "the last level has too few strong couplings to coarsen, but is not dominated by its diagonal; lower "
            "strength_threshold";

@@ -7,9 +7,9 @@
 namespace nonzero::detail {
 namespace {
 
-/// Random walks from a node end in a cloud, which is flat if its directions have a least moment below this share of their
-/// middle one. Seven nodes of ten have over 0.4 in a bulky body or a bar, also among slivers, and over 0.22 among cells
-/// three times as wide as high. Half have 0.16 in a wall of one element.
+/// Random walks from a node end in a cloud, which is flat if its directions have a least moment below this share of
+/// their middle one. Seven nodes of ten have over 0.4 in a bulky body or a bar, also among slivers, and over 0.22 among
+/// cells three times as wide as high. Half have 0.16 in a wall of one element.
 constexpr double least_roundness = 0.2, least_flat_share = 0.3;
 constexpr int most_sampled_nodes = 64, walks_from_a_node = 96, steps_of_a_walk = 12;
 
@@ -33,7 +33,8 @@ double roundness_of(const double (&m)[3][3]) {
   const double radius = std::sqrt(squares / 6), third_of_a_turn = 2 * std::numbers::pi / 3;
   if (radius == 0) return 1;
   const double angle = std::acos(std::clamp(determinant / (2 * radius * radius * radius), -1.0, 1.0)) / 3;
-  return (mean + 2 * radius * std::cos(angle + third_of_a_turn)) / (mean + 2 * radius * std::cos(angle - third_of_a_turn));
+  return (mean + 2 * radius * std::cos(angle + third_of_a_turn)) /
+         (mean + 2 * radius * std::cos(angle - third_of_a_turn));
 }
 
 /// How the three rotations move a node, axis by rotation. It is false if a dof is fixed, or has axes of its own.
@@ -53,7 +54,8 @@ KOKKOS_INLINE_FUNCTION void add_direction(const double (&from)[3][3], const doub
   for (int k = 0; k < 3; ++k) {
     for (int r = 0; r < 3; ++r) {
       const int l = (k + 1) % 3, s = (r + 1) % 3, t = (r + 2) % 3;
-      along[k][r] = (to[s][k] - from[s][k]) * (to[t][l] - from[t][l]) - (to[t][k] - from[t][k]) * (to[s][l] - from[s][l]);
+      along[k][r] =
+          (to[s][k] - from[s][k]) * (to[t][l] - from[t][l]) - (to[t][k] - from[t][k]) * (to[s][l] - from[s][l]);
       size += squared(along[k][r]);
     }
   }
@@ -98,7 +100,9 @@ bool has_thin_walls(Context<Exec>& context, const LevelValues<double, Exec>& lev
   } own{};
   const double each = static_cast<double>(g.rows) / larger(samples, 1);
   for (const auto& [moments, blocked] : context.download(clouds, samples)) {
-    if (moments[0][0] + moments[1][1] + moments[2][2] == 0 || blocked > most_blocked * walks_from_a_node * steps_of_a_walk) continue;
+    if (moments[0][0] + moments[1][1] + moments[2][2] == 0 ||
+        blocked > most_blocked * walks_from_a_node * steps_of_a_walk)
+      continue;
     own.sampled += each;
     own.flat += roundness_of(moments) < least_roundness ? each : 0;
   }

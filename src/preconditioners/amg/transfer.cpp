@@ -302,7 +302,8 @@ template <class Wide, class Exec>
 LevelValues<Wide, Exec> Transfer<Wide, Exec>::set_values(Context<Exec>& context, const LevelValues<Wide, Exec>& fine,
                                                          const Scaling& scaling, const NodeGraph<Exec>& coarse) {
   using Narrow = narrow_t<Wide>;
-  LevelValues<Wide, Exec> next{&coarse, P.blocks().width, fine.count, fine.leading, fine.hermitian, fine.relaxed, fine.thinness};
+  LevelValues<Wide, Exec> next{&coarse,        P.blocks().width, fine.count,   fine.leading,
+                               fine.hermitian, fine.relaxed,     fine.thinness};
   const auto prolong = [&](bool adjoint, Narrow* result) {
     return interpolation ? interpolation->prolongation(context, fine, adjoint, scaling, patterns.R(), coarse, result)
                          : prolongation(context, patterns, fine, adjoint, coarse, result);

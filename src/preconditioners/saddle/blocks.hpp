@@ -7,8 +7,8 @@
 // constraints hold a body, and it takes the Schur complement near -W^-1 on any mesh.
 #pragma once
 
-#include "sparse/entries.hpp"
 #include "preconditioners/saddle/roles.hpp"
+#include "sparse/entries.hpp"
 #include "sparse/product.hpp"
 #include "sparse/submatrix.hpp"
 #include "sparse/transpose.hpp"

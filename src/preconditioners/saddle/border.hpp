@@ -9,9 +9,9 @@
 #include <nonzero/core/detail/scratch.hpp>
 #include <numeric>
 
-#include "sparse/entries.hpp"
 #include "preconditioners/saddle/roles.hpp"
 #include "preconditioners/saddle/small_inverse.hpp"
+#include "sparse/entries.hpp"
 #include "sparse/submatrix.hpp"
 #include "sparse/transposed_product.hpp"
 

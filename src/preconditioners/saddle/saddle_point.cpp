@@ -197,7 +197,8 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
     }
     if (const auto& nodes = rows_of(options.nodes); nodes && std::ssize(*nodes) == this->rows()) {
       std::vector<std::int64_t> of_K;
-      for (const int row : context.download(parts_.roles.free.data(), parts_.roles.free.size())) of_K.push_back((*nodes)[row]);
+      for (const int row : context.download(parts_.roles.free.data(), parts_.roles.free.size()))
+        of_K.push_back((*nodes)[row]);
       options.nodes = of_K;
     }
     options.near_null_space = modes_of_K(context, options.near_null_space);
@@ -208,8 +209,7 @@ class SaddlePointMap final : public PreconditionerMap<Scalar, Exec> {
     const AnyColumns given = vectors_of(modes);
     const bool reachable = on_host<Exec> ? given.on_host : given.on_device;
     const Index rows = parts_.roles.free.size();
-    if (given.columns == 0 || given.rows == rows || !reachable || (given.complex && !is_complex<Scalar>))
-      return modes;
+    if (given.columns == 0 || given.rows == rows || !reachable || (given.complex && !is_complex<Scalar>)) return modes;
     if (given.rows != this->rows())
       fail(saddle_name, "near_null_space has ", given.rows, " rows, but A has ", this->rows(), ", and K has ", rows);
     const Kokkos::View<Wide**, device_t<Exec>> cut(Kokkos::view_alloc(Kokkos::WithoutInitializing, "Nonzero::modes"),

@@ -54,6 +54,15 @@ if(NONZERO_CUDA AND NONZERO_LIBRARY_TYPE STREQUAL "SHARED")
   set(NONZERO_LINK_WITHOUT_DRIVER -Wl,--allow-shlib-undefined)
 endif()
 
+# What the kernels need of a GPU's compiler.
+set(NONZERO_GPU_OPTIONS "")
+if("HIP" IN_LIST Kokkos_DEVICES)
+  set(NONZERO_GPU_OPTIONS -munsafe-fp-atomics)  # else each atomic addition is a loop
+elseif("SYCL" IN_LIST Kokkos_DEVICES)
+  set(NONZERO_SYCL_LANES 16 CACHE STRING "The size of SYCL's sub-groups: 8, 16 or 32, as the device has them")
+  set(NONZERO_GPU_OPTIONS "SHELL:-Xclang -fsycl-default-sub-group-size -Xclang ${NONZERO_SYCL_LANES}")
+endif()
+
 function(nonzero_own_target target)
   set_property(GLOBAL APPEND PROPERTY NONZERO_OWN_TARGETS ${target})
   set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
@@ -63,6 +72,7 @@ function(nonzero_own_target target)
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|Intel")
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX,CUDA,HIP>:${to_host}${precise}>)
   endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX,HIP>:${NONZERO_GPU_OPTIONS}>")
   if(PROJECT_IS_TOP_LEVEL)
     target_compile_options(${target} PRIVATE ${to_host}-Wall ${to_host}-Wextra)
   endif()

@@ -17,8 +17,8 @@ target_compile_options(bench_host PRIVATE $<$<CONFIG:Release>:-O2>)
 
 # Nothing in these is timed or grows with the problem, so optimizing them would only make the build longer.
 nonzero_add_host_sources(bench bench_untimed
-  options.cpp outputs.cpp peers/modules.cpp problems/description.cpp program.cpp report/convergence_svg.cpp report/json.cpp
-  report/speed_svg.cpp report/svg.cpp report/terminal.cpp solve_timing.cpp table_flags.cpp timing.cpp)
+  machine_check.cpp options.cpp outputs.cpp peers/modules.cpp problems/description.cpp program.cpp
+  report/convergence_svg.cpp report/json.cpp report/speed_svg.cpp report/svg.cpp report/terminal.cpp solve_timing.cpp table_flags.cpp timing.cpp)
 target_compile_options(bench_untimed PRIVATE -O0)
 target_include_directories(bench_untimed PRIVATE ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(bench_untimed PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -13,11 +13,9 @@ using namespace nonzero::detail;
 using Exec = Kokkos::DefaultExecutionSpace;
 
 std::string device_name() {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (cudaDeviceProp card{}; cudaGetDeviceProperties(&card, Exec().cuda_device()) == cudaSuccess) return card.name;
-#endif
+  if (!on_host<Exec>) return describe_gpu().name;
   std::ifstream processors("/proc/cpuinfo");
-  for (std::string line; on_host<Exec> && std::getline(processors, line);) {
+  for (std::string line; std::getline(processors, line);) {
     if (line.starts_with("model name") && line.find(": ") != std::string::npos) return line.substr(line.find(": ") + 2);
   }
   return Exec::name();
@@ -93,7 +91,8 @@ Machine describe_machine(double bytes) {
           .nonzero_version = NONZERO_VERSION,
           .concurrency = static_cast<int>(Exec().concurrency()),
           .ranks = world().size,
-          .read_bandwidth = read_bandwidth(bytes > 0 ? bytes : beyond_any_cache)};
+          .read_bandwidth = read_bandwidth(bytes > 0 ? bytes : beyond_any_cache),
+          .is_gpu = !on_host<Exec>};
 }
 
 }  // namespace bench

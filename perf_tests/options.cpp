@@ -37,12 +37,20 @@ struct Words {
   TableFlags flags;
 };
 
+void add_bandwidth_and_json(CLI::App& command, Options& options) {
+  command
+      .add_option("--bandwidth-mb", options.bandwidth_megabytes,
+                  "The array that the read bandwidth is measured on: by default 1000 on a CPU, 2000 on a GPU")
+      ->check(CLI::Range(2, 100000));
+  command.add_option("--json", options.json, "Write the results to this file");
+}
+
 void add_common_options(CLI::App& command, Options& options, Words& words) {
   command
       .add_option("PROBLEM", options.problems,
                   "A .mtx or .mtx.gz file, or laplace2d:N, poisson7:N, hex27:N, elasticity-hex:N, cloud:N,\n"
                   "cloud-shuffled:N, elasticity-cloud:N, power-law:N, roof:N, thin-roof:N, or with\n"
-                  ":FILE:REFINEMENTS one of mesh, poisson-p1, poisson-p2, elasticity-p1 and elasticity-p2")
+                  ":FILE:REFINEMENTS one of mesh, poisson-p1, poisson-p2, elasticity-p1, elasticity-p2 and maxwell")
       ->required();
   command.add_option("--only", options.only, "The kernels to run, separated by commas")
       ->delimiter(',')
@@ -71,11 +79,7 @@ void add_common_options(CLI::App& command, Options& options, Words& words) {
                    "Print the tuner's and the preconditioner's reports, and each way that a peer was run");
   command.add_option("--rounds", options.rounds, "Timings of each kernel: by default 21 for spmv, 3 otherwise")
       ->check(positive);
-  command
-      .add_option("--bandwidth-mb", options.bandwidth_megabytes,
-                  "The array that the read bandwidth is measured on: by default 1000 on a CPU, 2000 on a GPU")
-      ->check(CLI::Range(2, 100000));
-  command.add_option("--json", options.json, "Write the results to this file");
+  add_bandwidth_and_json(command, options);
 }
 
 void add_spmv_options(CLI::App& command, Options& options, std::string& layout) {
@@ -195,6 +199,9 @@ std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options)
   CLI::App& modes = *app.add_subcommand("modes", "The smallest eigenvalues of K x = lambda M x");
   add_common_options(modes, options, words);
   add_modes_options(modes, options, words);
+  CLI::App& check = *app.add_subcommand("check", "Try every kernel on this machine, and write nonzero-check.json");
+  add_bandwidth_and_json(check, options);
+  check.add_flag("--no-benchmark", options.skip_benchmark, "Leave out the timed runs on large problems");
 
   std::vector<std::string> arguments, for_kokkos;
   for (int i = argc - 1; i > 0; --i) {  // CLI11 takes them last first
@@ -204,6 +211,8 @@ std::optional<ExitStatus> parse_options(int argc, char** argv, Options& options)
     app.parse(arguments);
     if (solve.parsed()) options.command = Command::solve;
     if (modes.parsed()) options.command = Command::modes;
+    if (check.parsed()) options.command = Command::check;
+    if (check.parsed() && options.json.empty()) options.json = "nonzero-check.json";
     set_library_options(words, options);
   } catch (const CLI::ParseError& error) {
     std::ostringstream unseen;

@@ -14,7 +14,7 @@ namespace bench {
 
 enum ExitStatus { all_ok = 0, check_failed = 1, bad_input = 2 };
 
-enum class Command { spmv, solve, modes };
+enum class Command { spmv, solve, modes, check };
 
 enum class Values { physical, symmetric, general };
 
@@ -54,6 +54,7 @@ struct Options {
   int load_cases = 0;  // 0: those that --rhs has
   int mode_count = 6;
   bool constrained = false;
+  bool skip_benchmark = false;  // of check
 
   /// Whether the preconditioner has that option.
   bool takes(std::string_view option) const;

@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "machine.hpp"
+#include "machine_check.hpp"
 #include "outputs.hpp"
 #include "report/report.hpp"
 
@@ -57,7 +58,7 @@ int run_program(int argc, char** argv) {
   try {
     Options options;
     if (const auto status = parse_options(argc, argv, options)) return *status;
-    return run_all(options, argv[0]);
+    return options.command == Command::check ? check_machine(options, argv[0]) : run_all(options, argv[0]);
   } catch (const std::exception& error) {
     return complain(error);
   }

@@ -15,6 +15,7 @@ configure_file(../include/nonzero/version.h.in ${PROJECT_BINARY_DIR}/include/non
 set(host_sources
   core/error.cpp
   core/footprint.cpp
+  core/memory.cpp
   core/names.cpp
   core/option_table.cpp
   core/progress.cpp

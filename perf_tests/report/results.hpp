@@ -15,6 +15,7 @@ struct Machine {
   std::string device, backend, kokkos_version, nonzero_version;
   int concurrency = 0, ranks = 1;
   double read_bandwidth = 0;  // bytes a second
+  bool is_gpu = false;
 };
 
 struct Result {

@@ -122,7 +122,7 @@ Array<T, Exec> Argument<T>::shared_or_copied(const Array<T, Exec>& room) const {
   } else {
     const auto gapless = allocate<T, Host>("Nonzero::packed", given.stride == 1 ? 0 : n);
     copy_on_host(given, Strided<T>{gapless.data(), length(gapless)});
-    Kokkos::deep_copy(exec_, copy, Array<const T, Host>(given.stride == 1 ? given.data : gapless.data(), n));
+    detail::copy_view(exec_, copy, Array<const T, Host>(given.stride == 1 ? given.data : gapless.data(), n));
     detail::wait_for(exec_);  // before `gapless` goes
   }
   detail::wait_for(exec_);
@@ -138,7 +138,7 @@ Array<T, Exec> Argument<T>::staged(Stage& stage, bool needs_values) const {
     if (needs_values) copy_on_device(exec_, elements_, packed(device.data()));
   } else if (const auto pinned = at_least<T>(exec_, stage.pinned, n); needs_values) {
     copy_on_host(elements_, packed(pinned.data()));
-    Kokkos::deep_copy(exec_, device, pinned);
+    detail::copy_view(exec_, device, pinned);
   }
   return device;
 }
@@ -153,7 +153,7 @@ void Argument<T>::unstage(Stage& stage) const {
     return release();
   }
   const auto pinned = at_least<T>(exec_, stage.pinned, n);
-  Kokkos::deep_copy(exec_, pinned, device);
+  detail::copy_view(exec_, pinned, device);
   detail::wait_for(exec_);
   copy_on_host(packed(pinned.data()), elements_);
 }
@@ -225,7 +225,7 @@ nz_status nz_copy(nz_array from, nz_array to) {
       const Argument<Scalar> source(session, "from", from, count, "its own");
       const Argument<Scalar> target(session, "to", to, count, "as many as are copied");
       if (source.overlaps(target)) refuse("from and to overlap in memory");
-      Kokkos::deep_copy(session.exec, target.staged(session.output, false), source.staged(session.input));
+      detail::copy_view(session.exec, target.staged(session.output, false), source.staged(session.input));
       target.unstage(session.output);
       source.release();
     });

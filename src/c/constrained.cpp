@@ -192,7 +192,7 @@ void eliminate_from(Session& session, const MatrixOf<Scalar>& A, const nz_column
   const auto rows =
       A.constrained()->eliminate(exec, loads.as_const(), values, {result.data(), A.rows, f.count, 1, A.rows});
   *Ke = session.add<nz_matrix>(A.on_same_ranks(exec, rows));
-  Kokkos::deep_copy(exec, room, result);
+  detail::copy_view(exec, room, result);
   out->unstage(session.output);
   detail::wait_for(exec);
 }

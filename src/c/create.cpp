@@ -38,7 +38,7 @@ class SerialMatrix final : public MatrixOf<typename Matrix::scalar_type> {
   }
 
   void update_values(const Exec& exec, const Vector& values) override {
-    if (values.data() != given_.values().data()) Kokkos::deep_copy(exec, given_.values(), values);
+    if (values.data() != given_.values().data()) detail::copy_view(exec, given_.values(), values);
     if (is_coo && crs_) sum_entries(exec);
     if (!tuned_) return;
     try {

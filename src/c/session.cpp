@@ -25,24 +25,6 @@ Library& library() {
 
 thread_local std::array<char, 2048> last_error = {};
 
-#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 50000
-/// While it lives. Kokkos aborts inside the caller's OpenMP region unless it may start one of its own there.
-class AllowNestedRegion {
- public:
-  AllowNestedRegion() {
-    if (omp_get_level() > 0 && before_ < 2) omp_set_max_active_levels(2);
-  }
-  ~AllowNestedRegion() { omp_set_max_active_levels(before_); }
-  AllowNestedRegion(const AllowNestedRegion&) = delete;
-  AllowNestedRegion& operator=(const AllowNestedRegion&) = delete;
-
- private:
-  int before_ = omp_get_max_active_levels();
-};
-#else
-struct AllowNestedRegion {};
-#endif
-
 template <class Work>
 nz_status report(const char* function, const Work& work) noexcept {
   const auto failure = [&](nz_status status, const char* cause) {
@@ -51,7 +33,6 @@ nz_status report(const char* function, const Work& work) noexcept {
   };
   try {
     const std::lock_guard lock(library().mutex);
-    [[maybe_unused]] const AllowNestedRegion nested;
     work();
     return NZ_SUCCESS;
   } catch (const std::bad_alloc&) {
@@ -73,25 +54,15 @@ void end_session() {
 }
 
 /// Kokkos aborts for a device that is not there.
-void check_device([[maybe_unused]] int device, [[maybe_unused]] void* stream) {
-#ifdef KOKKOS_ENABLE_CUDA
-  int count = 0;
-  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess)
-    throw Failure{Cause::other, detail::join("CUDA finds no device: ", cudaGetErrorString(status))};
-  if (device >= count) refuse("device is ", device, ", but there are ", count);
-  if (Kokkos::is_initialized() && device >= 0 && device != Exec().cuda_device())
-    refuse("device is ", device, ", but the application has started Kokkos on device ", Exec().cuda_device());
-#else
-  if (stream != nullptr) refuse("a stream is given, but this build is for ", Exec::name());
-  if (detail::on_host<Exec> && device > 0) refuse("device is ", device, ", but this build is for ", Exec::name());
-#endif
-}
-
-Exec instance_on([[maybe_unused]] void* stream) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (stream != nullptr) return Exec(static_cast<cudaStream_t>(stream));
-#endif
-  return {};
+void check_device(int device, void* stream) {
+  if (stream != nullptr && !detail::has_streams) refuse("a stream is given, but this build is for ", Exec::name());
+  if (detail::on_host<Exec>) {
+    if (device > 0) refuse("device is ", device, ", but this build is for ", Exec::name());
+    return;
+  }
+  if (const int count = detail::count_gpus(); device >= count) refuse("device is ", device, ", but there are ", count);
+  if (Kokkos::is_initialized() && device >= 0 && device != detail::describe_gpu().number)
+    refuse("device is ", device, ", but the application has started Kokkos on device ", detail::describe_gpu().number);
 }
 
 void initialize(int device, int threads, void* stream) {
@@ -114,7 +85,7 @@ void initialize(int device, int threads, void* stream) {
       library().kokkos_ended = true;
     });
   }
-  all.session = std::make_unique<Session>(instance_on(stream));
+  all.session = std::make_unique<Session>(stream == nullptr ? Exec() : detail::instance_on(stream));
 }
 
 }  // namespace

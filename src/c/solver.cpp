@@ -55,7 +55,7 @@ Coordinates take_vertices(const Session& session, int axes, const nz_array& coor
   const auto given = Argument<Scalar>(session, "coordinates", coordinates, length, "its length").shared_or_copied();
   const Kokkos::View<Scalar**, Kokkos::LayoutRight> copy(
       Kokkos::view_alloc(Kokkos::WithoutInitializing, "Nonzero::coordinates"), length / axes, axes);
-  Kokkos::deep_copy(session.exec, Array<Scalar, Exec>(copy.data(), length), given);
+  detail::copy_view(session.exec, Array<Scalar, Exec>(copy.data(), length), given);
   detail::wait_for(session.exec);
   return copy;
 }
@@ -88,7 +88,7 @@ NearNullSpace take_vectors(const Session& session, const SolverOf<Scalar>& solve
   const auto given = Argument<Scalar>(session, "vectors", vectors, rows, by_rows).staged(stage);
   const Kokkos::View<Scalar**, Kokkos::LayoutLeft> copy(
       Kokkos::view_alloc(Kokkos::WithoutInitializing, "Nonzero::near_null_space"), rows, vectors.count);
-  Kokkos::deep_copy(session.exec, Array<Scalar, Exec>(copy.data(), given.size()), given);
+  detail::copy_view(session.exec, Array<Scalar, Exec>(copy.data(), given.size()), given);
   detail::wait_for(session.exec);
   return copy;
 }
@@ -144,7 +144,7 @@ void solve_modes(Session& session, SolverOf<Scalar>& solver, const nz_matrix* M,
   });
   const EigenResult found = solver.solve_modes(session.exec, mass, guess);
   const std::vector<Scalar> rounded(found.eigenvalues.begin(), found.eigenvalues.end());
-  Kokkos::deep_copy(session.exec, room, Kokkos::View<const Scalar*, Kokkos::HostSpace>(rounded.data(), rounded.size()));
+  detail::copy_view(session.exec, room, Kokkos::View<const Scalar*, Kokkos::HostSpace>(rounded.data(), rounded.size()));
   values->unstage(session.input);
   vectors->unstage(session.output);
   detail::wait_for(session.exec);

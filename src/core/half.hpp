@@ -18,6 +18,8 @@ NONZERO_ALWAYS_INLINE float to_float(Half half) {
   float value = 0;
 #ifdef __CUDA_ARCH__
   asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  value = __builtin_bit_cast(_Float16, bits);
 #else
   const std::uint32_t size = bits & 0x7fffU, sign = (bits & 0x8000U) << 16;
   // A subnormal one is read with the least normal one added, since a CPU is slow with subnormal floats.

@@ -11,8 +11,8 @@ template <class Exec>
 struct Lanes {
   int own_lane, lane_count;
 
-  KOKKOS_FORCEINLINE_FUNCTION int own() const { return trading_lanes<Exec> == 1 ? 0 : own_lane; }
-  KOKKOS_FORCEINLINE_FUNCTION int count() const { return trading_lanes<Exec> == 1 ? 1 : lane_count; }
+  KOKKOS_FORCEINLINE_FUNCTION int own() const { return on_host<Exec> ? 0 : own_lane; }
+  KOKKOS_FORCEINLINE_FUNCTION int count() const { return on_host<Exec> ? 1 : lane_count; }
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T sum(T value) const {
@@ -50,14 +50,19 @@ int lane_bits(const Exec& exec, Index rows, Index items, Index each = 4) {
     return threads * each < items || (threads < DeviceTraits<Exec>::threads(exec) && threads < items);
   };
   int bits = 0;
-  while (2 << bits <= trading_lanes<Exec> && wants_more(rows << bits)) ++bits;
-  return bits;
+  while (2 << bits <= DeviceTraits<Exec>::lanes && wants_more(rows << bits)) ++bits;
+  return (1 << bits) >= fewest_trading_lanes ? bits : 0;
 }
 
 template <class Exec, class Body>
-void for_each_in_groups(const char* label, const Exec& exec, Index rows, int bits, const Body& body) {
-  for_each(
-      label, exec, rows << bits, NONZERO_LAMBDA(Index thread) {
+void for_each_in_groups(const char* label, const Exec& exec, Index rows, int wanted_bits, const Body& body) {
+  if (rows <= 0) return;
+  const int bits = (1 << wanted_bits) >= fewest_trading_lanes ? wanted_bits : 0;
+  Range<Exec> threads(exec, 0, rows << bits);
+  if (fewest_trading_lanes > 2) threads.set_chunk_size(128);  // SYCL's work-group, which must not cut a sub-group
+  const Launching scope(exec);
+  Kokkos::parallel_for(
+      label, threads, NONZERO_LAMBDA(Index thread) {
         body(thread >> bits, Lanes<Exec>{static_cast<int>(thread) & ((1 << bits) - 1), 1 << bits});
       });
 }

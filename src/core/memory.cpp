@@ -2,18 +2,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <Kokkos_Macros.hpp>
 #include <algorithm>
-
 #include <fstream>
 #include <limits>
 #include <memory>
+#include <nonzero/core/detail/gpu_runtime.hpp>
 #include <nonzero/core/detail/memory.hpp>
 #include <string>
-
-#ifdef KOKKOS_ENABLE_CUDA
-#include <cuda_runtime_api.h>
-#endif
 
 namespace nonzero::detail {
 namespace {
@@ -61,13 +56,7 @@ double control_group_limit(const std::string& root) {
   return limit;
 }
 
-double memory_capacity(bool host) {
-  if (host) return host_capacity();
-#ifdef KOKKOS_ENABLE_CUDA
-  if (std::size_t free = 0, total = 0; cudaMemGetInfo(&free, &total) == cudaSuccess) return static_cast<double>(free);
-#endif
-  return unlimited;
-}
+double memory_capacity(bool host) { return host ? host_capacity() : free_gpu_memory(); }
 
 void ask_for_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE

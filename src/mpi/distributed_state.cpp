@@ -106,11 +106,11 @@ template <class Value, class Exec>
 void DistributedState<Value, Exec>::take_values(const Exec& exec, const DistributedState& from) {
   Block block;
   together(&plan->ranks(), [&] { block = from.untuned(exec); });
-  Kokkos::deep_copy(exec, ghost.values(), from.ghost.values());
+  copy_view(exec, ghost.values(), from.ghost.values());
   if (tuned) {
     together(&plan->ranks(), [&] { tuned->update_values(exec, block); });
   } else {
-    Kokkos::deep_copy(exec, local.values(), block.values());
+    copy_view(exec, local.values(), block.values());
   }
   wait_for(exec);
 }

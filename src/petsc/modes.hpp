@@ -76,7 +76,7 @@ Kokkos::View<double**, Kokkos::LayoutRight, detail::device_t<Exec>> vertices_of(
   const Index count = std::ssize(given.points);
   const Kokkos::View<double**, Kokkos::LayoutRight, detail::device_t<Exec>> vertices(
       "Nonzero::petsc::vertices", count / detail::larger<Index>(given.axes, 1), given.axes);
-  Kokkos::deep_copy(exec, detail::Array<double, Exec>(vertices.data(), count),
+  detail::copy_view(exec, detail::Array<double, Exec>(vertices.data(), count),
                     Kokkos::View<const double*, Kokkos::HostSpace>(given.points.data(), count));
   detail::wait_for(exec);
   return vertices;

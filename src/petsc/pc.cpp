@@ -106,7 +106,7 @@ class BuiltOn final : public Built {
     const auto from = within_reach(exec_, in.data(), rows, in.memory());
     const auto to = within_reach(exec_, out.data(), rows, out.memory());
     map_->apply(exec_, op, {from.data(), rows}, {}, {to.data(), rows});
-    if (to.data() != out.data()) Kokkos::deep_copy(exec_, detail::Array<Scalar, Host>(out.data(), rows), to);
+    if (to.data() != out.data()) detail::copy_view(exec_, detail::Array<Scalar, Host>(out.data(), rows), to);
     detail::wait_for(exec_);
   }
 

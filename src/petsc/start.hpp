@@ -15,12 +15,7 @@ inline void require_kokkos() {
   if (Kokkos::is_initialized()) return;
   if (detail::kokkos_has_ended()) detail::fail(pc_name, "the program has finalized Kokkos");
 
-  int device = -1;
-#ifdef KOKKOS_ENABLE_CUDA
-  if (const cudaError_t status = cudaGetDevice(&device); status != cudaSuccess)  // the one that PETSc chose
-    throw detail::Failure(detail::Cause::other,
-                          detail::join("nonzero: CUDA finds no device: ", cudaGetErrorString(status)));
-#endif
+  const int device = detail::current_gpu();  // the one that PETSc chose
   // A PETSc program has a rank on each core, unless it says otherwise.
   const bool asks_for_threads =
       std::getenv("OMP_NUM_THREADS") != nullptr || std::getenv("KOKKOS_NUM_THREADS") != nullptr;

@@ -115,7 +115,7 @@ class IluMap final : public PreconditionerMap<Scalar, Exec> {
                 Index first_row) const {
     const Index n = A.rows();
     const auto attempt = [&](double shift, double least_share) {
-      Kokkos::deep_copy(exec, factors, Array<const Scalar, Exec>(A.a, length(factors)));
+      copy_view(exec, factors, Array<const Scalar, Exec>(A.a, length(factors)));
       pattern_.factor(exec, factors.data(), static_cast<real_t<Scalar>>(shift));
       return A.first_small_pivot(exec, factors.data(), least_share);
     };

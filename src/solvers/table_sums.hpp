@@ -79,8 +79,8 @@ std::vector<Sums> sum_table(const char* label, const Exec& exec, const Ranks* ra
       });
   std::vector<Sums> table(cells);
   auto* const on_the_host = reinterpret_cast<double*>(table.data());
-  Kokkos::deep_copy(exec, Kokkos::View<double*, Kokkos::HostSpace>(on_the_host, count),
-                    Array<const double, Exec>(totals, count));
+  copy_view(exec, Kokkos::View<double*, Kokkos::HostSpace>(on_the_host, count),
+            Array<const double, Exec>(totals, count));
   wait_for(exec);
   if (ranks != nullptr) ranks->sum(on_the_host, static_cast<int>(count));
   return table;

@@ -14,8 +14,8 @@ namespace nonzero::detail {
 template <class Exec, class T>
 void copy_to_device(const Exec& exec, const std::vector<T>& from, T* to) {
   const std::size_t bytes = from.size() * sizeof(T);
-  Kokkos::deep_copy(exec, Array<char, Exec>(reinterpret_cast<char*>(to), bytes),
-                    Kokkos::View<const char*, Kokkos::HostSpace>(reinterpret_cast<const char*>(from.data()), bytes));
+  copy_view(exec, Array<char, Exec>(reinterpret_cast<char*>(to), bytes),
+            Kokkos::View<const char*, Kokkos::HostSpace>(reinterpret_cast<const char*>(from.data()), bytes));
 }
 
 template <class Exec>

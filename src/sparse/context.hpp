@@ -43,13 +43,13 @@ class Context {
   }
   template <class T>
   void copy(const T* from, Index count, T* to) const {
-    if (count > 0) Kokkos::deep_copy(exec, Array<T, Exec>(to, count), Array<const T, Exec>(from, count));
+    if (count > 0) copy_view(exec, Array<T, Exec>(to, count), Array<const T, Exec>(from, count));
   }
   template <class T>
   void upload(const std::vector<T>& list, T* to) const {
     if (list.empty()) return;
-    Kokkos::deep_copy(exec, Array<T, Exec>(to, list.size()),
-                      Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
+    copy_view(exec, Array<T, Exec>(to, list.size()),
+              Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
     wait_for(exec);
   }
   template <class T>

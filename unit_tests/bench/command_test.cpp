@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <numbers>
+#include <set>
 
 #include "built/bench.hpp"
 #include "built/scalars.hpp"
@@ -475,6 +476,29 @@ TEST_F(Bench, ReplacesOnlyAnEarlierOutputOfTheSameKind) {
   EXPECT_EQ(run("spmv --json a.mtx b.mtx"), 2);
   EXPECT_EQ(read_file(scratch.path("a.mtx")), diagonal_file(2, 1));
   EXPECT_EQ(scratch.file_count(), files);
+}
+
+TEST_F(Bench, ChecksEveryLayoutOfThisMachineIntoOneFile) {
+  EXPECT_EQ(run("check --no-benchmark --json out.json"), 0) << output;
+  const nlohmann::json report = json();
+  std::set<std::string> layouts, solvers;
+  for (const auto& result : report["results"]) {
+    EXPECT_TRUE(result["ok"]) << result["command"];
+    layouts.insert(result["note"].get<std::string>());
+    solvers.insert(result.value("solver", ""));
+  }
+  for (const char* layout : {"v1:slices,reordered", "v1:diagonals,block=3", "v1:half-diagonals", "v1:half-tiles",
+                             "v1:half-blocks,block=3", "v1:half-runs"})
+    EXPECT_TRUE(layouts.contains(layout)) << layout;
+  EXPECT_EQ(solvers, (std::set<std::string>{"", "bicgstab", "cg", "gmres", "minres"}));
+  for (const auto& step : report["steps"])
+    EXPECT_TRUE(step["status"] == "passed" || (step["status"] == "skipped" && step["cause"] != "")) << step;
+}
+
+TEST_F(Bench, KeepsAFileThatNoCheckWrote) {
+  scratch.write("nonzero-check.json", "notes");
+  EXPECT_EQ(run("check"), 2);
+  EXPECT_EQ(read_file(scratch.path("nonzero-check.json")), "notes");
 }
 
 }  // namespace

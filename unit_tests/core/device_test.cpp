@@ -26,8 +26,28 @@ TEST(LaunchBounds, FollowEachCardsLimits) {
     EXPECT_EQ(limits.teams_that_fit(128, 1040), card.bsr) << card.name;
   }
   using Greedy = Teams<Device, 256, 100, 18688>;
-  EXPECT_EQ(Greedy::resident, DeviceTraits<Device>::built_for.teams_that_fit(256, 18704));
+  EXPECT_EQ(Greedy::resident, built_multiprocessor.teams_that_fit(256, 18704));
   EXPECT_TRUE(Greedy::can_launch());
+}
+
+// 1,536 threads are 24 groups of 64 lanes, or 48 of 32, on four units.
+TEST(LaunchBounds, CountWavesOnAmd) {
+  EXPECT_EQ(waves_for(6, 256, 64), 6);
+  EXPECT_EQ(waves_for(6, 256, 32), 12);
+  EXPECT_EQ(waves_for(1, 128, 64), 1);
+  EXPECT_EQ(amd_compute_unit.teams_that_fit(256, 18704), 3);
+}
+
+TEST(GpuRuntime, TellsWhereAPointerLivesAndHowMuchMemoryIsFree) {
+  if (on_host<Device>) GTEST_SKIP() << "this build has no GPU";
+  const Vector on_gpu("on_gpu", 3);
+  const std::vector<double> on_heap(3);
+  EXPECT_TRUE(reach_of(on_gpu.data() + 1).gpu);
+  EXPECT_FALSE(reach_of(on_gpu.data() + 1).host);
+  EXPECT_TRUE(reach_of(on_heap.data()).host);
+  EXPECT_GT(free_gpu_memory(), 1e6);
+  EXPECT_LT(free_gpu_memory(), 1e13);
+  EXPECT_LT(describe_gpu().number, count_gpus());
 }
 
 /// A card that holds fewer teams than any that Kokkos is built for.
@@ -80,11 +100,12 @@ class OtherThreads : public testing::TestWithParam<std::string> {
     if (GetParam() == "PlainThread") return std::thread(work).join();
 #ifdef _OPENMP
     const int levels = omp_get_max_active_levels();
-    if (KOKKOS_VERSION >= 50000) omp_set_max_active_levels(2);  // as it asks of an application
 #pragma omp parallel num_threads(GetParam() == "RegionOfOne" ? 1 : 2)
 #pragma omp master
-    work();
-    omp_set_max_active_levels(levels);
+    {
+      work();
+      EXPECT_EQ(omp_get_max_active_levels(), levels);
+    }
 #else
     GTEST_SKIP() << "this build has no OpenMP";
 #endif
@@ -124,6 +145,26 @@ TEST_P(OtherThreads, GetMultigrid) {
     EXPECT_TRUE(converges(before));
     EXPECT_TRUE(converges(nonzero::Amg(A)));
   });
+}
+
+TEST(TwoOpenMpRegions, GetTheAnswerOrAnError) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  const auto A = nonzero::gallery::laplace2d<double, Host>(60);
+  const auto x = to_scalars<double, Host>(Numbers(A.rows(), 1)), y = to_scalars<double, Host>(Numbers(A.rows(), 0));
+  const auto product = [&] { nonzero::multiply(A, x, y); };
+#pragma omp parallel num_threads(1)
+#pragma omp parallel num_threads(1)
+  {
+    if (KOKKOS_VERSION >= 50000) {
+      EXPECT_TRUE(refuses(product, {"inside two OpenMP regions"}));
+    } else {
+      product();
+    }
+  }
+  EXPECT_EQ(y(0), KOKKOS_VERSION >= 50000 ? 0 : 2);
+#else
+  GTEST_SKIP() << "this build has no OpenMP";
+#endif
 }
 
 INSTANTIATE_TEST_SUITE_P(Calls, OtherThreads, testing::Values("RegionOfOne", "RegionOfTwo", "PlainThread"),

@@ -63,7 +63,8 @@ TEST_F(GpuKernels, FillAProductByPiecesAndInTurns) {
   const ExtendedBlocks<double> right{left, A.rows(), A.nnz(), nullptr};
   const Matrix by_pieces = to_matrix(scaled(square, not_a_number)), in_turns = to_matrix(scaled(square, not_a_number));
   multiply_by_pieces<1, true>(exec, left, right, blocks_of(by_pieces), by_pieces.nnz());
-  multiply_in_turns(exec, left, right, blocks_of(in_turns), trading_lanes<Device> == 1 ? 0 : 3);
+  multiply_in_turns(exec, left, right, blocks_of(in_turns),
+                    on_host<Device> ? 0 : std::countr_zero(unsigned{larger(8, fewest_trading_lanes)}));
   EXPECT_EQ(to_model(by_pieces), square);
   EXPECT_EQ(to_model(in_turns), square);
 }

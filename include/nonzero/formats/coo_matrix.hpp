@@ -131,7 +131,7 @@ class CooMatrix : public detail::MatrixBase<Scalar, Space, Ordinal, Offset> {
   List grown(const Exec& exec, Index room) const {
     const auto larger_copy = [&]<class View>(const View& old) {
       const auto array = detail::allocate<detail::value_t<View>, Space>("Nonzero::CooMatrix", room);
-      Kokkos::deep_copy(exec, part(array, 0, list_->size), old);
+      detail::copy_view(exec, part(array, 0, list_->size), old);
       return array;
     };
     return {larger_copy(row_indices()), larger_copy(columns()), larger_copy(values()), list_->size};

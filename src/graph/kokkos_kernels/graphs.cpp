@@ -16,6 +16,7 @@ Array<int, Exec> colour_nodes(const Exec& exec, const Graph<Exec>& graph) {
   const auto result = filled<int, Exec>(exec, "Nonzero::colours", graph.rows);
   wait_for(exec);
   if (graph.edges() == 0) return result;
+  const Launching scope(exec);
   using Memory = typename Exec::memory_space;
   KokkosKernels::Experimental::KokkosKernelsHandle<int, int, double, Exec, Memory, Memory> handle;
   handle.create_graph_coloring_handle(KokkosGraph::COLORING_VBBIT);

@@ -198,12 +198,12 @@ class CycleMap final : public AssigningMap<Scalar, Exec> {
     std::array<int, most_at_once> own{};
     std::array<double, most_at_once> all{};
     const Kokkos::View<int*, Kokkos::HostSpace> on_the_host(own.data(), count);
-    Kokkos::deep_copy(exec, on_the_host, Array<int, Exec>(exponents, count));
+    copy_view(exec, on_the_host, Array<int, Exec>(exponents, count));
     wait_for(exec);
     std::copy(own.begin(), own.end(), all.begin());
     this->ranks()->largest(all.data(), count);
     std::copy(all.begin(), all.end(), own.begin());
-    Kokkos::deep_copy(exec, Array<int, Exec>(exponents, count), on_the_host);
+    copy_view(exec, Array<int, Exec>(exponents, count), on_the_host);
     wait_for(exec);
   }
 

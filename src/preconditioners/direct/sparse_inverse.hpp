@@ -93,8 +93,8 @@ class SparseInverse {
   template <class To, class From>
   static void copy_bytes(const Exec& exec, void* to, const void* from, std::size_t bytes) {
     if (bytes > 0) {
-      Kokkos::deep_copy(exec, Kokkos::View<char*, typename To::memory_space>(static_cast<char*>(to), bytes),
-                        Kokkos::View<const char*, typename From::memory_space>(static_cast<const char*>(from), bytes));
+      copy_view(exec, Kokkos::View<char*, typename To::memory_space>(static_cast<char*>(to), bytes),
+                Kokkos::View<const char*, typename From::memory_space>(static_cast<const char*>(from), bytes));
     }
     wait_for(exec);
   }

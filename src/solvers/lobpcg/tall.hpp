@@ -52,8 +52,8 @@ struct TallAlgebra {
       for (int l = 0; l < C.rows; ++l) here(l, k) = make_scalar<Wide>(C(l, k).real(), C(l, k).imag());
     }
     Wide* const there = coefficients.lease(exec, std::ssize(list)).data;
-    Kokkos::deep_copy(exec, Array<Wide, Exec>(there, list.size()),
-                      Kokkos::View<const Wide*, Kokkos::HostSpace>(list.data(), list.size()));
+    copy_view(exec, Array<Wide, Exec>(there, list.size()),
+              Kokkos::View<const Wide*, Kokkos::HostSpace>(list.data(), list.size()));
     wait_for(exec);
     return {there, here.rows, here.count, here.row_step, here.column_step};
   }

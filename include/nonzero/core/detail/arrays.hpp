@@ -72,7 +72,7 @@ Array<T, Space> shared_or_converted(const Exec& exec, const char* label, const V
 template <class Space, class Exec, class View>
 Array<value_t<View>, Space> copied(const Exec& exec, const char* label, const View& source) {
   const auto array = allocate<value_t<View>, Space>(label, length(source));
-  Kokkos::deep_copy(exec, array, source);
+  copy_view(exec, array, source);
   return array;
 }
 
@@ -88,7 +88,7 @@ Array<T, Exec> uploaded(const Exec& exec, const char* label, const std::vector<T
 template <class Exec, class View>
 std::vector<value_t<View>> downloaded(const Exec& exec, const View& view) {
   std::vector<value_t<View>> list(view.size());
-  Kokkos::deep_copy(exec, Kokkos::View<value_t<View>*, Kokkos::HostSpace>(list.data(), list.size()), view);
+  copy_view(exec, Kokkos::View<value_t<View>*, Kokkos::HostSpace>(list.data(), list.size()), view);
   wait_for(exec);
   return list;
 }
@@ -105,7 +105,7 @@ void copy_across(const Exec& exec, T* to, Memory /*space*/, const View& source) 
   if (source.extent(0) > 1 && source.stride(0) != 1)
     packed = converted<T, From>(near_source, "Nonzero::packed", source);
   wait_for(near_source);
-  Kokkos::deep_copy(exec, Kokkos::View<T*, Memory>(to, source.extent(0)), packed);
+  copy_view(exec, Kokkos::View<T*, Memory>(to, source.extent(0)), packed);
   wait_for(exec);
 }
 
@@ -114,8 +114,8 @@ template <class Exec, class View>
 value_t<View> element(const Exec& exec, const View& view, Index i) {
   using T = value_t<View>;
   T value{};
-  Kokkos::deep_copy(exec, Kokkos::View<T*, Kokkos::HostSpace>(&value, 1),
-                    Kokkos::View<const T*, typename View::memory_space>(view.data() + i, 1));
+  copy_view(exec, Kokkos::View<T*, Kokkos::HostSpace>(&value, 1),
+            Kokkos::View<const T*, typename View::memory_space>(view.data() + i, 1));
   wait_for(exec);
   return value;
 }

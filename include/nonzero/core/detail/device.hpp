@@ -1,9 +1,10 @@
-// Everything that differs between devices. A new backend starts here.
+// What differs between devices in their kernels; gpu_runtime.hpp has the rest. A new backend starts here.
 #pragma once
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <nonzero/core/detail/multiprocessor.hpp>
+#include <nonzero/core/config.hpp>
+#include <nonzero/core/detail/gpu_runtime.hpp>
 #include <nonzero/core/error.hpp>
 #include <type_traits>
 
@@ -23,12 +24,21 @@ inline constexpr int built_compute_capability =
     0;
 #endif
 
-/// A GPU's threads run in step in groups of this many, and neighbours in a group should read neighbouring values.
-/// No result may depend on it: a backend can give a kernel fewer vector lanes than it asked for.
-#ifdef KOKKOS_ENABLE_HIP
-inline constexpr int gpu_lanes = 64;
+// A GPU's threads run in step in groups of `gpu_lanes`, and neighbours in a group should read neighbouring values.
+// No result may depend on it: a backend can give a kernel fewer vector lanes than it asked for.
+// `built_multiprocessor` is what launch bounds are derived from, and `resident_bound` their second number.
+#if defined(KOKKOS_ENABLE_HIP)
+inline constexpr int gpu_lanes = Kokkos::Impl::HIPTraits::WarpSize;  // 64 on CDNA cards, and 32 on RDNA
+inline constexpr Multiprocessor built_multiprocessor = amd_compute_unit;
+constexpr int resident_bound(int teams, int threads) { return waves_for(teams, threads, gpu_lanes); }
+#elif defined(KOKKOS_ENABLE_SYCL)
+inline constexpr int gpu_lanes = NONZERO_SYCL_LANES;
+inline constexpr Multiprocessor built_multiprocessor{1024, 1, std::size_t{64} * 1024};
+constexpr int resident_bound(int /*teams*/, int /*threads*/) { return 0; }
 #else
 inline constexpr int gpu_lanes = 32;
+inline constexpr Multiprocessor built_multiprocessor = multiprocessor_of(built_compute_capability);
+constexpr int resident_bound(int teams, int /*threads*/) { return teams; }
 #endif
 
 template <class Exec>
@@ -36,21 +46,9 @@ struct DeviceTraits {
   static constexpr bool is_host = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
   static constexpr int lanes = is_host ? 1 : gpu_lanes;
 
-  /// What launch bounds are derived from.
-  static constexpr Multiprocessor built_for = multiprocessor_of(built_compute_capability);
-
   /// The card in use, which may be a later and smaller one. Tests change it.
   static Multiprocessor& in_use() {
-    static Multiprocessor limits = [] {
-#ifdef KOKKOS_ENABLE_CUDA
-      if constexpr (std::is_same_v<Exec, Kokkos::Cuda>) {
-        const cudaDeviceProp card = Exec().cuda_device_prop();
-        return Multiprocessor{card.maxThreadsPerMultiProcessor, card.maxBlocksPerMultiProcessor,
-                              card.sharedMemPerMultiprocessor};
-      }
-#endif
-      return built_for;
-    }();
+    static Multiprocessor limits = is_host ? built_multiprocessor : describe_gpu().multiprocessor;
     return limits;
   }
 
@@ -74,15 +72,7 @@ struct DeviceTraits {
   }
 
   /// False if the runtime knows that kernels cannot read `pointer`.
-  static bool can_read([[maybe_unused]] const void* pointer) {
-#ifdef KOKKOS_ENABLE_CUDA
-    cudaPointerAttributes attributes{};
-    if (cudaPointerGetAttributes(&attributes, pointer) == cudaSuccess)
-      return is_host ? attributes.type != cudaMemoryTypeDevice : attributes.devicePointer != nullptr;
-    cudaGetLastError();  // the runtime cannot tell, which is no error of the caller's
-#endif
-    return true;
-  }
+  static bool can_read(const void* pointer) { return is_host ? reach_of(pointer).host : reach_of(pointer).gpu; }
 };
 
 template <class Exec>
@@ -102,6 +92,18 @@ auto gpu_of([[maybe_unused]] const Exec& exec) {
   }
 }
 
+/// An instance on a C program's cudaStream_t or hipStream_t.
+#if defined(KOKKOS_ENABLE_CUDA)
+inline constexpr bool has_streams = true;
+inline Kokkos::Cuda instance_on(void* stream) { return Kokkos::Cuda(static_cast<cudaStream_t>(stream)); }
+#elif defined(KOKKOS_ENABLE_HIP)
+inline constexpr bool has_streams = true;
+inline Kokkos::HIP instance_on(void* stream) { return Kokkos::HIP(static_cast<hipStream_t>(stream)); }
+#else
+inline constexpr bool has_streams = false;
+inline Kokkos::DefaultExecutionSpace instance_on(void* /*stream*/) { return {}; }
+#endif
+
 /// The library's arrays lie on the GPU of the default instance, so no work may start on another.
 template <class Exec>
 void require_default_gpu([[maybe_unused]] const Exec& exec) {
@@ -115,8 +117,35 @@ void require_default_gpu([[maybe_unused]] const Exec& exec) {
   }
 }
 
+/// Lives around each launch or copy. Inside the application's OpenMP region, Kokkos 5 aborts unless it may start one of
+/// its own there, and inside two regions it always does.
+template <class Exec>
+class Launching {
+ public:
+  Launching() {
+#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 50000
+    if constexpr (std::is_same_v<Exec, Kokkos::OpenMP>) {
+      if (omp_get_level() > 1) throw Error("nonzero: Kokkos 5 cannot run inside two OpenMP regions");
+      if (omp_get_level() == 1 && omp_get_max_active_levels() < 2) levels_ = omp_get_max_active_levels();
+      if (levels_ >= 0) omp_set_max_active_levels(2);
+    }
+#endif
+  }
+  explicit Launching(const Exec& exec) : Launching() { require_default_gpu(exec); }
+  ~Launching() {
+#ifdef KOKKOS_ENABLE_OPENMP
+    if (levels_ >= 0) omp_set_max_active_levels(levels_);
+#endif
+  }
+  Launching(const Launching&) = delete;
+  Launching& operator=(const Launching&) = delete;
+
+ private:
+  [[maybe_unused]] int levels_ = -1;  // to go back to
+};
+
 /// Before a loop of constant length over arrays that a GPU's thread has to keep in its registers.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define NONZERO_UNROLL _Pragma("unroll")
 #else
 #define NONZERO_UNROLL
@@ -130,13 +159,12 @@ KOKKOS_FORCEINLINE_FUNCTION int count_bits(std::uint32_t word) {
 #endif
 }
 
-/// The lanes that share work through `from_lane`: those of a GPU whose lanes can trade values, and else 1.
-template <class Exec>
-inline constexpr int trading_lanes =
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
-    DeviceTraits<Exec>::lanes;
+/// The fewest lanes, other than one, that may share a row. SYCL lets lanes trade values only where their whole
+/// sub-group does.
+#ifdef KOKKOS_ENABLE_SYCL
+inline constexpr int fewest_trading_lanes = gpu_lanes;
 #else
-    1;
+inline constexpr int fewest_trading_lanes = 2;
 #endif
 
 /// The `value` of the lane whose number differs from this one's in the bits of `distance`. Every lane that has not left
@@ -147,6 +175,8 @@ KOKKOS_FORCEINLINE_FUNCTION Real from_lane(Real value, [[maybe_unused]] int dist
   return __shfl_xor_sync(0xffffffff, value, distance);
 #elif defined(__HIP_DEVICE_COMPILE__)
   return __shfl_xor(value, distance);
+#elif defined(__SYCL_DEVICE_ONLY__)
+  return sycl::permute_group_by_xor(sycl::ext::oneapi::this_work_item::get_sub_group(), value, distance);
 #else
   return value;
 #endif
@@ -159,6 +189,8 @@ KOKKOS_FORCEINLINE_FUNCTION void meet_lanes([[maybe_unused]] std::int64_t thread
   __syncwarp(0xffffffff >> (32 - count) << (thread & 31 & ~(count - 1)));
 #elif defined(__HIP_DEVICE_COMPILE__)
   __threadfence_block();
+#elif defined(__SYCL_DEVICE_ONLY__)
+  if (count > 1) sycl::group_barrier(sycl::ext::oneapi::this_work_item::get_sub_group());
 #endif
 }
 

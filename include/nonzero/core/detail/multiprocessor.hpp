@@ -37,4 +37,12 @@ constexpr Multiprocessor multiprocessor_of(int compute_capability) {
   }
 }
 
+/// Of AMD's CDNA and RDNA cards, a compute unit has at least this.
+inline constexpr Multiprocessor amd_compute_unit{2048, 16, std::size_t{64} * 1024};
+
+/// HIP's launch bounds do not count teams, but the groups of `lanes` on each of a compute unit's four SIMD units.
+constexpr int waves_for(int teams, int team_threads, int lanes) {
+  return std::max(1, teams * team_threads / lanes / 4);
+}
+
 }  // namespace nonzero::detail

@@ -18,12 +18,6 @@ concept ExecutionSpace = Kokkos::is_execution_space<T>::value;
 template <class Exec>
 using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
 
-template <class Exec>
-Range<Exec> range_on(const Exec& exec, Index begin, Index end) {
-  require_default_gpu(exec);
-  return Range<Exec>(exec, begin, end);
-}
-
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION constexpr T smaller(T a, std::type_identity_t<T> b) {
   return b < a ? b : a;
@@ -80,7 +74,16 @@ class Region {
 
 template <class Exec, class Body>
 void for_each(const char* label, const Exec& exec, Index count, const Body& body) {
-  if (count > 0) Kokkos::parallel_for(label, range_on(exec, 0, count), body);
+  if (count <= 0) return;
+  const Launching scope(exec);
+  Kokkos::parallel_for(label, Range<Exec>(exec, 0, count), body);
+}
+
+/// Between Views of one shape, which may be in different spaces. It need not wait.
+template <class Exec, class To, class From>
+void copy_view(const Exec& exec, const To& to, const From& from) {
+  const Launching<Kokkos::DefaultHostExecutionSpace> scope;  // which copies within the host, whatever `exec` is
+  Kokkos::deep_copy(exec, to, from);
 }
 
 /// a / b for a thread's number, in 32 bits where that does: a GPU is several times slower in 64.
@@ -129,7 +132,8 @@ void reduce(const char* label, const Exec& exec, Index count, const Body& body, 
       return;
     }
   }
-  Kokkos::parallel_reduce(label, range_on(exec, 0, count), body, std::forward<Result>(result));
+  const Launching scope(exec);
+  Kokkos::parallel_reduce(label, Range<Exec>(exec, 0, count), body, std::forward<Result>(result));
 }
 
 /// `body(i, sum, final)` for each i from `begin`, as in Kokkos::parallel_scan. Returns the whole sum.
@@ -142,7 +146,8 @@ Index scan(const char* label, const Exec& exec, Index begin, Index end, const Bo
       return total;
     }
   }
-  Kokkos::parallel_scan(label, range_on(exec, begin, end), body, total);
+  const Launching scope(exec);
+  Kokkos::parallel_scan(label, Range<Exec>(exec, begin, end), body, total);
   return total;
 }
 

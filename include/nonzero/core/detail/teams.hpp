@@ -11,10 +11,10 @@ namespace nonzero::detail {
 template <class Exec, int Threads, int Wanted = 1, std::size_t ScratchBytes = 0>
 struct Teams {
   static constexpr std::size_t alignment = 16, requested = ScratchBytes == 0 ? 0 : ScratchBytes + alignment;
-  static constexpr int resident = std::min(Wanted, DeviceTraits<Exec>::built_for.teams_that_fit(Threads, requested));
+  static constexpr int resident = std::min(Wanted, built_multiprocessor.teams_that_fit(Threads, requested));
   static_assert(resident >= 1);
 
-  using Bounds = Kokkos::LaunchBounds<Threads, Wanted == 1 ? 0 : resident>;
+  using Bounds = Kokkos::LaunchBounds<Threads, Wanted == 1 ? 0 : resident_bound(resident, Threads)>;
   using Policy = Kokkos::TeamPolicy<Exec, Bounds>;
   using Team = typename Policy::member_type;
 
@@ -24,7 +24,7 @@ struct Teams {
   template <class Body>
   static void launch(const char* label, const Exec& exec, Index count, const Body& body, int lanes = 1) {
     if (DeviceTraits<Exec>::runs_only_ranges()) refuse_thread(label);
-    require_default_gpu(exec);
+    const Launching scope(exec);
     Policy policy(exec, static_cast<int>(count), on_host<Exec> ? 1 : Threads / lanes, lanes);
     if constexpr (requested > 0) policy.set_scratch_size(0, Kokkos::PerTeam(requested));
     Kokkos::parallel_for(label, policy, body);
@@ -33,7 +33,7 @@ struct Teams {
   /// Calls `body(thread)` for `count` threads that need no team, under the same bounds.
   template <class Body>
   static void launch_threads(const char* label, const Exec& exec, Index count, const Body& body) {
-    require_default_gpu(exec);
+    const Launching scope(exec);
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<unsigned>, Bounds>(exec, 0, count), body);
   }
 

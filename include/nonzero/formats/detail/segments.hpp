@@ -124,7 +124,7 @@ void merge_sort_segments(const Exec& exec, const Offsets& segment_offsets, const
           to[e - middle + passed] = item;
         });
   }
-  if (to != items.data()) Kokkos::deep_copy(exec, items, spare);
+  if (to != items.data()) copy_view(exec, items, spare);
   wait_for(exec);
 }
 

@@ -14,7 +14,7 @@ void multiply_padded_by_row(const Exec& exec, const PaddedView<Scalar, Ordinal, 
   using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<256>>;
   constexpr int in_flight = 4;
   constexpr auto padding = static_cast<Ordinal>(-1);
-  require_default_gpu(exec);
+  const Launching scope(exec);
   Kokkos::parallel_for(
       "Nonzero::multiply::padded", Policy(exec, 0, Index(a.rows)), NONZERO_LAMBDA(Index i) {
         const auto slots = a.slots_of(i);

@@ -478,6 +478,14 @@ TEST_F(Bench, ReplacesOnlyAnEarlierOutputOfTheSameKind) {
   EXPECT_EQ(scratch.file_count(), files);
 }
 
+TEST_F(Bench, GivesMultigridTheNodesAndTheGaps) {
+  scratch.write("A.mtx", diagonal_file(4, 2));
+  scratch.write("nodes.mtx", array_file(4, {1, 2, 1, 2}));
+  scratch.write("B.mtx", "%%MatrixMarket matrix coordinate real general\n1 4 2\n1 1 1\n1 2 -1\n");
+  of_crs("solve --preconditioner amg --nodes nodes.mtx --penalty B.mtx --explain A.mtx");
+  EXPECT_TRUE(contains(output, {"in blocks of 2", "of the penalty's 1 gaps"}));
+}
+
 TEST_F(Bench, ChecksEveryLayoutOfThisMachineIntoOneFile) {
   EXPECT_EQ(run("check --no-benchmark --json out.json"), 0) << output;
   const nlohmann::json report = json();

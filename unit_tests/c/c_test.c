@@ -7,6 +7,7 @@
 #include "options_tests.h"
 #include "precondition_tests.h"
 #include "right_answers_tests.h"
+#include "structures_tests.h"
 #include "saddle_point_tests.h"
 
 static void host_arrays_are_copied(void) {
@@ -241,6 +242,8 @@ int main(int argc, char** argv) {
   an_exact_schur_complement_takes_three_iterations();
   constraints_with_a_diagonal_are_found_or_listed();
   edge_elements_need_their_gradient_and_their_vertices();
+  a_frame_takes_coordinates_with_rotations();
+  dofs_by_component_take_their_nodes_and_gaps();
   each_column_has_its_own_result();
   columns_may_lie_in_any_way();
   bad_columns_are_refused();

@@ -28,6 +28,7 @@ program fortran_test
   call preconditioner_alone()
   call saddle_point()
   call edge_elements()
+  call structures()
   call load_cases()
   call modes()
   call fixed_dofs()

@@ -4,7 +4,7 @@ module solving
   use checks
   implicit none
   private
-  public :: options, preconditioner_alone, saddle_point, edge_elements, load_cases, modes
+  public :: options, preconditioner_alone, saddle_point, edge_elements, structures, load_cases, modes
 
   integer :: starts(2) = 0  ! that the monitor has seen, of each column
 
@@ -120,6 +120,28 @@ contains
     call solver%solve(real([7, 8, 9], dp), u, result)
     call expect('edge elements', result%status == NZ_CONVERGED .and. near(u, [1, 2, 3]))
     call expect('their gradients', index(solver%report(), 'for the gradients, on 3 of 3 rows') > 0)
+  end subroutine
+
+  ! Springs on each dof of two nodes with rotations.
+  subroutine structures()
+    real(dp), parameter :: xyz(3, 2) = reshape([0, 0, 0, 1, 0, 0], [3, 2])
+    type(nz_matrix) :: K
+    type(nz_solver) :: solver
+    type(nz_result) :: result
+    real(dp) :: u(12)
+    integer :: i
+    call K%from_coo(12, 12, [(i, i = 1, 12)], [(i, i = 1, 12)], [(2.0_dp, i = 1, 12)])
+    call solver%create(K, 'cg', 'amg')
+    call solver%set_coordinates(xyz, rotations=.true.)
+    u = 0
+    call solver%solve([(2.0_dp * i, i = 1, 12)], u, result)
+    call expect('nodes with rotations', near(u, [(i, i = 1, 12)]) .and. index(solver%report(), 'in blocks of 6') > 0)
+
+    call solver%create(K, 'cg', 'amg')
+    call solver%set_nodes([(mod(i, 4), i = 1, 12)])
+    u = 0
+    call solver%solve([(2.0_dp * i, i = 1, 12)], u, result)
+    call expect('nodes as given', near(u, [(i, i = 1, 12)]) .and. index(solver%report(), 'in blocks of 3') > 0)
   end subroutine
 
   subroutine load_cases()

@@ -71,7 +71,7 @@ static void dofs_by_component_take_their_nodes_and_gaps(void) {
   for (int r = 0; r < FRAME_ROWS; ++r) nodes[r] = r % JOINTS;
   OK(nz_matrix_from_coo_d(&B, 1, FRAME_ROWS, 2, gap, dofs, weights, 0, NZ_HOST));
   OK(nz_solver_create(&solver, K, "cg rtol=1e-10", "amg"));
-  OK(nz_solver_set_nodes(solver, nz_array_i32(nodes, FRAME_ROWS, NZ_HOST)));
+  OK(nz_solver_set_nodes(solver, (nz_array){nodes, FRAME_ROWS, 1, NZ_INT32, NZ_HOST}));
   OK(nz_solver_set_matrix(solver, "penalty", B));
   iterations_on_the_frame(solver, K);
   EXPECT(reports(solver, "and 0 more as padding") && reports(solver, "in blocks of 6"));

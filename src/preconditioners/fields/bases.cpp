@@ -209,7 +209,7 @@ SubspaceBasis<Exec> corners_of_faces(Context<Exec>& context, const SubspaceBasis
     fail(auxiliary_name, "curl does not fit gradient: the edges of face ", curl.graph.rows.first + bad,
          " form no loop. Both need the same numbering and the same directions of the edges");
   }
-  return {plan.connected(context), shares};
+  return {with_used_ghosts(context, plan.graph), shares};
 }
 
 }  // namespace

@@ -135,13 +135,15 @@ contains
     call solver%set_coordinates(xyz, rotations=.true.)
     u = 0
     call solver%solve([(2.0_dp * i, i = 1, 12)], u, result)
-    call expect('nodes with rotations', near(u, [(i, i = 1, 12)]) .and. index(solver%report(), 'in blocks of 6') > 0)
+    call expect('a solve on nodes with rotations', near(u, [(i, i = 1, 12)]))
+    call expect('their 6 dofs', index(solver%report(), 'in blocks of 6') > 0)
 
     call solver%create(K, 'cg', 'amg')
     call solver%set_nodes([(mod(i, 4), i = 1, 12)])
     u = 0
     call solver%solve([(2.0_dp * i, i = 1, 12)], u, result)
-    call expect('nodes as given', near(u, [(i, i = 1, 12)]) .and. index(solver%report(), 'in blocks of 3') > 0)
+    call expect('a solve on nodes as given', near(u, [(i, i = 1, 12)]))
+    call expect('their 3 dofs', index(solver%report(), 'in blocks of 3') > 0)
   end subroutine
 
   subroutine load_cases()

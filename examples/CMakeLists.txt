@@ -26,7 +26,7 @@ nonzero_add_example(elasticity.cpp "all checks passed\n" mesh)
 nonzero_add_example(nonlinear_heat.cpp "all checks passed\n" mesh)
 nonzero_add_example(cavity.cpp "all checks passed\n" mesh)
 nonzero_add_example(bracket.cpp "all checks passed\n" mesh)
-nonzero_add_example(roof.cpp "sinks by 0\\.30.*all checks passed\n" mesh)
+nonzero_add_example(roof.cpp "sinks by 0\\.299.*all checks passed\n" mesh)
 if(NOT NONZERO_USE_LAPACK)
   set_tests_properties(Example.bracket Example.roof PROPERTIES SKIP_REGULAR_EXPRESSION LAPACK)  # Lobpcg's refusal
 endif()

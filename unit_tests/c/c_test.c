@@ -7,8 +7,8 @@
 #include "options_tests.h"
 #include "precondition_tests.h"
 #include "right_answers_tests.h"
-#include "structures_tests.h"
 #include "saddle_point_tests.h"
+#include "structures_tests.h"
 
 static void host_arrays_are_copied(void) {
   int64_t from_one[] = {1, 3, 5}, rows = 0, entries = 0;

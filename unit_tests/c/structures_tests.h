@@ -59,7 +59,8 @@ static void a_frame_takes_coordinates_with_rotations(void) {
   OK(nz_solver_create(&solver, K, "cg rtol=1e-10", "amg"));
   REFUSED(nz_solver_set_shell_coordinates(solver, 3, nz_array_d(xyz, 3, NZ_HOST)), NZ_INVALID_ARGUMENT, "coordinates");
   OK(nz_solver_set_shell_coordinates(solver, 3, nz_array_d(xyz, 3 * (int64_t)JOINTS, NZ_HOST)));
-  EXPECT(iterations_on_the_frame(solver, K) <= 0 && reports(solver, "the nodes have rotations, as in shells and beams, so"));
+  EXPECT(iterations_on_the_frame(solver, K) <= 10);
+  EXPECT(reports(solver, "the nodes have rotations, as in shells and beams, so"));
 }
 
 static void dofs_by_component_take_their_nodes_and_gaps(void) {

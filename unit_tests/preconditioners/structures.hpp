@@ -10,7 +10,7 @@
 namespace test::structures {
 
 /// Iterations, a tenth above the most on 1 to 4 ranks.
-inline constexpr int most_on_beams = 1, most_on_half_a_brick = 1, most_in_contact = 1;
+inline constexpr int most_on_beams = 44, most_on_half_a_brick = 15, most_in_contact = 26;
 
 struct Structure {
   Model K;

@@ -32,10 +32,12 @@ inline void mark_around(const GraphView g, int root, int radius, std::uint8_t* m
 }
 
 /// Whether the nodes' farthest neighbours lie, on average, a quarter of all nodes away, as in a mesher's numbering.
+/// Among few nodes they do so in any numbering, which tells nothing.
 inline bool lies_scattered(const GraphView& g) {
-  constexpr int samples = 256;
+  constexpr int samples = 256, fewest_nodes = 200;
+  if (g.rows < fewest_nodes) return false;
   Index sum = 0, coupled = 0;
-  for (int s = 0; s < samples && g.rows > 0; ++s) {
+  for (int s = 0; s < samples; ++s) {
     const Index i = spread(s, g.rows);
     Index farthest = 0;
     for (int e = g.offsets[i]; e < g.offsets[i + 1] && g.columns[e] < g.rows; ++e)

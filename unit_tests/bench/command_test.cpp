@@ -500,7 +500,8 @@ TEST_F(Bench, ChecksEveryLayoutOfThisMachineIntoOneFile) {
     EXPECT_TRUE(layouts.contains(layout)) << layout;
   EXPECT_EQ(solvers, (std::set<std::string>{"", "bicgstab", "cg", "gmres", "minres"}));
   for (const auto& step : report["steps"])
-    EXPECT_TRUE(step["status"] == "passed" || (step["status"] == "skipped" && step["cause"] != "")) << step;
+    const bool has_cause = !step["cause"].get<std::string>().empty();
+    EXPECT_TRUE(step["status"] == "passed" || (step["status"] == "skipped" && has_cause)) << step;
 }
 
 TEST_F(Bench, KeepsAFileThatNoCheckWrote) {

@@ -121,8 +121,8 @@ TEST(AmgFindsNodes, InAnyNumberingOrAsTheyAreGiven) {
   }
   for (const std::vector<int>& dofs : {by_component, shuffled}) {
     const Structure moved = with_only(ordered, dofs);
-    std::vector<int> nodes;
-    for (const int dof : dofs) nodes.push_back(1000 - 7 * (dof / 3));
+    std::vector<int> nodes = dofs;
+    for (int& node : nodes) node = 1000 - 7 * (node / 3);
     for (const nonzero::RowList& given : {nonzero::RowList(), nonzero::RowList(nodes)}) {
       const auto amg = amg_for<Here>(moved, {.nodes = given, .coarse_rows = 50});
       EXPECT_TRUE(contains(amg.report(), {"and 0 more as padding"}));

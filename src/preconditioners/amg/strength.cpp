@@ -108,7 +108,7 @@ void take_couplings(const Exec& exec, const LevelValues<Wide, Exec>& level, floa
         }
         most = lanes.largest(most);
         if (lanes.own() > 0) return;
-        sizes[i] = {1, sqrt(most), share};
+        sizes[i] = {1, sqrt(static_cast<double>(most)), share};
         strongest[i] = {most, false};
       });
 }

@@ -88,7 +88,7 @@ Buffer<bool> set_basis(Context<Exec>& context, const EntryLookup<Wide>& A, const
           squares += squared(values[e]);
           if (counts) penalty -= A(i, other) * conjugate(values[e]);
         }
-        is_gap[i] = squares < squared(largest_weight) &&
+        is_gap[i] = squares < largest_weight * largest_weight &&
                     magnitude(penalty) > least_share_of_a_penalty * magnitude(A(i, own)) * squares;
         for (int e = t.offsets[i]; e < t.offsets[i + 1]; ++e)
           values[e] = t.columns[e] == i ? Wide(1) : is_gap[i] ? values[e] : Wide(0);

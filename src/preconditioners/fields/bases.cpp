@@ -71,13 +71,14 @@ void require_differences(Context<Exec>& context, const SubspaceBasis<Exec>& grad
   }
 }
 
+struct Centre {
+  double on[3];
+};
+
 /// With ghosts, and about their mean, since the area of a face is a difference of products of them.
 template <class Exec>
 Buffer<double> centred_vertices(Context<Exec>& context, const AnyColumns& given, const NodeSet<Exec>& vertices,
                                 int axes) {
-  struct Centre {
-    double on[3];
-  };
   const Index count = vertices.own.count;
   const Index bad = first_where(
       "Nonzero::AuxiliarySpace::vertices", context.exec, count * axes,

@@ -7,6 +7,11 @@
 
 namespace nonzero::detail {
 
+/// A row's elements of two random vectors.
+struct SymmetryProbe {
+  double u, v;
+};
+
 inline constexpr const char* auxiliary_name = "AuxiliarySpace";
 
 /// Symmetric, in blocks of 1 x 1. A row is *free*, or else nothing couples to it: it is fixed, or has been dropped.
@@ -73,11 +78,8 @@ struct FieldMatrix {
   /// Compares u^T A v with v^T A u for random vectors, on a diagonal of size 1. Mirrors must agree to three digits.
   void require_symmetric(Context<Exec>& context) const {
     constexpr double most_asymmetry = 1e-3;
-    struct Probe {
-      double u, v;
-    };
-    const auto probes = context.template take<Probe>(graph.columns.size());
-    Probe* const probe = probes.data();
+    const auto probes = context.template take<SymmetryProbe>(graph.columns.size());
+    SymmetryProbe* const probe = probes.data();
     const NodeNumbers numbers = graph.columns.numbers();
     const double* const term = terms.data();
     for_each(

@@ -80,7 +80,7 @@ class DenseInverse {
           }
           scales[global_row(i)] = weights[global_row(i)] = given[i];
         });
-    Elimination<Wide, Exec> elimination{n, dense, dense + n * n, pivots};
+    DenseElimination<Wide, Exec> elimination{n, dense, dense + n * n, pivots};
     if (in_panels) {
       elimination.in_panels(exec);
     } else {

@@ -94,7 +94,7 @@ struct PanelStep {
 
 /// Each way leaves the inverse in `matrix`, and the real parts of the pivots in `pivots`, with 0 for a pinned one.
 template <class Wide, class Exec>
-struct Elimination {
+struct DenseElimination {
   Index n;
   Wide *matrix, *spare;
   double* pivots;

@@ -5,13 +5,13 @@
 // (mode_judge.hpp).
 #pragma once
 
-#include "solvers/lobpcg/subspace.hpp"
+#include "solvers/lobpcg/search_space.hpp"
 
 namespace nonzero::detail {
 
 template <class Scalar, class Exec>
-class LobpcgRun : Subspace<Scalar, Exec> {
-  using Base = Subspace<Scalar, Exec>;
+class LobpcgRun : SearchSpace<Scalar, Exec> {
+  using Base = SearchSpace<Scalar, Exec>;
   using Tall = Columns<Scalar>;
   using Base::add_columns, Base::orthonormalize, Base::multiply;
   using Base::tall_, Base::pencil_, Base::traits_, Base::basis_, Base::by_K_, Base::by_M_, Base::spare_, Base::size_;

@@ -4,15 +4,15 @@
 // search, but does not limit its accuracy.
 #pragma once
 
-#include "solvers/lobpcg/subspace.hpp"
+#include "solvers/lobpcg/search_space.hpp"
 
 namespace nonzero::detail {
 
 /// Finds out of which K - shift M the preconditioner is the inverse, from two steps of inverse iteration. The first
 /// tries it on rough vectors, and the second on the modes next to the shift.
 template <class Scalar, class Exec>
-class ShiftProbe : Subspace<Scalar, Exec> {
-  using Base = Subspace<Scalar, Exec>;
+class ShiftProbe : SearchSpace<Scalar, Exec> {
+  using Base = SearchSpace<Scalar, Exec>;
   using Base::tall_, Base::pencil_, Base::traits_, Base::basis_, Base::by_K_, Base::by_M_, Base::spare_;
 
  public:
@@ -55,8 +55,8 @@ class ShiftProbe : Subspace<Scalar, Exec> {
 };
 
 template <class Scalar, class Exec>
-class ShiftInvertRun : Subspace<Scalar, Exec> {
-  using Base = Subspace<Scalar, Exec>;
+class ShiftInvertRun : SearchSpace<Scalar, Exec> {
+  using Base = SearchSpace<Scalar, Exec>;
   using Tall = Columns<Scalar>;
   using Base::tall_, Base::pencil_, Base::traits_, Base::basis_, Base::by_K_, Base::spare_, Base::size_;
 

@@ -19,12 +19,12 @@ struct ModeSearch {
 };
 
 template <class Scalar, class Exec>
-class Subspace {
+class SearchSpace {
  protected:
   using Tall = Columns<Scalar>;
 
   /// Each array has room for three times `block` vectors.
-  Subspace(const ModeSearch<Scalar, Exec>& search, int block) : tall_(search.tall), pencil_(tall_, search.problem) {
+  SearchSpace(const ModeSearch<Scalar, Exec>& search, int block) : tall_(search.tall), pencil_(tall_, search.problem) {
     const Index n = search.problem.K->rows(), pitch = 3 * Index(block) + block % 2;
     for (Tall* const array : {&basis_, &by_K_, &by_M_, &spare_})
       *array = side_by_side(memory_.template take<Scalar>(n * pitch), n, pitch);

@@ -499,9 +499,10 @@ TEST_F(Bench, ChecksEveryLayoutOfThisMachineIntoOneFile) {
                              "v1:half-blocks,block=3", "v1:half-runs"})
     EXPECT_TRUE(layouts.contains(layout)) << layout;
   EXPECT_EQ(solvers, (std::set<std::string>{"", "bicgstab", "cg", "gmres", "minres"}));
-  for (const auto& step : report["steps"])
+  for (const auto& step : report["steps"]) {
     const bool has_cause = !step["cause"].get<std::string>().empty();
     EXPECT_TRUE(step["status"] == "passed" || (step["status"] == "skipped" && has_cause)) << step;
+  }
 }
 
 TEST_F(Bench, KeepsAFileThatNoCheckWrote) {

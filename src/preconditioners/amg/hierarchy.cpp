@@ -438,8 +438,8 @@ void Hierarchy<Wide, Exec>::summarize(Context<Exec>& context) {
       const int products = 2 * summary_.steps - (level.transfer ? 0 : 1);
       traffic.add(level.graph.columns, level.block * bytes, visits * products + (is_visited_twice(l) ? visits / 2 : 0));
       if (const auto& factored = level.smoothed->factored) {
-        for (const auto& M : {factored->G, factored->transposed})
-          traffic.add(M->graph().columns, level.block * bytes, visits * 2 * summary_.steps);
+        traffic.add(factored->G->graph().columns, level.block * bytes, visits * 2 * summary_.steps);
+        traffic.add(factored->transposed->graph().columns, level.block * bytes, visits * 2 * summary_.steps);
       }
     }
     if (const auto& transfer = level.transfer) {

@@ -18,7 +18,8 @@ TEST(Roots, CoverEachNodeAndKeepApartAcrossTheThreadsStretches) {
     offsets.push_back(static_cast<int>(columns.size()));
   }
   std::vector<std::uint32_t> keys(width * height);
-  choose_in_turn(Host(), {width * height, width * height, offsets.data(), columns.data()}, radius, 0, keys.data());
+  choose_in_turn(Host(), {width * height, width * height, offsets.data(), columns.data()}, radius,
+                 IfScattered::keep_order, 0, keys.data());
 
   int uncovered = 0, crowded = 0;
   for (int i = 0; i < width * height; ++i) {

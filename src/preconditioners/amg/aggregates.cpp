@@ -73,7 +73,8 @@ Aggregates find_aggregates(Context<Exec>& context, const NodeGraph<Exec>& graph,
   const NodeSet<Exec>& nodes = graph.columns;
   const GraphView g = strength.view();
   const int radius = radius_for(context, graph, g, block, modes);
-  const auto all_keys = choose_roots(context, nodes, g, strength.neighbours.size(), radius);
+  const auto all_keys = choose_roots(context, nodes, g, strength.neighbours.size(), radius,
+                                     modes > 1 ? IfScattered::follow_a_front : IfScattered::keep_order);
 
   Buffer<Index> before = context.template take<Index>(g.cols), after = context.template take<Index>(g.cols);
   const std::uint32_t* const keys = all_keys.data();

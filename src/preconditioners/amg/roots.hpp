@@ -67,6 +67,10 @@ void visit_breadth_first(const GraphView& g, const Visit& visit) {
   }
 }
 
+/// What becomes of nodes in a scattered order. A solid gains from the tight aggregates along a front. A wave that the
+/// next level barely resolves can lose by them.
+enum class IfScattered { keep_order, follow_a_front };
+
 /// On the host: takes each node in turn that no root has reached. That packs the aggregates more tightly than rounds
 /// do. Nodes beside a ghost are left undecided, so that the roots of two ranks stay apart.
 ///
@@ -74,7 +78,8 @@ void visit_breadth_first(const GraphView& g, const Visit& visit) {
 /// its marks never meet those of the next but one. So the roots do not depend on the number of threads. Scattered
 /// nodes are one stretch, and in their own order would leave gaps between the aggregates.
 template <class Host>
-void choose_in_turn(const Host& host, const GraphView& g, int radius, Index first_node, std::uint32_t* keys) {
+void choose_in_turn(const Host& host, const GraphView& g, int radius, IfScattered order, Index first_node,
+                    std::uint32_t* keys) {
   constexpr Index shortest_stretch = 1 << 15;
   const Index farthest = max_of(
       "Nonzero::Amg::roots", host, g.rows, NONZERO_LAMBDA(Index i) {
@@ -91,7 +96,7 @@ void choose_in_turn(const Host& host, const GraphView& g, int radius, Index firs
     if (marks[i] == 0 && g.degree(i) > 0 && g.columns[g.offsets[i + 1] - 1] < g.rows)
       mark_around(g, static_cast<int>(i), radius, marks, queue);
   };
-  if (stretches == 1 && lies_scattered(g)) {
+  if (order == IfScattered::follow_a_front && stretches == 1 && lies_scattered(g)) {
     visit_breadth_first(g, [&](int i) { try_root(i, queues.data()); });
   } else {
     for (const Index parity : {0, 1}) {
@@ -148,7 +153,7 @@ void choose_in_rounds(Context<Exec>& context, const NodeSet<Exec>& nodes, const 
 /// The key of each node.
 template <class Exec>
 Buffer<std::uint32_t> choose_roots(Context<Exec>& context, const NodeSet<Exec>& nodes, const GraphView& g, Index edges,
-                                   int radius) {
+                                   int radius, IfScattered order) {
   constexpr Index most_edges_in_turn = 1 << 17;  // the host is as quick with these as a GPU's rounds
   const auto all_keys = context.template take<std::uint32_t>(g.cols);
   std::uint32_t* const keys = all_keys.data();
@@ -156,13 +161,13 @@ Buffer<std::uint32_t> choose_roots(Context<Exec>& context, const NodeSet<Exec>& 
   const auto draw = NONZERO_LAMBDA(Index i) { keys[i] = g.degree(i) == 0 ? covered_key : random_key(first + i, 0); };
   const bool in_turn = on_host<Exec> || edges <= most_edges_in_turn;
   if constexpr (on_host<Exec>) {
-    choose_in_turn(context.exec, g, radius, first, keys);
+    choose_in_turn(context.exec, g, radius, order, first, keys);
   } else if (in_turn) {
     const std::vector<int> offsets = context.download(g.offsets, Index(g.rows) + 1),
                            columns = context.download(g.columns, edges);
     std::vector<std::uint32_t> chosen(g.rows);
-    choose_in_turn(Kokkos::DefaultHostExecutionSpace(), {g.rows, g.cols, offsets.data(), columns.data()}, radius, first,
-                   chosen.data());
+    choose_in_turn(Kokkos::DefaultHostExecutionSpace(), {g.rows, g.cols, offsets.data(), columns.data()}, radius, order,
+                   first, chosen.data());
     context.upload(chosen, keys);
   } else {
     for_each("Nonzero::Amg::roots", context.exec, g.rows, draw);

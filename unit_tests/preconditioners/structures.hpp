@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "preconditioners/transposing.hpp"
+#include "support/drawn_systems.hpp"
 #include "support/table_models.hpp"
 
 namespace test::structures {

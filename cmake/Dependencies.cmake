@@ -29,7 +29,7 @@ endif()
 
 include(cmake/Lapack.cmake)
 
-# LAPACK and METIS are used where they are found, unless their option is off. If it is on, they are required.
+# LAPACK, METIS and cuDSS are used where they are found, unless their option is off. If it is on, they are required.
 if(NONZERO_USE_LAPACK OR NOT DEFINED NONZERO_USE_LAPACK)
   nonzero_find_lapack()
   if(NONZERO_USE_LAPACK AND NOT LAPACK_FOUND)
@@ -45,6 +45,17 @@ if(NONZERO_BUILD_MPI AND (NONZERO_USE_METIS OR NOT DEFINED NONZERO_USE_METIS))
   elseif(NONZERO_USE_METIS)
     message(FATAL_ERROR "NONZERO_USE_METIS is on, but METIS was not found. Set METIS_ROOT to its prefix.")
   endif()
+endif()
+
+if(NONZERO_CUDA AND (NONZERO_USE_CUDSS OR NOT DEFINED NONZERO_USE_CUDSS))
+  find_path(CUDSS_INCLUDE_DIR cudss.h HINTS ${CUDSS_ROOT} ENV CUDSS_ROOT PATH_SUFFIXES include)
+  # NVIDIA's wheels have only the names with a version.
+  find_library(CUDSS_LIBRARY NAMES cudss libcudss.so.1 libcudss.so.0 HINTS ${CUDSS_ROOT} ENV CUDSS_ROOT PATH_SUFFIXES lib lib64)
+endif()
+if(NONZERO_USE_CUDSS AND NOT (CUDSS_INCLUDE_DIR AND CUDSS_LIBRARY))
+  message(FATAL_ERROR "NONZERO_USE_CUDSS needs a Kokkos with CUDA, and cuDSS. Set CUDSS_ROOT to its prefix.")
+elseif(NOT DEFINED NONZERO_USE_CUDSS AND CUDSS_INCLUDE_DIR AND CUDSS_LIBRARY)
+  set(NONZERO_USE_CUDSS ON)
 endif()
 
 include(cmake/Mumps.cmake)

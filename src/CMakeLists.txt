@@ -27,6 +27,7 @@ set(host_sources
   layouts/cpu/dispatch.cpp
   preconditioners/amg/summary.cpp
   preconditioners/direct/factors.cpp
+  preconditioners/direct/gpu_cholesky.cpp
   preconditioners/direct/mumps.cpp
   preconditioners/direct/mumps_library.cpp
   preconditioners/direct/scaled_matrix.cpp
@@ -75,6 +76,12 @@ target_link_libraries(nonzero PRIVATE ${CMAKE_DL_LIBS})
 if(NONZERO_USE_MUMPS)
   target_compile_definitions(nonzero_host PRIVATE NONZERO_HAS_MUMPS)
   target_include_directories(nonzero_host SYSTEM PRIVATE ${MUMPS_INCLUDE_DIR})
+endif()
+
+if(NONZERO_USE_CUDSS)
+  target_compile_definitions(nonzero_host PRIVATE NONZERO_HAS_CUDSS)
+  target_include_directories(nonzero_host SYSTEM PRIVATE ${CUDSS_INCLUDE_DIR})
+  target_link_libraries(nonzero PRIVATE ${CUDSS_LIBRARY} CUDA::cudart)
 endif()
 
 if(NONZERO_CUDA)

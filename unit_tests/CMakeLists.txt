@@ -13,6 +13,7 @@ add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE .)
 target_link_libraries(test_support INTERFACE GTest::gtest test_models)
 target_compile_definitions(test_support INTERFACE $<$<BOOL:${NONZERO_KOKKOS_KERNELS}>:TEST_HAS_KOKKOS_KERNELS>
+  $<$<BOOL:${NONZERO_USE_CUDSS}>:TEST_HAS_CUDSS>
   $<$<BOOL:${NONZERO_DMUMPS_SEQUENTIAL}>:TEST_HAS_MUMPS> $<$<BOOL:${NONZERO_DMUMPS_PARALLEL}>:TEST_HAS_PARALLEL_MUMPS>)
 file(GLOB models CONFIGURE_DEPENDS support/*.cpp preconditioners/hard_systems.cpp)
 add_library(test_models STATIC ${models})

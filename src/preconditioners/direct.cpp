@@ -58,7 +58,8 @@ class DirectMap final : public PreconditionerMap<Scalar, Exec> {
 
 template <class Scalar, class Exec>
 void require_possible(const DirectOptions& /*options*/) {
-  MumpsLibrary::require_any("Direct", is_complex<Scalar>);
+  if (on_host<Exec> || is_complex<Scalar> || !GpuCholesky::is_built())
+    MumpsLibrary::require_any("Direct", is_complex<Scalar>);
 }
 
 template <class Scalar, class Exec>

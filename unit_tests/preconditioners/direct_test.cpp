@@ -18,6 +18,9 @@ class DirectSolver : public testing::Test {
     return near(applied(M, reference_product(model, x)), x, tolerance);
   }
 
+  /// Large enough for the GPU.
+  static constexpr int large_edge = 110;
+
   /// The Laplacian of a square with free edges, whose weights round.
   static Model floating_square(int edge) {
     Model model{edge * edge, edge * edge};
@@ -136,8 +139,44 @@ TEST_F(DirectSolver, TakesNoChoiceOfUnitsAndNoPenaltyForASingularMatrix) {
   EXPECT_TRUE(inverts(Direct(to_matrix(pinned)), pinned));
 }
 
+#ifdef TEST_HAS_CUDSS
+constexpr bool has_cudss = true;
+#else
+constexpr bool has_cudss = false;
+#endif
+
+TEST_F(DirectSolver, FactorsADefiniteMatrixOnTheGpuUntilItIsNoLongerSo) {
+  if (!has_cudss) GTEST_SKIP() << "this build has no cuDSS";
+  Model model = definite_model({large_edge});
+  const Direct lu(to_matrix(model));
+  EXPECT_TRUE(inverts(lu, model));
+
+  for (Entry& e : model.entries) e.value *= e.row == e.column ? 2 : 1;
+  lu.update_values(to_matrix(model));
+  EXPECT_TRUE(contains(lu.report(), {"L L'", "on the GPU", "cuDSS", "analyses: 1, factorizations: 2"}));
+  const ColumnList X = random_columns(model.rows, 3);
+  ColumnList B;
+  for (const Numbers& x : X) B.push_back(reference_product(model, x));
+  const auto found = to_columns(B);
+  nonzero::multiply(lu, to_columns(B), found);
+  const ColumnList columns = columns_of(found);
+  for (std::size_t k = 0; k < X.size(); ++k) EXPECT_TRUE(near(columns[k], X[k], 1e-10)) << k;
+
+  for (Entry& e : model.entries) e.value *= e.row == e.column ? 0.15 : 1;
+  lu.update_values(to_matrix(model));
+  EXPECT_TRUE(inverts(lu, model, 1e-6));
+  EXPECT_TRUE(contains(lu.report(), {"L D L'", "on the host", "MUMPS", "analyses: 2, factorizations: 3"}));
+}
+
+// Rounding leaves the last pivot of either sign, so both libraries meet some of these.
+TEST_F(DirectSolver, RefusesLargeBodiesThatFloat) {
+  for (int edge = large_edge; edge < large_edge + (has_cudss ? 6 : 1); ++edge)
+    EXPECT_TRUE(refuses([&] { Direct(to_matrix(floating_square(edge))).report(); }, {"singular", "row"})) << edge;
+}
+
 TEST(DirectSolverWithoutMumps, SaysWhatToInstall) {
-  EXPECT_NE(has_mumps, bool(refuses([] { Direct(to_matrix(tridiagonal())).report(); }, {"MUMPS", "libmumps-seq-dev"})));
+  const auto factor_indefinite = [] { Direct(to_matrix(band(9, 1, -1))).report(); };
+  EXPECT_NE(has_mumps, bool(refuses(factor_indefinite, {"MUMPS", "libmumps-seq-dev"})));
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ NONZERO_PRECONDITIONER(Ilu);
 /// Symmetric sweeps over rows of one colour at a time. Needs Kokkos Kernels.
 NONZERO_PRECONDITIONER(GaussSeidel);
 
-/// The inverse, from sparse factors of the whole matrix over all ranks. It is computed on the host, and needs MUMPS.
+/// The inverse, from sparse factors of the whole matrix over all ranks. It needs MUMPS, or on a GPU cuDSS.
 NONZERO_PRECONDITIONER(Direct);
 
 /// A V-cycle of smoothed-aggregation multigrid, over all ranks.

@@ -14,7 +14,7 @@
 namespace nonzero::detail {
 namespace {
 
-/// With fewer rows, the parallel MUMPS spends more on its messages than it gains.
+/// With fewer rows, the parallel MUMPS spends more on its messages than it gains, and a GPU on its launches.
 constexpr std::int64_t fewest_rows_to_share = 10000;
 
 /// Its first word is the count.
@@ -80,7 +80,7 @@ int place_of_largest(const std::vector<T>& x) {
 }  // namespace
 
 template <class T>
-Factors<T>::Factors(std::shared_ptr<const Ranks> ranks, std::vector<int> lengths, std::vector<int> columns)
+Factors<T>::Factors(std::shared_ptr<const Ranks> ranks, std::vector<int> lengths, std::vector<int> columns, Home home)
     : ranks_(std::move(ranks)) {
   set_up_together("Direct", ranks_.get(), [&] {
     keep_in_step();
@@ -88,6 +88,9 @@ Factors<T>::Factors(std::shared_ptr<const Ranks> ranks, std::vector<int> lengths
     if (starts_.back() >= INT_MAX)
       fail("Direct", "A has ", starts_.back(), " rows, but must have fewer than ", INT_MAX);
     choose_build();
+    if (std::is_same_v<T, double> && home == Home::gpu && is_first() && !communicators_ &&
+        (starts_.back() >= fewest_rows_to_share || !MumpsLibrary::of(MumpsBuild::sequential, false).obstacle().empty()))
+      cholesky_ = GpuCholesky::create();
     for (const int length : gathered(ranks_.get(), std::move(lengths)))
       pattern_.offsets.push_back(pattern_.offsets.back() + length);
     pattern_.columns = gathered(ranks_.get(), std::move(columns));
@@ -146,17 +149,38 @@ void Factors<T>::set_values(std::vector<T> values, const Singularity& singularit
 
 template <class T>
 void Factors<T>::factor(const ScaledMatrix<T>& A, bool symmetric) {
-  const bool is_new = analyses_ == 0 || symmetric != is_symmetric_;
-  is_symmetric_ = symmetric;
-  analyses_ += is_new ? 1 : 0;
+  if (symmetric != std::exchange(is_symmetric_, symmetric)) mumps_.reset();
   ++factorizations_;
+  pivoting_ = {};
   set_up_together("Direct", ranks_.get(), [&] {
-    if (takes_part() && (is_new || !mumps_)) mumps_.emplace(symmetric, communicators_);
+    if (!takes_part() || mumps_ || try_gpu(A)) return;
+    mumps_.emplace(symmetric, communicators_);
+    cholesky_ = nullptr;
+    ++analyses_;
   });
-  set_up_together("Direct", ranks_.get(), [&] { pivoting_ = takes_part() ? mumps_->factor(A) : Pivoting(); });
-  std::array counts = {double(pivoting_.entries), double(pivoting_.megabytes), double(pivoting_.negative)};
+  set_up_together("Direct", ranks_.get(), [&] {
+    if (mumps_) pivoting_ = mumps_->factor(A);
+  });
+  std::array counts = {double(pivoting_.entries), double(pivoting_.megabytes), double(pivoting_.negative),
+                       double(analyses_), cholesky_ ? 1.0 : 0.0};
   if (ranks_) ranks_->largest(counts.data(), counts.size());
   pivoting_ = {std::llround(counts[0]), std::llround(counts[1]), std::llround(counts[2]), pivoting_.zero_row};
+  analyses_ = static_cast<int>(counts[3]);
+  is_on_gpu_ = counts[4] > 0;
+}
+
+template <class T>
+bool Factors<T>::try_gpu([[maybe_unused]] const ScaledMatrix<T>& A) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (!cholesky_) return false;
+    if (const auto found = is_symmetric_ ? cholesky_->factor(A) : std::nullopt) {
+      pivoting_ = *found;
+      analyses_ = 1;
+      return true;
+    }
+    MumpsLibrary::require_any("Direct: the matrix is not positive definite, or its factors do not fit the GPU", false);
+  }
+  return false;
 }
 
 // Rounding leaves a singular matrix a pivot of any size, so as a rule the pivots do not tell. Two steps of inverse
@@ -189,6 +213,9 @@ template <class T>
 void Factors<T>::solve_scaled(std::vector<T>& x, int count, bool transposed) {
   if (communicators_) keep_in_step();
   if (mumps_) mumps_->solve(x.data(), count, transposed);
+  if constexpr (std::is_same_v<T, double>) {
+    if (cholesky_) cholesky_->solve(x.data(), count);
+  }
 }
 
 template <class T>
@@ -215,9 +242,10 @@ std::vector<T> Factors<T>::solve(std::vector<T> b, int count, bool transposed) {
 template <class T>
 std::string Factors<T>::report() const {
   const int ranks = ranks_ ? ranks_->size() : 1;
-  std::string text = join(is_symmetric_ ? "L D L'" : "L U", " factors of ", starts_.back(),
-                          " rows: ", pivoting_.entries, " entries, in ", pivoting_.megabytes, " MB on the host\n");
-  if (mumps_) text += join("by ", mumps_->describe(), "\n");
+  const char* const kind = is_on_gpu_ ? "L L'" : is_symmetric_ ? "L D L'" : "L U";
+  std::string text = join(kind, " factors of ", starts_.back(), " rows: ", pivoting_.entries, " entries, in ",
+                          pivoting_.megabytes, " MB on the ", is_on_gpu_ ? "GPU\n" : "host\n");
+  if (mumps_ || cholesky_) text += join("by ", mumps_ ? mumps_->describe() : cholesky_->describe(), "\n");
   if (ranks > 1) text += join(communicators_ ? "shared by " : "on the first of ", ranks, " ranks\n");
   if (const auto negative = negative_eigenvalues()) text += join("negative eigenvalues: ", *negative, "\n");
   return join(text, "analyses: ", analyses_, ", factorizations: ", factorizations_, "\n");

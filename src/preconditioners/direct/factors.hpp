@@ -1,9 +1,10 @@
-// The sparse factors of a matrix whose rows lie on one rank or many, in host memory. Free of Kokkos.
+// The sparse factors of a matrix whose rows lie on one rank or many. It takes host memory. Free of Kokkos.
 //
 // The first rank gathers the matrix, and the vectors of each solve. If the matrix is large and the parallel MUMPS is at
-// hand, all ranks share the factors and the work. Otherwise the first does it alone.
+// hand, all ranks share the factors and the work. Otherwise the first does it alone, and on a GPU where it can.
 #pragma once
 
+#include "preconditioners/direct/gpu_cholesky.hpp"
 #include "preconditioners/direct/mumps.hpp"
 
 namespace nonzero::detail {
@@ -15,12 +16,15 @@ struct Singularity {
   int most_springs = 0;
 };
 
+/// Where the caller keeps its matrix.
+enum class Home { host, gpu };
+
 /// Its functions are collective, and throw on all ranks or on none. T is double or std::complex<double>.
 template <class T>
 class Factors {
  public:
   /// Of this rank's rows: how many entries each has, and their global columns, ascending.
-  Factors(std::shared_ptr<const Ranks> ranks, std::vector<int> lengths, std::vector<int> columns);
+  Factors(std::shared_ptr<const Ranks> ranks, std::vector<int> lengths, std::vector<int> columns, Home home);
 
   /// If it refuses them, it has the old values again.
   void set_values(std::vector<T> values, const Singularity& singularity);
@@ -43,6 +47,8 @@ class Factors {
 
   void choose_build();
   void factor(const ScaledMatrix<T>& A, bool symmetric);
+  /// Whether the GPU has the factors now.
+  bool try_gpu(const ScaledMatrix<T>& A);
   /// After that: a row in which a null vector is large, or `unknown_row`; or nothing if there is no such vector.
   std::optional<int> find_null_vector(const ScaledMatrix<T>& A, double least_quotient);
   /// The first rank has the columns, one after the other.
@@ -54,8 +60,9 @@ class Factors {
   WholePattern pattern_;                               // on the first rank, as is the matrix
   ScaledMatrix<T> matrix_;
 
+  std::unique_ptr<GpuCholesky> cholesky_;  // until MUMPS has to take over
   std::optional<Mumps<T>> mumps_;
-  bool is_symmetric_ = true, is_whole_ = false;
+  bool is_symmetric_ = true, is_whole_ = false, is_on_gpu_ = false;
   int analyses_ = 0, factorizations_ = 0;
   Pivoting pivoting_;
 };

@@ -4,18 +4,10 @@
 #include <nonzero/core/detail/ranks.hpp>
 
 #include "preconditioners/direct/mumps_library.hpp"
+#include "preconditioners/direct/pivoting.hpp"
 #include "preconditioners/direct/scaled_matrix.hpp"
 
 namespace nonzero::detail {
-
-inline constexpr int unknown_row = -1;
-
-/// What a factorization has found.
-struct Pivoting {
-  std::int64_t entries = 0, megabytes = 0;  // over all ranks
-  std::int64_t negative = 0;                // pivots, of a real symmetric matrix
-  std::optional<int> zero_row = {};         // if a pivot is 0. The first rank may know its row
-};
 
 /// With `communicators`, it is the parallel build, and all but the destructor are collective.
 template <class T>

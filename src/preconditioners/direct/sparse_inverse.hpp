@@ -33,7 +33,7 @@ class SparseInverse {
         lengths.insert(lengths.end(), A.block, (offsets[i + 1] - offsets[i]) * A.block);
       std::vector<int> columns = by_global_columns<int, int>(context, A, global_column);
       context.ranks_in_step();
-      factors_.emplace(ranks_, std::move(lengths), std::move(columns));
+      factors_.emplace(ranks_, std::move(lengths), std::move(columns), on_host<Exec> ? Home::host : Home::gpu);
     }
     const auto value = NONZERO_LAMBDA(const ScalarRow<const Wide>& row, int k, int c) {
       return row.values[Index(k) * row.width + c];

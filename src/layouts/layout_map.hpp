@@ -51,21 +51,13 @@ class LayoutOf : public Layout<Exec> {
   void bind(const double* values, MapPointer<double, Exec>& map) const final { make_map(values, map); }
 
  protected:
-  /// Calls `use` with the block size as a std::integral_constant.
-  template <int Block = LargestBlock, class Use>
-  auto with_block(const Use& use) const {
-    if constexpr (Block > 1) {
-      if (block_ < Block) return with_block<Block - 1>(use);
-    }
-    return use(std::integral_constant<int, Block>());
-  }
-
-  template <class Scalar, class Value>
+  template <class Scalar, class Value, int Block = LargestBlock>
   MapPointer<Scalar, Exec> map_over(const Value* values) const {
-    return with_block([&](auto block) -> MapPointer<Scalar, Exec> {
-      return std::make_shared<LayoutMap<Kind, decltype(block)::value, Value, Scalar, Exec>>(
-          Index(rows_) * block_, Index(cols_) * block_, static_cast<const Kind&>(*this), values);
-    });
+    if constexpr (Block > 1) {
+      if (block_ < Block) return map_over<Scalar, Value, Block - 1>(values);
+    }
+    return std::make_shared<LayoutMap<Kind, Block, Value, Scalar, Exec>>(Index(rows_) * block_, Index(cols_) * block_,
+                                                                         static_cast<const Kind&>(*this), values);
   }
 
   int rows_, cols_;  // in nodes

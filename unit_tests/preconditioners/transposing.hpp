@@ -110,7 +110,7 @@ template <class Place>
 void expect_scaled_and_tuned() {
   Model model = lopsided({.edge = 24, .shuffled = true}, false);
   for (Entry& e : model.entries) e.value *= 1e25 * (1 + e.row % 5);
-  const auto T = nonzero::tune(Place::template matrix<double>(model), {.choice = "v1:slices,reordered"});
+  const auto T = tune(Place::template matrix<double>(model), {.choice = "v1:slices,reordered"});
   const nonzero::Amg amg(T, {.coarse_rows = 10});
   EXPECT_TRUE(contains(amg.report(), {"scaled", "tuned matrix's numbering", "level 2"}));
   EXPECT_GT(expect_transposes<Place>(amg, model.rows, 1e-12), 1e-3);

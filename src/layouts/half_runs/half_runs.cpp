@@ -151,11 +151,15 @@ class HalfRuns : public LayoutOf<Exec, HalfRuns<Exec>> {
     return result;
   }
 
-  bool can_launch() const override {
-    return this->with_block([](auto block) {
-      return RunsKernel<decltype(block)::value, Exec, float, float>::Launch::can_launch() &&
-             RunsKernel<decltype(block)::value, Exec, double, double>::Launch::can_launch();
-    });
+  bool can_launch() const override { return can_launch_up_to<largest_block>(); }
+
+  template <int Block>
+  bool can_launch_up_to() const {
+    if constexpr (Block > 1) {
+      if (this->block() < Block) return can_launch_up_to<Block - 1>();
+    }
+    return RunsKernel<Block, Exec, float, float>::Launch::can_launch() &&
+           RunsKernel<Block, Exec, double, double>::Launch::can_launch();
   }
 
   template <int Block, class Value, class Scalar>

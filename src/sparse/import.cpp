@@ -132,6 +132,7 @@ NodeRows<Wide> rows_of(Context<Exec>& /*context*/, const NodeMatrix<Wide, Exec>&
 /// Whether the rows ascend, with no repeats, and hold only full blocks.
 template <class Exec, class Offset>
 bool has_sorted_blocks(const Exec& exec, const CrsPattern<Exec, int, Offset>& A, int block) {
+  if (block == 1) return is_strictly_sorted(exec, A.offsets, A.columns);
   const Offset* const offsets = A.offsets.data();
   const int* const columns = A.columns.data();
   const auto uneven = NONZERO_LAMBDA(Index i) {
@@ -140,12 +141,11 @@ bool has_sorted_blocks(const Exec& exec, const CrsPattern<Exec, int, Offset>& A,
   };
   const auto misplaced = NONZERO_LAMBDA(Index i, Index e) {
     const auto k = static_cast<unsigned>(e - offsets[i]);
-    if (block == 1) return k > 0 && columns[e] <= columns[e - 1];
     if (unsigned(i) % block > 0) return columns[e] != columns[offsets[i - 1] + k];
     if (k % block > 0) return columns[e] != columns[e - 1] + 1;
     return unsigned(columns[e]) % block > 0 || (k > 0 && columns[e] <= columns[e - 1]);
   };
-  return first_where("Nonzero::sparse::layout", exec, block == 1 ? 0 : A.rows, uneven) == (block == 1 ? 0 : A.rows) &&
+  return first_where("Nonzero::sparse::layout", exec, A.rows, uneven) == A.rows &&
          !any_entry("Nonzero::sparse::layout", exec, A.offsets, A.entries(), misplaced);
 }
 

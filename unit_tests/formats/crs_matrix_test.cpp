@@ -1,4 +1,5 @@
 #include <nonzero/formats/detail/segments.hpp>
+#include <numeric>
 #include <random>
 
 #include "support/expect.hpp"
@@ -108,6 +109,27 @@ TEST(Segments, TheDevicesMergeSortEqualsStdSort) {
   for (std::size_t s = 1; s < offsets.size(); ++s)
     std::sort(items.begin() + offsets[s - 1], items.begin() + offsets[s]);
   EXPECT_EQ(to_list(sorted), items);
+}
+
+TEST(Segments, AreSortedOrRepeatWhateverHappensBetweenThem) {
+  const auto offsets = to_view(Ints{0, 0, 2, 2, 2, 5, 6, 6});
+  const auto is_sorted = [&](const Ints& items) {
+    return nonzero::detail::is_strictly_sorted(Device(), offsets, to_view(items));
+  };
+  const auto repeats = [&](const Ints& items) {
+    return nonzero::detail::has_repeats(Device(), offsets, to_view(items));
+  };
+  EXPECT_TRUE(is_sorted({4, 5, 1, 2, 3, 3}));
+  EXPECT_FALSE(is_sorted({1, 2, 3, 5, 4, 6}));
+  EXPECT_FALSE(is_sorted({1, 1, 2, 3, 4, 5}));
+  EXPECT_FALSE(repeats({2, 1, 1, 3, 2, 2}));
+  EXPECT_TRUE(repeats({1, 2, 3, 4, 3, 5}));
+
+  Ints many(300);
+  std::iota(many.rbegin(), many.rend(), 0);
+  EXPECT_FALSE(nonzero::detail::has_repeats(Device(), to_view(Ints{0, 300}), to_view(many)));
+  many.back() = many.front();
+  EXPECT_TRUE(nonzero::detail::has_repeats(Device(), to_view(Ints{0, 300}), to_view(many)));
 }
 
 }  // namespace

@@ -74,14 +74,16 @@ bool any_entry(const char* label, const Exec& exec, const Offsets& offsets, Inde
              NONZERO_LAMBDA(Index segment, Index e) { return holds(segment, e) ? 1 : 0; }) > 0;
 }
 
-/// Whether each segment ascends, with no repeats.
+/// Whether each segment ascends, with no repeats. The items may then fail to ascend only where a segment starts, so it
+/// counts both, and no entry has to find its segment.
 template <class Exec, class Offsets, class Items>
 bool is_strictly_sorted(const Exec& exec, const Offsets& offsets, const Items& items) {
   const auto* const begins = offsets.data();
   const auto* const item = items.data();
-  return !any_entry(
-      "Nonzero::is_sorted", exec, offsets, length(items),
-      NONZERO_LAMBDA(Index s, Index e) { return e > Index(begins[s]) && item[e] <= item[e - 1]; });
+  const auto descends_at = NONZERO_LAMBDA(Index e) { return e > 0 && item[e] <= item[e - 1] ? 1 : 0; };
+  const auto descends_into = NONZERO_LAMBDA(Index s) { return begins[s] < begins[s + 1] ? descends_at(begins[s]) : 0; };
+  return sum_of("Nonzero::is_sorted", exec, length(items), descends_at) ==
+         sum_of("Nonzero::is_sorted", exec, larger<Index>(length(offsets) - 1, 0), descends_into);
 }
 
 template <class Exec, class Offsets>
@@ -152,7 +154,17 @@ struct Ascending {
 /// Whether any segment holds an item twice.
 template <class Exec, class Offsets, class Items>
 bool has_repeats(const Exec& exec, const Offsets& offsets, const Items& items) {
+  constexpr Index most_compared_in_pairs = 128;  // which needs no sorted copy
   if (is_strictly_sorted(exec, offsets, items)) return false;
+  const auto* const begins = offsets.data();
+  const auto* const item = items.data();
+  const auto came_before = NONZERO_LAMBDA(Index s, Index e) {
+    Index other = begins[s];
+    while (item[other] != item[e]) ++other;
+    return other < e;
+  };
+  if (longest_segment(exec, offsets) <= most_compared_in_pairs)
+    return any_entry("Nonzero::has_repeats", exec, offsets, length(items), came_before);
   const auto sorted = converted<value_t<Items>, Exec>(exec, "Nonzero::sorted", items);
   sort_segments(exec, offsets, sorted, Ascending());
   return !is_strictly_sorted(exec, offsets, sorted);

@@ -8,6 +8,12 @@
 
 namespace nonzero::detail {
 
+/// Of a word with a bit for each edge of a node.
+KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(std::uint64_t bits) {
+  const std::uint64_t below = ~bits & (bits - 1);
+  return count_bits(std::uint32_t(below)) + count_bits(std::uint32_t(below >> 32));
+}
+
 inline constexpr int largest_block = 6;
 
 /// The place of `value` in an ascending list, or `size`.

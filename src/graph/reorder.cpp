@@ -1,4 +1,5 @@
 // A breadth-first (Cuthill-McKee) numbering, level by level in parallel, the same on every run.
+#include "core/lanes.hpp"
 #include "graph/graph.hpp"
 
 namespace nonzero::detail {
@@ -13,15 +14,20 @@ constexpr int hub = -2;
 /// worth. What lies beyond them keeps its order.
 constexpr Index edges_a_level = 1024, least_levels = 256, most_levels = 8192, most_components = 256;
 
+/// Of each node. Its further edges are looked at one by one.
+constexpr int marked_edges = 64;
+
 template <class Exec>
 struct Search {
   Search(const Exec& space, const Graph<Exec>& graph)
       : exec(space),
         g(graph.view()),
         longest(longest_ordinary_row(graph.rows, graph.edges())),
+        mean_degree(graph.edges() / larger(graph.rows, 1)),
         level_limit(smaller(larger(graph.edges() / edges_a_level, least_levels), most_levels)),
         order(allocate<int, Exec>("Nonzero::tuned::order", g.rows)),
-        parent(allocate<int, Exec>("Nonzero::tune::parents", g.rows)) {
+        parent(allocate<int, Exec>("Nonzero::tune::parents", g.rows)),
+        children(allocate<std::uint64_t, Exec>("Nonzero::tune::children", g.rows)) {
     restart();
   }
 
@@ -47,29 +53,61 @@ struct Search {
 
   /// Numbers what `seed` reaches. A node follows the earliest of its neighbours in the level before.
   void number_from(Index seed) {
-    const GraphView graph = g;
-    int *const nodes = order.data(), *const parents = parent.data();
-    fill(exec, nodes + count, 1, static_cast<int>(seed));
-    fill(exec, parents + seed, 1, -1);
+    fill(exec, order.data() + count, 1, static_cast<int>(seed));
+    fill(exec, parent.data() + seed, 1, -1);
     for (Index begin = count++; begin < count && levels < level_limit; ++levels) {
       const Index end = count;
-      for_each(
-          "Nonzero::reorder::claim", exec, end - begin, NONZERO_LAMBDA(Index k) {
-            const auto position = static_cast<int>(begin + k);
-            for (int e = graph.offsets[nodes[position]]; e < graph.offsets[nodes[position] + 1]; ++e) {
-              if (parents[graph.columns[e]] > position) Kokkos::atomic_fetch_min(parents + graph.columns[e], position);
-            }
-          });
-      count += scan(
-          "Nonzero::reorder::number", exec, begin, end, NONZERO_LAMBDA(Index position, Index & before, bool final) {
-            for (int e = graph.offsets[nodes[position]]; e < graph.offsets[nodes[position] + 1]; ++e) {
-              if (parents[graph.columns[e]] != position) continue;
-              if (final) nodes[end + before] = graph.columns[e];
-              ++before;
-            }
-          });
+      find_children(begin, end);
+      count += number_children(begin, end);
       begin = end;
     }
+  }
+
+  /// Of the level at these positions. It is too small to fill a GPU, so each node has several lanes.
+  void find_children(Index begin, Index end) const {
+    const GraphView graph = g;
+    const int* const nodes = order.data();
+    int* const parents = parent.data();
+    std::uint64_t* const marks = children.data();
+    const int bits = lane_bits(exec, end - begin, (end - begin) * mean_degree, 1);
+    for_each_in_lanes(
+        "Nonzero::reorder::claim", exec, end - begin, bits, NONZERO_LAMBDA(Index k, Lanes<Exec> lanes) {
+          const auto position = static_cast<int>(begin + k);
+          const int node = nodes[position];
+          for (int e = graph.offsets[node] + lanes.own(); e < graph.offsets[node + 1]; e += lanes.count()) {
+            if (parents[graph.columns[e]] > position) Kokkos::atomic_fetch_min(parents + graph.columns[e], position);
+          }
+        });
+    for_each_in_lanes(
+        "Nonzero::reorder::mark", exec, end - begin, bits, NONZERO_LAMBDA(Index k, Lanes<Exec> lanes) {
+          const int node = nodes[begin + k];
+          const int* const others = graph.columns + graph.offsets[node];
+          std::uint64_t own = 0;
+          for (int e = lanes.own(); e < smaller(graph.degree(node), +marked_edges); e += lanes.count())
+            own |= std::uint64_t(parents[others[e]] == begin + k) << e;
+          own = lanes.sum(own);
+          if (lanes.own() == 0) marks[k] = own;
+        });
+  }
+
+  /// Returns how many they are.
+  Index number_children(Index begin, Index end) const {
+    const GraphView graph = g;
+    int* const nodes = order.data();
+    const int* const parents = parent.data();
+    const std::uint64_t* const marks = children.data();
+    return scan(
+        "Nonzero::reorder::number", exec, begin, end, NONZERO_LAMBDA(Index position, Index & before, bool final) {
+          const int* const others = graph.columns + graph.offsets[nodes[position]];
+          const auto add = [&](int e) {
+            if (final) nodes[end + before] = others[e];
+            ++before;
+          };
+          for (std::uint64_t left = marks[position - begin]; left != 0; left &= left - 1) add(lowest_bit(left));
+          for (int e = marked_edges; e < graph.degree(nodes[position]); ++e) {
+            if (parents[others[e]] == position) add(e);
+          }
+        });
   }
 
   void number_the_rest() const {
@@ -85,8 +123,9 @@ struct Search {
 
   Exec exec;
   GraphView g;
-  Index longest, level_limit;
-  Array<int, Exec> order, parent;  // the node at each position; the position of each node's parent
+  Index longest, mean_degree, level_limit;
+  Array<int, Exec> order, parent;       // the node at each position; the position of each node's parent
+  Array<std::uint64_t, Exec> children;  // for each node of a level, a bit for each edge that leads to a child
   Index count = 0;
   int levels = 0;
 };

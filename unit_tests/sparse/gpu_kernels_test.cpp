@@ -27,6 +27,16 @@ Blocks<double> blocks_of(const Matrix& A) {
   return {{A.rows(), A.cols(), A.row_offsets().data(), A.columns().data()}, 1, 1, A.values().data()};
 }
 
+Model square_of(const Model& model) {
+  Model product{model.rows, model.cols};
+  for (const Entry& left : model.entries) {
+    for (const Entry& right : model.entries) {
+      if (left.column == right.row) product.entries.push_back({left.row, right.column, left.value * right.value});
+    }
+  }
+  return merged(product);
+}
+
 /// The square of a matrix whose rows are short, but for a few that overflow the first tables twice.
 class GpuKernels : public testing::Test {
  protected:
@@ -34,14 +44,8 @@ class GpuKernels : public testing::Test {
     Model model = grid_model({.edge = 15, .thinned = true});
     for (int j = 0; j < model.cols; j += 2) model.entries.push_back({100, j, 0.25});
     model = merged(model);
-    Model product{model.rows, model.cols};
-    for (const Entry& left : model.entries) {
-      for (const Entry& right : model.entries) {
-        if (left.column == right.row) product.entries.push_back({left.row, right.column, left.value * right.value});
-      }
-    }
     A = to_matrix(model);
-    square = merged(product);
+    square = square_of(model);
   }
 
   Device exec;
@@ -56,6 +60,21 @@ TEST_F(GpuKernels, FindAPatternByHashTables) {
   const Matrix expected = to_matrix(square);
   EXPECT_EQ(context.download(found.offsets.data(), found.offsets.size()), to_list(expected.row_offsets()));
   EXPECT_EQ(context.download(found.indices.data(), found.indices.size()), to_list(expected.columns()));
+}
+
+// Its rows have up to 25 columns, and so take up to four passes.
+TEST_F(GpuKernels, FindAPatternInRegistersUnlessARowIsLong) {
+  Context<Device> context(exec, nullptr, SplitMatrix<double, Device>{});
+  const GraphView with_long_row = blocks_of(A).g;
+  EXPECT_FALSE(distinct_in_registers(context, A.rows(), ProductNeighbours{with_long_row, with_long_row}));
+
+  const Model model = grid_model({.edge = 15, .thinned = true});
+  const Matrix B = to_matrix(model), expected = to_matrix(square_of(model));
+  const auto found = distinct_in_registers(context, B.rows(), ProductNeighbours{blocks_of(B).g, blocks_of(B).g});
+  ASSERT_TRUE(found);
+  EXPECT_GT(longest_segment(exec, expected.row_offsets()), 2 * LeastColumns::size);
+  EXPECT_EQ(context.download(found->offsets.data(), found->offsets.size()), to_list(expected.row_offsets()));
+  EXPECT_EQ(context.download(found->indices.data(), found->indices.size()), to_list(expected.columns()));
 }
 
 TEST_F(GpuKernels, FillAProductByPiecesAndInTurns) {

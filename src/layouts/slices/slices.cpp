@@ -10,28 +10,30 @@ namespace {
 
 constexpr int too_many_steps = 1 << 20;
 
-/// Calls `visit(offset, mask)` for each diagonal of a slice, ascending. Returns their number, or
+/// Calls `visit(offset, mask)` in each lane for each diagonal of a slice, ascending. Returns their number, or
 /// `too_many_steps` as soon as that passes `limit`, or the first dozen prove nearly empty, as in most meshes.
-template <class Visit>
-KOKKOS_FUNCTION int visit_diagonals(const GraphView& g, Index slice, int limit, const Visit& visit) {
+template <class Exec, class Visit>
+KOKKOS_FUNCTION int visit_diagonals(const GraphView& g, Index slice, const Lanes<Exec>& lanes, int limit,
+                                    const Visit& visit) {
   const Index first = slice * slice_height;
   const int rows = static_cast<int>(smaller<Index>(slice_height, g.rows - first));
-  int next[slice_height];
-  for (int l = 0; l < rows; ++l) next[l] = g.offsets[first + l];
+  int passed[slice_height];  // the edges that are done, for each of this lane's rows
+  for (int l = lanes.own(), k = 0; l < rows; l += lanes.count(), ++k) passed[k] = 0;
   for (int steps = 0, edges = 0; steps <= limit && (steps != 12 || edges > rows); ++steps) {
-    int offset = 0;
-    std::uint32_t mask = 0;
-    for (int l = 0; l < rows; ++l) {
-      if (next[l] == g.offsets[first + l + 1]) continue;
-      const auto own = static_cast<int>(g.columns[next[l]] - (first + l));
-      if (mask == 0 || own < offset) {
-        offset = own;
-        mask = 0;
-      }
-      if (own == offset) mask |= 1U << l;
+    int least = largest_index<int>;
+    std::uint32_t with_least = 0;
+    for (int l = lanes.own(), k = 0; l < rows; l += lanes.count(), ++k) {
+      const int e = g.offsets[first + l] + passed[k];
+      if (e == g.offsets[first + l + 1]) continue;
+      const auto own = static_cast<int>(g.columns[e] - (first + l));
+      if (own < least) with_least = 0;
+      if (own <= least) with_least |= 1U << l;
+      least = smaller(least, own);
     }
+    const int offset = -lanes.largest(-least);
+    const std::uint32_t mask = lanes.sum(least == offset ? with_least : 0);
     if (mask == 0) return steps;
-    for (int l = 0; l < rows; ++l) next[l] += static_cast<int>(mask >> l & 1U);
+    for (int l = lanes.own(), k = 0; l < rows; l += lanes.count(), ++k) passed[k] += static_cast<int>(mask >> l & 1U);
     edges += count_bits(mask);
     visit(offset, mask);
   }
@@ -197,12 +199,16 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
 
   /// Gives a window diagonals where they cost fewer bytes than 16-bit codes, whose padding is about a tenth.
   void choose_windows(const Exec& exec, const GraphView& g, int block, int* steps, Coding* codings) const {
-    for_each(
-        "Nonzero::slices::count_diagonals", exec, count_, NONZERO_LAMBDA(Index slice) {
+    for_each_in_lanes(
+        "Nonzero::slices::count_diagonals", exec, count_, lane_bits(exec, 1, slice_height, 1),
+        NONZERO_LAMBDA(Index slice, Lanes<Exec> lanes) {
           int longest = 0;
-          for (int l = 0; l < slice_height; ++l) longest = larger(longest, g.degree(slice * slice_height + l));
-          steps[slice] =
-              longest > 1024 ? too_many_steps : visit_diagonals(g, slice, 2 * longest, [](int, std::uint32_t) {});
+          for (int l = lanes.own(); l < slice_height; l += lanes.count())
+            longest = larger(longest, g.degree(slice * slice_height + l));
+          longest = lanes.largest(longest);
+          const int count = longest > 1024 ? too_many_steps
+                                           : visit_diagonals(g, slice, lanes, 2 * longest, [](int, std::uint32_t) {});
+          if (lanes.own() == 0) steps[slice] = count;
         });
     for_each(
         "Nonzero::slices::choose", exec, count_ / window_slices, NONZERO_LAMBDA(Index window) {
@@ -318,27 +324,25 @@ class Slices : public LayoutOf<Exec, Slices<Exec>> {
     int* const offsets = offsets_.data();
     std::uint32_t *const masks = masks_.data(), *const words = words_.data();
     const Index codes = length(dictionary_);
-    for_each(
-        "Nonzero::slices::tables", exec, count_, NONZERO_LAMBDA(Index i) {
+    for_each_in_lanes(
+        "Nonzero::slices::tables", exec, count_, lane_bits(exec, 1, slice_height, 1),
+        NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
           const Slice slice = s.slices[i];
+          const bool stores = lanes.own() == 0;
           if (coding_of(slice) == Coding::diagonals) {
             int step = slice.first_step;
-            visit_diagonals(g, i, s.slices[i + 1].first_step - step, [&](int offset, std::uint32_t mask) {
+            visit_diagonals(g, i, lanes, s.slices[i + 1].first_step - step, [&](int offset, std::uint32_t mask) {
+              if (!stores) return;
               offsets[step] = offset;
               masks[step++] = mask;
             });
-          } else if (coding_of(slice) == Coding::near) {
+          } else if (coding_of(slice) == Coding::bits16) {
+            pages_of(g, s, i, lanes).merge(lanes, [&](int page, int first_column) {
+              if (stores) words[first_word(slice) + page] = first_column - (page << page_bits);
+            });
+          } else if (coding_of(slice) == Coding::near && stores) {
             words[first_word(slice)] = firsts[i];
           }
-        });
-    for_each_in_lanes(
-        "Nonzero::slices::pages", exec, count_, lane_bits(exec, 1, slice_height, 1),
-        NONZERO_LAMBDA(Index i, Lanes<Exec> lanes) {
-          if (coding_of(s.slices[i]) != Coding::bits16) return;
-          std::uint32_t* const table = words + first_word(s.slices[i]);
-          pages_of(g, s, i, lanes).merge(lanes, [&](int page, int first_column) {
-            if (lanes.own() == 0) table[page] = first_column - (page << page_bits);
-          });
         });
     for_each(
         "Nonzero::slices::codes", exec, rows_, NONZERO_LAMBDA(Index position) {

@@ -72,11 +72,6 @@ struct Parents {
   int first, second;
 };
 
-KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(std::uint64_t bits) {
-  const std::uint64_t below = ~bits & (bits - 1);
-  return count_bits(std::uint32_t(below)) + count_bits(std::uint32_t(below >> 32));
-}
-
 template <class Wide>
 KOKKOS_FORCEINLINE_FUNCTION double trace_of(const Blocks<const Wide>& A, Index node, int k) {
   double sum = 0;

@@ -10,10 +10,10 @@
 
 namespace nonzero::detail {
 
-/// On each rank, for slices to pay for their building. On an H100, 400,000 rows gained nothing by them. Tests change
-/// it.
+/// On each rank, for slices to pay for their building. On an H100, they just do so in one solve with 400,000 rows
+/// of 14 entries, and gain with 340,000 of 28. Tests change it.
 template <class Exec>
-inline Index fewest_sliced_rows = on_host<Exec> ? 8192 : 600000;
+inline Index fewest_sliced_rows = on_host<Exec> ? 8192 : 300000;
 
 template <class Exec>
 bool is_worth_slices(const Ownership& nodes, int block) {

@@ -15,7 +15,7 @@ constexpr bool has_parallel_mumps = false;
 /// It solves 4 x = 1 before `main`, and so before MPI_Init.
 const double solved_before_mpi = [] {
   if (!has_mumps) return 0.0;
-  nonzero::detail::Factors<double> factors(nullptr, {1}, {0});
+  nonzero::detail::Factors<double> factors(nullptr, {1}, {0}, nonzero::detail::Home::host);
   factors.set_values({4}, {});
   return factors.solve({1}, 1, false)[0];
 }();

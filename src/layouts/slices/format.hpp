@@ -60,9 +60,15 @@ NONZERO_ALWAYS_INLINE constexpr unsigned bits_of(Coding coding) {
   return coding == Coding::bits8 ? 8 : coding == Coding::bits32 ? 32 : 16;
 }
 
-/// The node at a position of a sorted window.
+/// The node that a lane holds at a position of a sorted window. Written as the window's start plus `held.row`, the sum
+/// loses that start in Intel's OpenCL for CPUs (2026.20), which loads the byte over it.
+template <class Position>
+NONZERO_ALWAYS_INLINE Position node_in(Lane held, Position position) {
+  return position + static_cast<Position>(int(held.row) - int(position % window_height));
+}
+
 NONZERO_ALWAYS_INLINE std::int64_t row_at(const SlicesView& s, std::int64_t position) {
-  return position - position % window_height + s.lanes[position].row;
+  return node_in(s.lanes[position], position);
 }
 
 /// The places of the edges of the node at a position, in the order of its row.

@@ -171,7 +171,7 @@ KOKKOS_FORCEINLINE_FUNCTION RowSum<typename Row::sum_type> sum_slice_row(const S
     return {thread, sum_steps<Block>(width, own, row, on_diagonals)};
   }
   const Lane held = s.lanes[position];
-  const unsigned node = position - position % window_height + held.row, index = node * threads + thread % threads;
+  const unsigned node = node_in(held, position), index = node * threads + thread % threads;
   const std::uint32_t* const words = s.words + first_word(slice);
   row.start(node);
   if (coding_of(slice) == Coding::bits8) {

@@ -168,7 +168,7 @@ TEST_F(DirectSolver, FactorsADefiniteMatrixOnTheGpuUntilItIsNoLongerSo) {
   EXPECT_TRUE(contains(lu.report(), {"L D L'", "on the host", "MUMPS", "analyses: 2, factorizations: 3"}));
 }
 
-// Rounding leaves the last pivot of either sign, so both libraries meet some of these.
+// Rounding leaves the last pivot of either sign, so either library may be the one that refuses.
 TEST_F(DirectSolver, RefusesLargeBodiesThatFloat) {
   for (int edge = large_edge; edge < large_edge + (has_cudss ? 6 : 1); ++edge)
     EXPECT_TRUE(refuses([&] { Direct(to_matrix(floating_square(edge))).report(); }, {"singular", "row"})) << edge;

@@ -51,6 +51,7 @@ class LayoutOf : public Layout<Exec> {
   void bind(const double* values, MapPointer<double, Exec>& map) const final { make_map(values, map); }
 
  protected:
+  /// It steps down to the block size by itself: icpx 2025.3 crashes on a shared helper that calls a generic lambda.
   template <class Scalar, class Value, int Block = LargestBlock>
   MapPointer<Scalar, Exec> map_over(const Value* values) const {
     if constexpr (Block > 1) {

@@ -14,7 +14,7 @@
 namespace nonzero::detail {
 namespace {
 
-/// With fewer rows, the parallel MUMPS spends more on its messages than it gains, and a GPU on its launches.
+/// With fewer rows, the parallel MUMPS spends more on its messages than it gains. The GPU takes the same bound.
 constexpr std::int64_t fewest_rows_to_share = 10000;
 
 /// Its first word is the count.

@@ -12,14 +12,20 @@ elseif(NOT DEFINED NONZERO_BUILD_MPI AND (PROJECT_IS_TOP_LEVEL OR TARGET MPI::MP
   find_package(MPI 3 QUIET COMPONENTS CXX)
   set(NONZERO_BUILD_MPI ${MPI_CXX_FOUND})
 endif()
+include(cmake/NonzeroTwoMpis.cmake)
+nonzero_is_open_mpi(NONZERO_OPEN_MPI)
 
 # Tpetra is used where Kokkos is that of a Trilinos which has it, unless the option is off. If it is on, it is required.
 if(NONZERO_BUILD_TRILINOS OR NOT DEFINED NONZERO_BUILD_TRILINOS)
   if(NONZERO_BUILD_MPI AND "double" IN_LIST NONZERO_SCALARS)
     nonzero_find_in_trilinos(Tpetra)
     nonzero_find_in_trilinos(ThyraTpetraAdapters)
+    nonzero_loads_other_mpi(tpetra_has_other_mpi ${Tpetra_LIBRARIES})
   endif()
-  if(NONZERO_BUILD_MPI AND "double" IN_LIST NONZERO_SCALARS AND Tpetra_FOUND)
+  if(tpetra_has_other_mpi AND NONZERO_BUILD_TRILINOS)
+    message(FATAL_ERROR "NONZERO_BUILD_TRILINOS is on, but Tpetra was built with another MPI than that of "
+      "${MPI_CXX_COMPILER}. Configure a fresh folder with MPI_HOME or MPI_EXECUTABLE_SUFFIX set to Tpetra's.")
+  elseif(NONZERO_BUILD_MPI AND "double" IN_LIST NONZERO_SCALARS AND Tpetra_FOUND AND NOT tpetra_has_other_mpi)
     set(NONZERO_BUILD_TRILINOS ON)
   elseif(NONZERO_BUILD_TRILINOS)
     message(FATAL_ERROR "NONZERO_BUILD_TRILINOS needs MPI, double in NONZERO_SCALARS, and a Tpetra beside the Kokkos in "

@@ -25,7 +25,7 @@ endif()
 configure_package_config_file(cmake/NonzeroConfig.cmake.in NonzeroConfig.cmake INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(NonzeroConfigVersion.cmake COMPATIBILITY ${NONZERO_COMPATIBILITY})
 install(FILES ${PROJECT_BINARY_DIR}/NonzeroConfig.cmake ${PROJECT_BINARY_DIR}/NonzeroConfigVersion.cmake
-        cmake/NonzeroKokkos.cmake cmake/NonzeroTwoKokkos.cmake DESTINATION ${package_dir})
+        cmake/NonzeroKokkos.cmake cmake/NonzeroTwoKokkos.cmake cmake/NonzeroTwoMpis.cmake DESTINATION ${package_dir})
 
 if(NONZERO_BUILD_C)
   include(cmake/PkgConfig.cmake)

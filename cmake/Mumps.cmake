@@ -27,6 +27,11 @@ function(nonzero_find_mumps)
     elseif(NOT NONZERO_BUILD_MPI)
       set(PARALLEL "")
     endif()
+    nonzero_loads_other_mpi(has_other_mpi ${PARALLEL})
+    if(has_other_mpi)
+      set(PARALLEL "")
+      set(NONZERO_MUMPS_HAS_OTHER_MPI ON PARENT_SCOPE)
+    endif()
 
     # The file's own name has the version, on which the layout of MUMPS' struct depends.
     foreach(kind SEQUENTIAL PARALLEL)

@@ -10,7 +10,8 @@ list(SUBLIST CMAKE_${NONZERO_KOKKOS_LANGUAGE}_ARCHITECTURES 0 1 architecture)
 foreach(from package source)
   nonzero_add_script_test(Consumer.${from} consume.cmake -DFROM=${from} -DBINARY_DIR=${PROJECT_BINARY_DIR}
     -DCOMPILER=${CMAKE_CXX_COMPILER} -DKOKKOS_DIR=${Kokkos_DIR} -DCMAKE_CPACK_COMMAND=${CMAKE_CPACK_COMMAND}
-    -DLANGUAGE=${NONZERO_KOKKOS_LANGUAGE} -DARCHITECTURE=${architecture} -DTRILINOS=$<TARGET_EXISTS:nonzero_trilinos>)
+    -DLANGUAGE=${NONZERO_KOKKOS_LANGUAGE} -DARCHITECTURE=${architecture} -DTRILINOS=$<TARGET_EXISTS:nonzero_trilinos>
+    -DMPI=$<$<TARGET_EXISTS:nonzero_mpi>:${MPI_CXX_COMPILER}> -DOPEN_MPI=${NONZERO_OPEN_MPI})
 endforeach()
 set_tests_properties(Consumer.source PROPERTIES COST 100)  # ctest starts the longest first
 
@@ -18,6 +19,7 @@ nonzero_add_script_test(Build.RefusesVersionsTooOldForCxx20 versions.cmake)
 nonzero_add_script_test(Build.RefusesALapackWith64BitIntegers wide_lapack.cmake -DCOMPILER=${CMAKE_CXX_COMPILER})
 nonzero_add_script_test(Build.UsesTheKokkosAndKernelsOfACurrentTrilinos current_trilinos.cmake)
 nonzero_add_script_test(Build.UsesDebiansTrilinosOnlyWhenThereIsNoOtherKokkos debian_trilinos.cmake)
+nonzero_add_script_test(Build.LeavesOutTheLibrariesOfAnotherMpi two_mpis.cmake)
 nonzero_add_script_test(Build.TheDemoCompilesTheScalarsItNeedsAndLosesNone demo_scalars.cmake)
 
 nonzero_add_script_test(Release.HasTheChangelogsVersionAndRefusesAnother release.cmake

@@ -1,0 +1,41 @@
+# Open MPI has another binary interface than MPICH and those that derive from it, so a process with both crashes. A
+# system can have both: Debian builds its MUMPS, hypre, PETSc and Trilinos for Open MPI, also beside MPICH.
+# Nonzero's build and its installed package both use this.
+cmake_policy(VERSION 3.16...3.21)
+
+# Sets `result` to whether the MPI that was found for C++ is Open MPI.
+function(nonzero_is_open_mpi result)
+  set(mark "")
+  foreach(folder IN LISTS MPI_CXX_INCLUDE_DIRS CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+    if(EXISTS "${folder}/mpi.h")
+      file(STRINGS "${folder}/mpi.h" mark REGEX "^#define OPEN_MPI ")
+      break()
+    endif()
+  endforeach()
+  if(mark)
+    set(${result} ON PARENT_SCOPE)
+  else()
+    set(${result} OFF PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets `result` to whether the libraries, which are files or imported targets, load the other kind of MPI.
+function(nonzero_loads_other_mpi result)
+  nonzero_is_open_mpi(has_open_mpi)
+  set(${result} OFF PARENT_SCOPE)
+  foreach(library IN LISTS ARGN)
+    if(TARGET ${library})
+      get_target_property(type ${library} TYPE)
+      if(type STREQUAL "SHARED_LIBRARY")
+        get_target_property(library ${library} LOCATION)
+      endif()
+    endif()
+    execute_process(COMMAND ldd ${library} OUTPUT_VARIABLE loaded ERROR_QUIET)
+    if(loaded MATCHES "libmpi(ch|_[a-z0-9_]+)?\\.so")
+      if((has_open_mpi AND NOT loaded MATCHES "libopen-pal") OR (NOT has_open_mpi AND loaded MATCHES "libopen-pal"))
+        set(${result} ON PARENT_SCOPE)
+      endif()
+      return()
+    endif()
+  endforeach()
+endfunction()

@@ -27,7 +27,8 @@ IncidenceRows part_of_incidence(const HostMatrix<double>& whole, const std::vect
                                 std::vector<int>& columns) {
   std::vector<double> ranks_after(whole.cols());  // the first that uses it; one that none uses goes to the last
   for (const int row : rows)
-    whole.view().visit_row(row, [&](auto column, double) { ranks_after[column] = world().size - 1 - world().rank; });
+    visit_on_host(whole.view(), row,
+                  [&](auto column, double) { ranks_after[column] = world().size - 1 - world().rank; });
   if (world().launched) world().ranks->largest(ranks_after.data(), whole.cols());
   for (int column = 0; column < whole.cols(); ++column) {
     if (ranks_after[column] == world().size - 1 - world().rank) columns.push_back(column);

@@ -24,6 +24,12 @@ MeshOfRank part_of_mesh(const WholeMesh& whole, const std::vector<int>& rows, st
 
 HostMatrix<double> as_matrix(const IncidenceRows& rows);
 
+/// As the view's own `visit_row`, which nvcc does not let call a lambda of the host.
+template <class View, class Visit>
+void visit_on_host(const View& A, int row, const Visit& visit) {
+  for (auto e = A.row_offsets[row]; e < A.row_offsets[row + 1]; ++e) visit(A.columns[e], A.values[e]);
+}
+
 /// Collective. A gradient that is 0 on the fixed edges has a product with A only where there is a mass term.
 template <class Scalar>
 void find_air(const HostMatrix<double>& gradient, const Spread<Scalar>& spread, const std::vector<int>& vertices,
@@ -32,7 +38,7 @@ void find_air(const HostMatrix<double>& gradient, const Spread<Scalar>& spread, 
   const auto G = gradient.view();
   const auto A = spread.A.view();
   const auto mark_ends = [&](int i, std::vector<double>& marks) {
-    G.visit_row(spread.original(spread.first_row + i), [&](auto vertex, double) { marks[vertex] = 1; });
+    visit_on_host(G, spread.original(spread.first_row + i), [&](auto vertex, double) { marks[vertex] = 1; });
   };
   const auto share = [](std::vector<double>& marks) {
     if (world().launched) world().ranks->largest(marks.data(), static_cast<int>(marks.size()));
@@ -40,15 +46,15 @@ void find_air(const HostMatrix<double>& gradient, const Spread<Scalar>& spread, 
   std::vector<double> is_fixed(G.cols), has_mass(G.cols);
   for (int i = 0; i < A.rows; ++i) {
     bool is_coupled = false;
-    A.visit_row(i, [&](auto j, Scalar value) { is_coupled |= j != spread.first_row + i && value != Scalar(0); });
+    visit_on_host(A, i, [&](auto j, Scalar value) { is_coupled |= j != spread.first_row + i && value != Scalar(0); });
     if (!is_coupled) mark_ends(i, is_fixed);
   }
   share(is_fixed);
   for (int i = 0; i < A.rows; ++i) {
     nonzero::detail::wide_t<Scalar> sum = 0;
     double size = 0;
-    A.visit_row(i, [&](auto j, Scalar value) {
-      G.visit_row(spread.original(static_cast<int>(j)), [&](auto vertex, double sign) {
+    visit_on_host(A, i, [&](auto j, Scalar value) {
+      visit_on_host(G, spread.original(j), [&](auto vertex, double sign) {
         sum += nonzero::detail::widen<double>(value) * (is_fixed[vertex] == 0 ? sign * uniform(vertex) : 0);
         size += magnitude(value);
       });

@@ -46,7 +46,7 @@ function(nonzero_add_test_program name)
   # These use no Kokkos, so they need not go through nvcc.
   set(host_sources ${sources})
   list(FILTER host_sources INCLUDE REGEX
-    "^(bench/(check|command)|core/(footprint|memory|options_manual)|examples/(mesh|real_meshes)|multiply/contract)_test")
+    "^(bench/(check|command.*)|core/(footprint|memory|options_manual)|examples/(mesh|real_meshes)|multiply/contract)_test")
   if(NONZERO_CUDA AND host_sources)
     list(REMOVE_ITEM sources ${host_sources})
     nonzero_add_host_sources(${name} ${name}_host ${host_sources})

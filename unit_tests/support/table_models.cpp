@@ -12,12 +12,15 @@ namespace {
 
 using GridPoint = std::array<int, 3>;
 
+double stiff_everywhere(const GridPoint& /*cell*/) { return 1; }
+bool is_on_first_face(const GridPoint& node, int /*axis*/) { return node[0] == 0; }
+
 /// A box of cells, some of which may be left out.
 struct SolidPlan {
   GridPoint cells;
-  double height = 1;  // of a cell, whose other sides are 1
-  double (*youngs_modulus)(const GridPoint& cell) = [](const GridPoint&) { return 1.0; };  // 0: no cell
-  bool (*is_fixed)(const GridPoint& node, int axis) = [](const GridPoint& node, int) { return node[0] == 0; };
+  double height = 1;                                                   // of a cell, whose other sides are 1
+  double (*youngs_modulus)(const GridPoint& cell) = stiff_everywhere;  // 0: no cell
+  bool (*is_fixed)(const GridPoint& node, int axis) = is_on_first_face;
 };
 
 struct SolidNode {

@@ -50,9 +50,11 @@ TEST(GpuRuntime, TellsWhereAPointerLivesAndHowMuchMemoryIsFree) {
   EXPECT_LT(describe_gpu().number, count_gpus());
 }
 
-/// A card that holds fewer teams than any that Kokkos is built for.
+/// A card that holds fewer teams than any that Kokkos is built for. Where one team is enough, as on SYCL, it holds
+/// none.
 class SmallCard : public testing::Test {
-  void SetUp() override { real_ = std::exchange(DeviceTraits<Device>::in_use(), {512, 2, 32768}); }
+  static constexpr int threads = built_multiprocessor.teams == 1 ? 64 : 512;
+  void SetUp() override { real_ = std::exchange(DeviceTraits<Device>::in_use(), {threads, 2, 32768}); }
   void TearDown() override { DeviceTraits<Device>::in_use() = real_; }
   Multiprocessor real_{};
 };
@@ -76,7 +78,7 @@ TEST(Lanes, AddUpAPartialDotProductHoweverFewTheyAre) {
   constexpr int rows = 70;
   const auto steps = to_view<DiagonalStep>({{0, 0}});
   const Vector values = to_scalars<double>(Numbers(rows, 2)), x = to_scalars<double>(Numbers(rows, 3)), y("y", rows),
-               sums("sums", 3);
+               sums("sums", divide_up(rows, gpu_lanes));
   const DiagonalsView layout{
       .rows = rows, .cols = rows, .pitch = rows, .count = 1, .mirrored = 0, .steps = steps.data()};
   const Index count =

@@ -155,13 +155,22 @@ TEST_F(CInterface, ReleasesOpenHandlesAndStartsAgain) {
   EXPECT_EQ(nz_vector_destroy(v), NZ_INVALID_HANDLE);
 }
 
-TEST_F(CInterface, TakesAStreamAndKnowsHostMemoryFromTheDevices) {
-#ifdef KOKKOS_ENABLE_CUDA
+TEST_F(CInterface, TakesAStream) {
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
   const OtherInstance<Device> other;
   const auto A = to_matrix(tridiagonal());
   ASSERT_EQ(nz_finalize() + nz_initialize_with(-1, 0, other.stream.get()), NZ_SUCCESS);
+  EXPECT_EQ(product(wrapped(A)), Numbers({0, 0, 4}));
+  ASSERT_EQ(nz_finalize() + nz_initialize(), NZ_SUCCESS);  // before the stream goes
+#else
+  GTEST_SKIP() << "needs CUDA or HIP";
+#endif
+}
+
+TEST_F(CInterface, KnowsHostMemoryFromTheDevicesAndGoesOnWhenThatRunsOut) {
+  if (nonzero::detail::on_host<Device>) GTEST_SKIP() << "needs a GPU";
+  const auto A = to_matrix(tridiagonal());
   const nz_matrix* const handle = wrapped(A);
-  EXPECT_EQ(product(handle), Numbers({0, 0, 4}));
   std::vector<double> host(3);
   const Vector device("device", 3);
   for (const nz_memory memory : {NZ_HOST, NZ_DEVICE}) {
@@ -171,10 +180,6 @@ TEST_F(CInterface, TakesAStreamAndKnowsHostMemoryFromTheDevices) {
   nz_vector* v = nullptr;
   EXPECT_EQ(nz_vector_create(&v, NZ_DOUBLE, std::int64_t{1} << 36), NZ_OUT_OF_MEMORY);
   EXPECT_EQ(product(handle), Numbers({0, 0, 4}));
-  ASSERT_EQ(nz_finalize() + nz_initialize(), NZ_SUCCESS);  // before the stream goes
-#else
-  GTEST_SKIP() << "needs CUDA";
-#endif
 }
 
 TEST(CInterfaceDeathTest, SurvivesTheApplicationEndingKokkosFirst) {

@@ -166,7 +166,7 @@ TEST(Multiply, SharesOneRowOfAMillionEntriesAmongItsParts) {
 }
 
 TEST(Multiply, RunsFromSeveralThreadsOnTheirOwnInstances) {
-  if (!on_cuda) GTEST_SKIP() << "needs a space with independent instances";
+  if (nonzero::detail::on_host<Device>) GTEST_SKIP() << "needs a space with independent instances";
   const Model model = random_model(3, false);
   const auto A = to_matrix(model);
   std::vector<OtherInstance<Device>> instances(4);

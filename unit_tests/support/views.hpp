@@ -102,6 +102,26 @@ struct OtherInstance<Kokkos::Cuda> {
   std::shared_ptr<CUstream_st> stream{make_stream(), cudaStreamDestroy};
   Kokkos::Cuda exec{stream.get()};
 };
+#elif defined(KOKKOS_ENABLE_HIP)
+template <>
+struct OtherInstance<Kokkos::HIP> {
+  static hipStream_t make_stream() {
+    hipStream_t created = nullptr;
+    if (hipStreamCreateWithFlags(&created, hipStreamNonBlocking) != hipSuccess) throw std::runtime_error("no stream");
+    return created;
+  }
+  std::shared_ptr<ihipStream_t> stream{make_stream(), [](hipStream_t own) { std::ignore = hipStreamDestroy(own); }};
+  Kokkos::HIP exec{stream.get()};
+};
+#elif defined(KOKKOS_ENABLE_SYCL)
+template <>
+struct OtherInstance<Device> {
+  static sycl::queue make_queue() {
+    const sycl::queue usual = Device().sycl_queue();
+    return {usual.get_context(), usual.get_device(), sycl::property::queue::in_order()};
+  }
+  Device exec{make_queue()};
+};
 #endif
 
 }  // namespace test

@@ -138,6 +138,11 @@ bool Judge::has_passed_better(const Progress& run, const Norms& next) const {
          test_.drowns_b(next);
 }
 
+/// Whether the run has risen clearly, and ended worse than it was before that.
+bool Judge::was_better_before_rise(const Progress& run, const Norms& next) const {
+  return run.best_before_rise > 0 && measured(next.r) / monitors_unit_ > agreement * run.least_before_rise;
+}
+
 bool Judge::takes_as_answer(const Norms& next) {
   if (!next.are_finite()) return false;
   const bool is_final = status_ == SolveStatus::converged || status_ == SolveStatus::stopped;
@@ -162,6 +167,12 @@ bool Judge::blames_weights() const {
 
 Judge::Ruling Judge::hear(const Progress& run, const Norms& next) {
   if (is_done()) return {};
+  if (replay_ > 0 && !status_) {
+    replay_ = 0;
+    met_its_target_ = claimed_too_much_ = has_gone_back_ = true;
+    now_ = next;
+    return rule_on(next);
+  }
   if (replay_ > 0) {
     replay_ = has_passed_better(run, next) ? earlier_stop(run) : 0;
     return rule_on(next);
@@ -180,6 +191,8 @@ Judge::Ruling Judge::hear(const Progress& run, const Norms& next) {
   if (has_failed) {
     cause_ = likely_cause(run, next);
     if (has_passed_better(run, next) && run.stop != Stop::not_finite) replay_ = earlier_stop(run);
+  } else if (!status_ && !has_gone_back_ && run.stop == Stop::target_met && was_better_before_rise(run, next)) {
+    replay_ = run.best_before_rise;  // and go on from there
   } else {
     met_its_target_ = run.stop == Stop::target_met;
     claimed_too_much_ = met_its_target_ && measured(next.r) > test_.tolerance();
@@ -246,8 +259,8 @@ const char* Judge::likely_cause(const Progress& run, const Norms& next) const {
   if (status_ == SolveStatus::not_positive_definite && !method.needs_definite) return causes::indefinite_preconditioner;
   if (method.needs_definite && rules_.tiers.is_indefinite()) return causes::saddle;
   if (test_.drowns_b(next)) return causes::singular;
-  if (run.least_residual < run.first_residual / clear_rise && run.residual > clear_rise * run.least_residual)
-    return causes::passed_best;
+  const bool ends_high = run.residual > clear_rise * run.least_residual || was_better_before_rise(run, next);
+  if (has_gone_back_ || (run.least_residual < run.first_residual / clear_rise && ends_high)) return causes::passed_best;
   if (status_ == SolveStatus::not_positive_definite) return causes::indefinite;
   if (status_ == SolveStatus::breakdown)
     return method.minimizes_residual || (method.is_hermitian && method.conjugates) ? causes::singular

@@ -80,6 +80,7 @@ class Judge {
   double measured(const PerTier& r) const;
   bool is_better(const Norms& next) const;
   bool has_passed_better(const Progress& run, const Norms& next) const;
+  bool was_better_before_rise(const Progress& run, const Norms& next) const;
   Ruling rule_on(const Norms& next);
   bool blames_weights() const;
   std::optional<SolveStatus> verdict(const Progress& run, const Norms& next, double factor) const;
@@ -95,6 +96,7 @@ class Judge {
   /// Weights rest on a guess at the answer. Once they have made a method fail, the plain test is met without them
   /// first.
   bool distrusts_weights_ = false;
+  bool has_gone_back_ = false;  // from the end of a run to its best iterate before a rise
   std::optional<SolveStatus> status_;
   const char* cause_ = "";
 
@@ -102,7 +104,7 @@ class Judge {
   PerTier weights_;
   double monitors_unit_ = 1;
   bool met_its_target_ = false, claimed_too_much_ = false, has_stalled_ = false;
-  /// After a failure, that run is made again with so many iterations, for an iterate that it has passed.
+  /// That run is made again with so many iterations, for a better iterate that it has passed.
   int replay_ = 0;
 };
 

@@ -20,6 +20,7 @@ struct Progress {
   int iterations = 0, best_iteration = 0;
   /// The best one when the residual first rose clearly, or 0. A recurrence may claim anything after a large rise.
   int best_before_rise = 0;
+  double least_before_rise = 0;
 
   /// Counts an iteration that left this residual. Returns whether to go on.
   KOKKOS_FUNCTION bool reach(double norm) {
@@ -31,6 +32,7 @@ struct Progress {
       best_iteration = iterations;
     } else if (best_before_rise == 0 && norm > clear_rise * least_residual) {
       best_before_rise = best_iteration;
+      least_before_rise = least_residual;
     }
     return require(norm > target, Stop::target_met);
   }

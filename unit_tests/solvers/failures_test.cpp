@@ -40,13 +40,14 @@ TEST(Minres, ReturnsTheLeastResidualOfASystemWithoutASolution) {
 
 TEST(Cg, GoesBackToItsBestIterateWhenTheResidualRisesAgain) {
   const Model model = neumann(20);
-  for (unsigned seed = 1; seed <= 60; ++seed) {  // rounding decides what the recurrence claims after its rise
+  // Rounding decides what the recurrence claims after its rise. A few in a thousand claim the target.
+  for (unsigned seed = 1; seed <= (nonzero::detail::on_host<Device> ? 600 : 60); ++seed) {
     Numbers b = reference_product(model, random_numbers(400, seed, false));
     for (Number& load : b) load += 1e-9;  // as quadrature leaves in the source of a singular problem
     const auto [result, x] = solve(nonzero::Cg(to_matrix(model), {.rtol = 1e-12}), b);
     EXPECT_FALSE(result.converged()) << seed;
     EXPECT_TRUE(contains(result.cause, {"singular"})) << seed;
-    EXPECT_LT(relative_residual(model, b, x), 1e-8) << seed;
+    EXPECT_LT(relative_residual(model, b, x), 1.5e-9) << seed;
   }
 }
 

@@ -28,7 +28,7 @@ class LobpcgRun : SearchSpace<Scalar, Exec> {
     wanted_ = static_cast<int>(X.count);
     const std::vector<double> sizes = tall_.norms(X, by_row::Plain{});
     const bool guessed = *std::max_element(sizes.begin(), sizes.end()) > 0;
-    result_ = this->blank_result(wanted_);
+    static_cast<void>(result_ = this->blank_result(wanted_));  // else nvcc warns of a discarded result
     result_.iterations = iterations_;
 
     ModeJudge judge(options_, wanted_, traits_, epsilon<Scalar>);

@@ -1,4 +1,5 @@
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <limits>
 #include <nonzero/core/detail/gpu_runtime.hpp>
 #include <nonzero/core/error.hpp>
@@ -105,9 +106,12 @@ static sycl::queue default_queue() { return Kokkos::DefaultExecutionSpace().sycl
 
 Gpu describe_gpu() {
   const sycl::device card = default_queue().get_device();
+  // Kokkos::device_id() aborts once an instance other than the default one has ended.
+  const std::vector<sycl::device> all = Kokkos::Impl::get_sycl_devices();
+  const auto number = static_cast<int>(std::find(all.begin(), all.end(), card) - all.begin());
   // SYCL has no launch bounds, so it is enough that one team fits.
   return {card.get_info<sycl::info::device::name>(),
-          Kokkos::device_id(),
+          number,
           {static_cast<int>(card.get_info<sycl::info::device::max_work_group_size>()), 1,
            card.get_info<sycl::info::device::local_mem_size>()}};
 }

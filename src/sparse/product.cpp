@@ -15,7 +15,8 @@ void multiply_blocks(Context<Exec>& context, const Blocks<const Left>& A, const 
     }
     multiply_by_rows<Width, Single, 0>(context, A, B, C);
   } else if constexpr (Single && sizeof(Left) < sizeof(Sum)) {  // a restriction, whose rows are long
-    multiply_in_turns(context.exec, A, B, C, C.g.rows < 100000 ? 4 : 3);
+    const int wanted_lanes = C.g.rows < 100000 ? 16 : 8;
+    multiply_in_turns(context.exec, A, B, C, lane_bits(context.exec, 1, wanted_lanes, 1));
   } else {
     multiply_by_pieces<Width, Single>(context.exec, A, B, C, edges);
   }

@@ -16,11 +16,8 @@ class FastMath : public testing::Test {
   /// The compiler cannot see its value.
   static double parsed(const char* text) { return std::strtod(text, nullptr); }
 
-  static double norm_of_two(double value) {
-    const Kokkos::View<double*> x("x", 2);
-    Kokkos::deep_copy(x, value);
-    return nonzero::norm2(x);
-  }
+  /// Not filled by `deep_copy`, which under -ffast-math takes a NaN for 0 in Kokkos 5.
+  static double norm_of_two(double value) { return nonzero::norm2(to_view<double>({value, value})); }
 };
 
 TEST_F(FastMath, KeepsTheTestsForNumbersThatAreNotFinite) {

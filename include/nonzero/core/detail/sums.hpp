@@ -38,7 +38,7 @@ struct Norm {
     } else if (sizeof(T) == 8 && size < 0x1p-480) {
       small += squared(as_computed(size * 0x1p600));
     } else {
-      middle += size * size;
+      middle += squared(size);  // as above, so that a compiler fuses the same operations in any units
     }
   }
   KOKKOS_FUNCTION double value() const {

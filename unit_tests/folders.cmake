@@ -89,7 +89,6 @@ nonzero_join_folders(nonzero-tests "assembly|core|formats|preconditioners|solver
 add_executable(fast-math-tests main.cpp core/fast_math_test.cpp)
 nonzero_own_target(fast-math-tests)
 nonzero_compile_as_one(NONZERO_JOIN_TESTS fast-math-tests)
-target_compile_options(fast-math-tests PRIVATE -O2 $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=>-ffast-math
-  $<$<CXX_COMPILER_ID:IntelLLVM>:-ffinite-math-only>)
+target_compile_options(fast-math-tests PRIVATE -O2 $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=>-ffast-math)
 target_link_libraries(fast-math-tests PRIVATE Nonzero::nonzero test_support)
 gtest_discover_tests(fast-math-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

@@ -8,7 +8,7 @@ namespace {
 class FastMath : public testing::Test {
  protected:
   void SetUp() override {
-#if !defined(__FINITE_MATH_ONLY__) || !__FINITE_MATH_ONLY__
+#ifndef __FAST_MATH__
     GTEST_SKIP() << "this file was compiled without -ffast-math";
 #endif
   }

@@ -8,6 +8,9 @@ include(GoogleTest)
 # Unoptimized, they compile in a third of the time. The library and the benchmark stay optimized.
 set(CMAKE_CXX_FLAGS_RELEASE -DNDEBUG)
 set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG)
+if(Kokkos_ARCH MATCHES "GFX1[0-9][0-9][0-9]|NAVI")
+  string(APPEND CMAKE_CXX_FLAGS_RELEASE " -O1")  # without it, clang 19 emits an instruction that RDNA cards lack
+endif()
 
 add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE .)

@@ -66,8 +66,7 @@ Judge::Judge(const Rules& rules, const PerTier& b, const Norms& guess)
     cause_ = causes::bad_input;
   } else {
     tell_monitor(0, guess.residual());
-    status_ = verdict({}, guess, 0);
-    if (status_ == SolveStatus::iteration_limit) cause_ = causes::slow;
+    rule_without_run(guess);
   }
 }
 
@@ -209,13 +208,23 @@ void Judge::reopen(const PerTier& b, const Norms& now) {
   residual_of_guess_ = std::max(residual_of_guess_, test_.tolerance());
   weights_.clear();
   met_its_target_ = claimed_too_much_ = false;
+  rule_without_run(now);
+}
+
+void Judge::rule_without_run(const Norms& now) {
   status_ = verdict({}, now, 0);
   if (status_ == SolveStatus::iteration_limit) cause_ = causes::slow;
+  if (status_ == SolveStatus::breakdown) cause_ = causes::singular;
+}
+
+/// Only a residual that is lower than the run expected is suspect, since the question costs products with A.
+bool Judge::is_met_by_chance(const Progress& run, const Norms& next) const {
+  return agreement * measured(next.r) / monitors_unit_ <= run.residual && test_.absorbs_b(next);
 }
 
 /// The run has changed the true residual by `factor`.
 std::optional<SolveStatus> Judge::verdict(const Progress& run, const Norms& next, double factor) const {
-  if (test_.is_met(next)) return SolveStatus::converged;
+  if (test_.is_met(next)) return is_met_by_chance(run, next) ? SolveStatus::breakdown : SolveStatus::converged;
   if (!wanted_) return SolveStatus::stopped;
   if (const auto failure = failure_of(run, factor)) {
     const bool was_sound = failure == SolveStatus::stagnation && run.residual <= least_gain * run.first_residual;

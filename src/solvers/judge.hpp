@@ -81,7 +81,9 @@ class Judge {
   bool is_better(const Norms& next) const;
   bool has_passed_better(const Progress& run, const Norms& next) const;
   bool was_better_before_rise(const Progress& run, const Norms& next) const;
+  bool is_met_by_chance(const Progress& run, const Norms& next) const;
   Ruling rule_on(const Norms& next);
+  void rule_without_run(const Norms& now);
   bool blames_weights() const;
   std::optional<SolveStatus> verdict(const Progress& run, const Norms& next, double factor) const;
   std::optional<SolveStatus> failure_of(const Progress& run, double factor) const;

@@ -92,10 +92,14 @@ bool StoppingTest::is_at_floor(const Norms& now) const {
   return is_near_rounding(now) && std::equal(of_step.begin(), of_step.end(), terms.begin(), is_small) && !drowns_b(now);
 }
 
-bool StoppingTest::drowns_b(const Norms& now) const {
+bool StoppingTest::drowns_b(const Norms& now) const { return rounding_exceeds(largest_floor, now); }
+
+bool StoppingTest::absorbs_b(const Norms& now) const { return norm_of_b() > tolerance_ && rounding_exceeds(1, now); }
+
+bool StoppingTest::rounding_exceeds(double share_of_b, const Norms& now) const {
   const PerTier terms = terms_of(*tiers_, now.x);
   for (int tier = 0; tier < tiers_->count(); ++tier) {
-    if (largest_floor * b_[tier] > epsilon_ * terms[tier]) return false;
+    if (share_of_b * b_[tier] > epsilon_ * terms[tier]) return false;
   }
   return true;
 }

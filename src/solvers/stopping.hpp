@@ -37,6 +37,9 @@ class StoppingTest {
   /// Whether x is so large that b is lost among the rounding errors of A x.
   bool drowns_b(const Norms& now) const;
 
+  /// Whether it is larger still, so that a residual without any of b may come out as 0.
+  bool absorbs_b(const Norms& now) const;
+
   /// Whether nothing but the rounding of b is left in the tier's residual.
   bool is_exhausted(const Norms& now, int tier) const { return is_rounding_of(now.r[tier], b_[tier], epsilon_); }
 
@@ -49,6 +52,7 @@ class StoppingTest {
     double aim, allowed, rounding;
     bool is_beyond_plain;  // rounding alone would fail the plain test
   };
+  bool rounding_exceeds(double share_of_b, const Norms& now) const;
   std::vector<Demand> demands(const PerTier& x) const;
   bool meets_each(const std::vector<Demand>& demands, const Norms& now) const;
 

@@ -33,6 +33,19 @@ TEST_P(Failing, OnABodyThatNothingHoldsItSaysSoAndIsNoWorseThanTheGuess) {
   }
 }
 
+// Its load is the rounding error of A x itself, so the residual comes out as 0.
+TEST_P(Failing, IsNotMisledByAnXThatAbsorbsTheLoad) {
+  const auto A = to_matrix(dense({{0.1, -0.1, 0}, {-0.1, 0.1 + 0.2, -0.2}, {0, -0.2, 0.2}}));
+  const auto product =
+      nonzero::make_operator<double>(3, [&](const auto& exec, auto x, auto y) { nonzero::multiply(exec, A, x, y); });
+  const Numbers far_off(3, 0x1p60), b = applied(A, far_off);
+  ASSERT_NE(b, Numbers(3));
+  const auto solver = nonzero::make_solver(GetParam(), product);
+  const auto result = solver.solve(to_scalars<double>(b), to_scalars<double>(far_off));
+  EXPECT_FALSE(result.converged());
+  EXPECT_TRUE(contains(result.cause, {"singular"}));
+}
+
 TEST(Minres, ReturnsTheLeastResidualOfASystemWithoutASolution) {
   const auto [result, x] = solve(nonzero::Minres(to_matrix(free_chain(6))), {1, 0, 0, 0, 0, 0});
   EXPECT_NEAR(relative_residual(free_chain(6), {1, 0, 0, 0, 0, 0}, x), 1 / std::sqrt(6.0), 1e-6);

@@ -181,6 +181,9 @@ struct Probes {
   double of[probes];
 };
 
+/// The binary exponent of a size. Intel's runtime for CPUs lacks `ilogb` on 32 lanes.
+KOKKOS_FORCEINLINE_FUNCTION Index exponent_of(double size) { return Index(Bits<double>::of(size) >> 52) - 1023; }
+
 }  // namespace
 
 template <class Wide, class Exec>
@@ -293,8 +296,10 @@ bool Diagnosis<Wide, Exec>::start_level(Context<Exec>& context, Level& level, co
   const Wide* const diagonal = level.diagonal.data();
   const double* const beside = level.beside.data();
   constexpr Index bias = 2000, widest_unscaled = 60;  // binary exponents; the bias makes each positive
-  const auto highest = NONZERO_LAMBDA(Index i) { return bias + ilogb(larger(magnitude(diagonal[i]), beside[i])); };
-  const auto lowest = NONZERO_LAMBDA(Index i) { return bias - ilogb(magnitude(diagonal[i])); };
+  const auto highest = NONZERO_LAMBDA(Index i) {
+    return bias + exponent_of(larger(magnitude(diagonal[i]), beside[i]));
+  };
+  const auto lowest = NONZERO_LAMBDA(Index i) { return bias - exponent_of(magnitude(diagonal[i])); };
   struct Exponents {
     double above, below;
   };

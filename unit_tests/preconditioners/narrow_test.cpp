@@ -193,7 +193,7 @@ TEST_F(NarrowAmg, WidensBeforeRoundingCostsIterations) {
     EXPECT_LT(wide, 1000) << name;
     EXPECT_LE(amg_iterations(A, options), 1.1 * wide) << name;
   };
-  for (const double contrast : {1e5, 1e7, 1e9}) expect_no_loss("inclusions", inclusions(contrast));
+  for (const double contrast : {1e5, 1e7, 2e7, 1e9}) expect_no_loss("inclusions", inclusions(contrast));
   for (const double aspect : {1e2, 1e4}) expect_no_loss("stretched cells", stretched_cells(40, aspect));
   expect_no_loss("a chain", band(20000, 2, -1));
   for (const TableModel& solid : {slender_solid(), thin_sheet()})
@@ -203,7 +203,7 @@ TEST_F(NarrowAmg, WidensBeforeRoundingCostsIterations) {
 
   Model pinned = held_square(30);
   for (int i = 0; i < 30; ++i) pinned.entries.push_back({i, i, 1e16});
-  for (const Model& A : {merged(pinned), inclusions(1e10)})
+  for (const Model& A : {merged(pinned), inclusions(1e7), inclusions(1e10)})
     EXPECT_FALSE(contains(nonzero::Amg(to_matrix(A)).report(), {narrow_words[0]}));
 }
 

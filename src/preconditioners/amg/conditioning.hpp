@@ -24,8 +24,10 @@ struct Conditioning {
     local = larger(local, context.largest(static_cast<double>(most)));
   }
 
-  /// Vectors of `float` are off by 2^-24, so their errors have 2^-48 of that condition as a share of the energy.
-  bool bears_floats() const { return larger(local, whole) <= 0x1p34; }
+  /// Vectors of `float` are off by 2^-24, so their errors have 2^-48 of that condition as a share of the energy. The
+  /// residual of a soft material feels that early: around stiff inclusions a larger one costs up to a quarter more
+  /// iterations.
+  bool bears_floats() const { return larger(local, whole) <= 0x1p31; }
 
   /// `rounding` is that of a UnitDiagonalMap, which counts only for the modes. Other vectors of low energy, as between
   /// the layers of stretched cells, meet errors of 2^-12.

@@ -1,10 +1,9 @@
 #include "preconditioners/amg/hierarchy.hpp"
 
-#include <set>
-
 #include "preconditioners/amg/corners.hpp"
 #include "preconditioners/amg/renumbering.hpp"
 #include "preconditioners/amg/thin.hpp"
+#include "preconditioners/amg/traffic.hpp"
 
 namespace nonzero::detail {
 namespace {
@@ -82,20 +81,6 @@ bool has_positive_diagonal(Context<Exec>& context, const LevelValues<Wide, Exec>
   const auto is_negative = NONZERO_LAMBDA(Index i) { return real_part(diagonal[i]) < 0; };
   return !context.any(first_where("Nonzero::Amg::signs", context.exec, level.rows(), is_negative) < level.rows());
 }
-
-/// What a rank receives.
-struct Traffic {
-  double messages, bytes;
-
-  /// For `products` with vectors of `node_bytes` on these `nodes`.
-  template <class Exec>
-  void add(const NodeSet<Exec>& nodes, std::size_t node_bytes, int products) {
-    std::set<int> owners;
-    for (const Index ghost : nodes.ghosts()) owners.insert(nodes.own.owner(ghost));
-    messages += static_cast<double>(products * owners.size());
-    bytes += static_cast<double>(products * nodes.ghosts().size() * node_bytes);
-  }
-};
 
 }  // namespace
 
@@ -422,33 +407,16 @@ bool Hierarchy<Wide, Exec>::try_coarsening(Context<Exec>& context, const Values&
 
 template <class Wide, class Exec>
 void Hierarchy<Wide, Exec>::summarize(Context<Exec>& context) {
-  Traffic traffic{};
-  const std::size_t bytes = is_narrow() ? sizeof(float) : sizeof(Wide);
   summary_.levels.clear();
-  int visits = 1;
-  for (std::size_t l = 0; l < levels_.size(); ++l) {
-    const Level& level = levels_[l];
+  for (const Level& level : levels_) {
     const Ownership& own = level.graph.rows;
     const bool has_halves = level.smoothed && level.smoothed->narrow && level.smoothed->narrow->has_halves();
     summary_.levels.push_back({own.total() * level.block, level.entries(), level.block, own.ranks_with_nodes(),
                                level.direct.has_value(), has_halves});
-    visits *= is_visited_twice(l) ? 2 : 1;
-    if (level.smoothed) {
-      summary_.steps = static_cast<int>(level.smoothed->steps.size());
-      const int products = 2 * summary_.steps - (level.transfer ? 0 : 1);
-      traffic.add(level.graph.columns, level.block * bytes, visits * products + (is_visited_twice(l) ? visits / 2 : 0));
-      if (const auto& factored = level.smoothed->factored) {
-        traffic.add(factored->G->graph().columns, level.block * bytes, visits * 2 * summary_.steps);
-        traffic.add(factored->transposed->graph().columns, level.block * bytes, visits * 2 * summary_.steps);
-      }
-    }
-    if (const auto& transfer = level.transfer) {
-      traffic.add(transfer->R.graph().columns, level.block * bytes, visits);
-      traffic.add(transfer->P.graph().columns, levels_[l + 1].block * bytes,
-                  is_visited_twice(l + 1) ? 2 * visits : visits);
-    }
+    if (level.smoothed) summary_.steps = static_cast<int>(level.smoothed->steps.size());
   }
-  traffic = context.largest(traffic);
+  const Traffic traffic = context.largest(traffic_of_cycle(levels_, is_narrow() ? sizeof(float) : sizeof(Wide),
+                                                           [this](std::size_t l) { return is_visited_twice(l); }));
   summary_.messages = traffic.messages;
   summary_.bytes = traffic.bytes;
   summary_.ranks = static_cast<int>(import_.graph.rows.starts.size()) - 1;
